@@ -1,0 +1,29 @@
+// Package analyses lists the engines. It is not for outside use: the Go API is the model
+// packages beside it, one for each engine.
+package analyses
+
+import (
+	"github.com/shardbook/shardbook/analyses/engine"
+)
+
+// Engines holds every engine, in the order in which help lists them.
+var Engines = []*engine.Engine{}
+
+// Find returns the engine of that name, or nil.
+func Find(name string) *engine.Engine {
+	for _, e := range Engines {
+		if e.Name == name {
+			return e
+		}
+	}
+	return nil
+}
+
+// Names lists the engines.
+func Names() []string {
+	names := make([]string, len(Engines))
+	for i, e := range Engines {
+		names[i] = e.Name
+	}
+	return names
+}

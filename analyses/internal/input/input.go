@@ -1,0 +1,113 @@
+// Package input opens data files for every engine: gzipped or not, and of bounded size.
+package input
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/textfile"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// Limits on the size of a file once decompressed.
+const (
+	MaxStreamed = 16 << 30
+	MaxWhole    = 256 << 20
+	// Real traces shrink 10 to 50 times. A file that has grown past the floor at more than
+	// this ratio is refused at once, not after gigabytes.
+	maxRatio   = 500
+	ratioFloor = 64 << 20
+)
+
+// Open streams a file, decompressing it if it starts like gzip. The result is an io.Seeker
+// when the file is not compressed. Errors name the file.
+func Open(files engine.Files, name string) (io.ReadCloser, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	head := make([]byte, len(lfsPointer))
+	n, _ := io.ReadFull(file, head) // a short file is the reader's to judge
+	if _, err = file.Seek(0, io.SeekStart); err == nil && bytes.Equal(head[:n], lfsPointer) {
+		err = errors.New(`is a Git LFS pointer, not the data; run "git lfs pull", or save the report with "shardbook freeze"`)
+	}
+	if err == nil && !bytes.HasPrefix(head[:n], []byte{0x1f, 0x8b}) {
+		return file, nil
+	}
+	unzipped := &gzipFile{name: name, Closer: file, packed: counter{Reader: file}}
+	if err == nil {
+		unzipped.stream, err = gzip.NewReader(&unzipped.packed)
+	}
+	if err != nil {
+		return nil, errors.Join(diag.At(name, 0, "%v", err), file.Close())
+	}
+	return unzipped, nil
+}
+
+var lfsPointer = []byte("version https://git-lfs")
+
+// ReadText reads a whole text file of at most MaxWhole bytes as UTF-8 with LF line ends.
+func ReadText(files engine.Files, name string) ([]byte, error) {
+	file, err := Open(files, name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	tooLarge := diag.At(name, 0, "is larger than %s, the limit for this kind of file; keep fewer rows in it", units.Format(MaxWhole, units.Bytes))
+	var content bytes.Buffer
+	if seeker, ok := file.(io.Seeker); ok {
+		size, endErr := seeker.Seek(0, io.SeekEnd)
+		if _, err := seeker.Seek(0, io.SeekStart); err != nil || endErr != nil {
+			return nil, diag.At(name, 0, "%v", errors.Join(endErr, err))
+		}
+		if size > MaxWhole {
+			return nil, tooLarge
+		}
+		content.Grow(int(size) + bytes.MinRead)
+	}
+	if _, err := content.ReadFrom(io.LimitReader(file, MaxWhole+1)); err != nil {
+		return nil, err
+	}
+	if content.Len() > MaxWhole {
+		return nil, tooLarge
+	}
+	return textfile.Decode(content.Bytes()), nil
+}
+
+type counter struct {
+	io.Reader
+	total int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.total += int64(n)
+	return n, err
+}
+
+type gzipFile struct {
+	io.Closer
+	name   string
+	packed counter
+	stream *gzip.Reader
+	total  int64
+}
+
+func (g *gzipFile) Read(p []byte) (int, error) {
+	n, err := g.stream.Read(p)
+	g.total += int64(n)
+	switch {
+	case g.total > MaxStreamed:
+		return 0, diag.At(g.name, 0, "holds more than %s once decompressed, which is the limit", units.Format(MaxStreamed, units.Bytes))
+	case g.total > ratioFloor && g.total/maxRatio > g.packed.total:
+		return 0, diag.At(g.name, 0, "grows more than %d times when decompressed, which is the limit; if it is real data, decompress it first", maxRatio)
+	case err != nil && !errors.Is(err, io.EOF):
+		return n, diag.At(g.name, 0, "the gzip data is cut short or corrupt near byte %d (%v); copy the file again", g.packed.total, err)
+	}
+	return n, err
+}

@@ -1,0 +1,93 @@
+// Package param declares an engine's parameters once. Decoding, error messages,
+// --help, the manual's tables and the reader's form all come from that declaration.
+// It is not for outside use.
+//
+// Text (TOML, key=value or JSON) becomes a [Table] of raw values; [Schema.Decode]
+// checks it and fills in defaults; the engine reads the resulting [Set].
+package param
+
+// Kind is the type of a parameter.
+type Kind string
+
+// The kinds, each with the method of Set that reads it.
+const (
+	Int       Kind = "integer"         // Set.Int
+	Float     Kind = "number"          // Set.Float; always finite
+	Bool      Kind = "boolean"         // Set.Bool
+	Text      Kind = "text"            // Set.Text
+	TextList  Kind = "list"            // Set.Texts; one string stands for a list of one
+	FloatList Kind = "list of numbers" // Set.Floats
+	Map       Kind = "table"           // Set.Map; the engine checks the entries
+	Paths     Kind = "paths"           // engine.Sources; a path, glob, list, or table of label = those
+)
+
+// Level says whether readers get a control for a parameter.
+type Level int
+
+// The levels.
+const (
+	Basic      Level = iota // always in view
+	Advanced                // folded away
+	AuthorOnly              // no control, and a link cannot set it
+)
+
+// A Range bounds a number, or each number of a list.
+type Range struct {
+	Min, Max float64
+	Open     bool // Min itself is refused
+}
+
+// Between allows low to high, both included.
+func Between(low, high float64) *Range { return &Range{Min: low, Max: high} }
+
+// Positive allows numbers above 0 up to high.
+func Positive(high float64) *Range { return &Range{Max: high, Open: true} }
+
+// A Spec declares one parameter.
+type Spec struct {
+	Name string
+	Kind Kind
+	Help string // one sentence
+	Unit string // as package units knows it
+
+	// Default is a constant: int, float64, bool, string or []string. A default that depends on
+	// other parameters, a recipe or the data is left nil and described by Auto; the engine
+	// then asks Set.Has, and reports what it chose through Report.Settle.
+	Default  any
+	Auto     string
+	Required bool
+
+	Range *Range
+	// Choices are the only values of a Text or TextList. Case, hyphens and spaces are forgiven.
+	Choices []string
+	// Examples are offered in the form, but other text is allowed.
+	Examples []string
+
+	Level Level
+	// Loads marks what Engine.Load reads. Load sees no other parameter.
+	Loads bool
+	// File marks a Text that may be a path, unless it is one of Examples. Paths needs no mark.
+	File bool
+}
+
+// A Schema is an engine's parameters, in the order in which people should meet them.
+type Schema []Spec
+
+// Find returns the declaration of name, or nil.
+func (s Schema) Find(name string) *Spec {
+	for i := range s {
+		if s[i].Name == name {
+			return &s[i]
+		}
+	}
+	return nil
+}
+
+// Names lists the parameters.
+func (s Schema) Names() []string {
+	names := make([]string, len(s))
+	for i := range s {
+		names[i] = s[i].Name
+	}
+	return names
+}

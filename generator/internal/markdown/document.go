@@ -1,0 +1,68 @@
+// Package markdown turns the body of a page into HTML with holes.
+//
+// Parse finds the directives, so that the caller can run them. Document.Render then writes the
+// HTML, asking for inline values on the way. It leaves a hole for each directive and link, since
+// those depend on the rest of the site, and Body.Assemble fills the holes. So a page is rendered
+// once, and not again when another page moves. Diagnostics name no file.
+package markdown
+
+import "github.com/shardbook/shardbook/analyses/diag"
+
+// Options are the site's settings that bear on Markdown.
+type Options struct {
+	Directives []string // the fence languages that are directives
+	UnsafeHTML bool
+	FirstLine  int // the line of the file on which the body starts
+}
+
+// A Fence is one directive. The first line of its body is Line+1.
+type Fence struct {
+	Language     string
+	Body         string
+	Line, Column int // of the opening fence
+}
+
+// A Reference is an inline value, such as {{ board."RTX 4090".best_model | 1 }}.
+type Reference struct {
+	ID           string // board
+	Name         string // RTX 4090.best_model
+	Decimals     int    // units.Auto when not given
+	Line, Column int
+}
+
+// A Resolver gives the text of an inline value. With false, the reference stays as typed.
+type Resolver func(Reference) (text string, ok bool)
+
+// A Link is a destination as written, in Markdown or in allowed HTML, that has no scheme or host.
+type Link struct {
+	Destination  string
+	Embedded     bool // an image or other media
+	Line, Column int
+}
+
+// A Heading is an entry of the outline.
+type Heading struct {
+	Level    int
+	ID, Text string
+}
+
+// A Section is the plain text from one heading to the next, for search.
+// The text before the first heading has a zero Heading.
+type Section struct {
+	Heading Heading
+	Text    string
+}
+
+// A Body is a rendered page. It keeps neither the source nor the syntax tree.
+type Body struct {
+	// Title is the first heading. If the page opens with it at level 1, it is left out of the HTML
+	// and of Headings for the layout to show, and TitleID is its id.
+	Title, TitleID string
+	Headings       []Heading
+	Anchors        []string // every id that a link may point at
+	Links          []Link
+	Sections       []Section
+	Summary        string // the start of the first paragraph, as plain text
+	HasMath        bool
+	Problems       diag.List
+}
