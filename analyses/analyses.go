@@ -4,10 +4,23 @@ package analyses
 
 import (
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/benchmark"
+	"github.com/shardbook/shardbook/analyses/internal/leaderboard"
+	"github.com/shardbook/shardbook/analyses/internal/network"
+	"github.com/shardbook/shardbook/analyses/internal/plan"
+	"github.com/shardbook/shardbook/analyses/internal/schedule"
+	"github.com/shardbook/shardbook/analyses/internal/topology"
 )
 
 // Engines holds every engine, in the order in which help lists them.
-var Engines = []*engine.Engine{}
+var Engines = []*engine.Engine{
+	topology.Engine,
+	schedule.Engine,
+	plan.Engine,
+	benchmark.Engine,
+	network.Engine,
+	leaderboard.Engine,
+}
 
 // Find returns the engine of that name, or nil.
 func Find(name string) *engine.Engine {
