@@ -2,6 +2,8 @@ module github.com/shardbook/shardbook
 
 go 1.26.8
 
+ignore ./themes/node_modules
+
 require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/alecthomas/chroma/v2 v2.27.0

@@ -1,0 +1,58 @@
+// Loads what a page needs only later. Everything is a classic script, because fetch and modules
+// fail in a page opened from disk. The page's head says where things are, in <meta> elements.
+
+/** The bundles and libraries that are loaded on demand. */
+export type AssetName = "echarts" | "search" | "live" | "engine";
+
+declare global {
+  interface Window {
+    /** Every bundle has its own copy of this module, so they share what is loading here. */
+    shardbookLoading?: Map<string, Promise<void>>;
+  }
+}
+
+function setting(name: string): HTMLMetaElement | null {
+  return document.querySelector(`meta[name="shardbook:${name}"]`);
+}
+
+/** The absolute URL of the top of the site, ending in a slash. */
+export function siteRoot(): string {
+  return new URL(setting("root")?.content || "./", document.baseURI).href;
+}
+
+/** Runs a script of the site, once. The path is URL-escaped. A failed load may be tried again. */
+export function loadScript(pathFromSiteRoot: string): Promise<void> {
+  return load(new URL(pathFromSiteRoot, siteRoot()).href);
+}
+
+/** Runs a bundle or library, once. It resolves at once if the page has it inline. */
+export function loadAsset(name: AssetName): Promise<void> {
+  const asset = setting(name);
+  if (!asset) return Promise.reject(new Error(`this page was built without ${name}`));
+  if (!asset.content) return Promise.resolve();
+  return load(new URL(asset.content, document.baseURI).href, asset.dataset.integrity);
+}
+
+function load(url: string, integrity?: string): Promise<void> {
+  const loading = (window.shardbookLoading ??= new Map<string, Promise<void>>());
+  let loaded = loading.get(url);
+  if (!loaded) {
+    loaded = new Promise((resolve, reject) => {
+      const script = document.createElement("script");
+      if (integrity) {
+        script.integrity = integrity;
+        script.crossOrigin = "anonymous";
+      }
+      script.src = url;
+      script.addEventListener("load", () => resolve());
+      script.addEventListener("error", () => {
+        loading.delete(url);
+        script.remove();
+        reject(new Error(`could not load ${url}`));
+      });
+      document.head.append(script);
+    });
+    loading.set(url, loaded);
+  }
+  return loaded;
+}

@@ -1,0 +1,5 @@
+// What every page runs. A page reads well without it.
+
+import { enableCopying } from "./page/copy";
+
+enableCopying();
