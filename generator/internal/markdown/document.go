@@ -6,13 +6,20 @@
 // once, and not again when another page moves. Diagnostics name no file.
 package markdown
 
-import "github.com/shardbook/shardbook/analyses/diag"
+import (
+	"html"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+)
 
 // Options are the site's settings that bear on Markdown.
 type Options struct {
 	Directives []string // the fence languages that are directives
 	UnsafeHTML bool
 	FirstLine  int // the line of the file on which the body starts
+	// Title is the front matter's, if any. An opening heading that differs from it stays in the HTML.
+	Title string
 }
 
 // A Fence is one directive. The first line of its body is Line+1.
@@ -65,4 +72,37 @@ type Body struct {
 	Summary        string // the start of the first paragraph, as plain text
 	HasMath        bool
 	Problems       diag.List
+
+	html  string
+	holes []hole
+}
+
+// A hole is a place in the HTML that Assemble fills.
+type hole struct {
+	offset, index int32 // index is into Links or Fences
+	kind          holeKind
+}
+
+type holeKind uint8
+
+const (
+	linkHole holeKind = iota
+	directiveHole
+)
+
+// Assemble writes the finished HTML. href gives the URL for an entry of Links, not yet escaped
+// for HTML; directive gives the HTML for an entry of Document.Fences.
+func (b *Body) Assemble(w *strings.Builder, href func(link int) string, directive func(fence int) string) {
+	w.Grow(len(b.html))
+	written := int32(0)
+	for _, h := range b.holes {
+		w.WriteString(b.html[written:h.offset])
+		written = h.offset
+		if h.kind == linkHole {
+			w.WriteString(html.EscapeString(href(int(h.index))))
+		} else {
+			w.WriteString(directive(int(h.index)))
+		}
+	}
+	w.WriteString(b.html[written:])
 }

@@ -1,0 +1,204 @@
+package markdown
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/generator/internal/markdown/highlight"
+)
+
+// fenceParser notes what goldmark forgets: how a fence opened, and whether it closed.
+type fenceParser struct{ parser.BlockParser }
+
+const (
+	markerAttribute = "marker"
+	closedAttribute = "closed"
+)
+
+func (p fenceParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	node, state := p.BlockParser.Open(parent, reader, pc)
+	if node != nil {
+		marker, _ := cutFence(line)
+		node.SetAttributeString(markerAttribute, marker)
+	}
+	return node, state
+}
+
+func (p fenceParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	state := p.BlockParser.Continue(node, reader, pc)
+	if state&parser.Continue == 0 {
+		node.SetAttributeString(closedAttribute, true)
+	}
+	return state
+}
+
+// cutFence gives the backticks or tildes of a line that could open a fence, and its language.
+func cutFence(line []byte) (marker, language string) {
+	line = bytes.TrimLeft(line, " \t")
+	if !bytes.HasPrefix(line, []byte("```")) && !bytes.HasPrefix(line, []byte("~~~")) {
+		return "", ""
+	}
+	info := bytes.TrimLeft(line, string(line[:1]))
+	if bytes.IndexByte(info, line[0]) >= 0 {
+		return string(line[:len(line)-len(info)]), ""
+	}
+	return string(line[:len(line)-len(info)]), languageOf(info)
+}
+
+// languageOf gives the first word of an info string such as `Python title="a"` or `{.python}`.
+func languageOf(info []byte) string {
+	info = bytes.TrimLeft(info, " \t{.")
+	if end := bytes.IndexAny(info, " \t\n{},:\u00a0"); end >= 0 {
+		info = info[:end]
+	}
+	return strings.ToLower(string(info))
+}
+
+func (d *Document) language(node *ast.FencedCodeBlock) string {
+	if node.Info == nil {
+		return ""
+	}
+	return languageOf(d.textOf(node.Info))
+}
+
+func (d *Document) isDirective(language string) bool {
+	return slices.Contains(d.options.Directives, language)
+}
+
+func (d *Document) surveyFence(node *ast.FencedCodeBlock, at *locator) {
+	language := d.language(node)
+	problem, broken := d.closingProblem(node, language, at)
+	if broken {
+		problem.Warning = !d.isDirective(language)
+		d.problems = append(d.problems, problem)
+	}
+	if !d.isDirective(language) {
+		if language != "" && language != "math" && !highlight.Knows(language) {
+			d.checkSpelling(language, node.Pos(), at)
+		}
+		return
+	}
+	if d.fenceIndex == nil {
+		d.fenceIndex = map[ast.Node]int{}
+	}
+	d.fenceIndex[node] = -1
+	if broken {
+		return
+	}
+	d.fenceIndex[node] = len(d.fences)
+	line, column := at.locate(node.Pos())
+	d.fences = append(d.fences, Fence{Language: language, Body: string(node.Lines().Value(d.source)), Line: line, Column: column})
+	if info := bytes.Fields(d.textOf(node.Info)); len(info) > 1 {
+		d.problems = append(d.problems, at.warningAt(node.Pos(), "the text after %q is ignored; put each setting on a line of its own below it", language))
+	}
+}
+
+// checkSpelling warns of a language that was probably meant to be a directive.
+func (d *Document) checkSpelling(language string, offset int, at *locator) {
+	near := diag.Nearest(language, d.options.Directives)
+	// In a short word, two edits make another word: "plain" and "plot" are not "plan".
+	if near == "" || len(near) < 6 && !sameLetters(language, near) && !strings.HasPrefix(language, near) {
+		return
+	}
+	d.problems = append(d.problems, at.warningAt(offset, "%q is not a directive, so this block is shown as code; did you mean %q?", language, near))
+}
+
+// sameLetters tells whether a is b with letters swapped, doubled or left out.
+func sameLetters(a, b string) bool { return len(a) >= len(b)-1 && strings.Trim(a, b) == "" }
+
+// closingProblem finds a fence that runs to the end, or on through the opening of the next one.
+func (d *Document) closingProblem(node *ast.FencedCodeBlock, language string, at *locator) (diag.Diagnostic, bool) {
+	attribute, _ := node.AttributeString(markerAttribute)
+	marker, name := attribute.(string), "code"
+	if d.isDirective(language) {
+		name = language
+	}
+	for _, line := range segments(node.Lines()) {
+		content := line.Value(d.source)
+		inner, innerLanguage := cutFence(content)
+		if innerLanguage != "" && strings.HasPrefix(inner, marker) && !bytes.HasPrefix(content, []byte("    ")) && content[0] != '\t' {
+			next, _ := at.locate(line.Start)
+			return at.errorAt(node.Pos(), "this %s block is not closed before the next one opens on line %d; end it with a line of %s, or use a longer fence to show one block inside another", name, next, marker), true
+		}
+	}
+	if _, closed := node.AttributeString(closedAttribute); !closed {
+		return at.errorAt(node.Pos(), "this %s block is never closed; end it with a line of %s", name, marker), true
+	}
+	return diag.Diagnostic{}, false
+}
+
+// surveyHTML warns of a directive that is part of an HTML block for want of a blank line.
+func (d *Document) surveyHTML(node *ast.HTMLBlock, at *locator) {
+	if node.HTMLBlockType < ast.HTMLBlockType6 { // <pre>, comments and the like hold text on purpose
+		return
+	}
+	for _, line := range segments(node.Lines()) {
+		if _, language := cutFence(line.Value(d.source)); d.isDirective(language) {
+			d.problems = append(d.problems, at.warningAt(line.Start, "this %s block is read as part of the HTML above it; put a blank line before it", language))
+		}
+	}
+}
+
+func (r *renderer) fence(node *ast.FencedCodeBlock) {
+	language := r.language(node)
+	switch index, isDirective := r.fenceIndex[node]; {
+	case isDirective && index >= 0:
+		r.leaveHole(directiveHole, index)
+		r.write("\n")
+	case language == "math":
+		r.displayMath(node)
+	default:
+		r.code(language, node)
+	}
+}
+
+func (r *renderer) code(language string, node ast.Node) {
+	code := node.Lines().Value(r.source)
+	r.write(`<div class="code"`)
+	if language != "" {
+		r.attribute("data-language", language)
+	}
+	r.write(`><pre class="chroma" tabindex="0"><code>`)
+	if language == "markdown" || language == "md" {
+		r.markdownCode(code)
+	} else {
+		r.out = highlight.Append(r.out, language, string(code))
+	}
+	r.write("</code></pre></div>\n")
+	r.plain = append(r.plain, code...)
+}
+
+// markdownCode highlights Markdown shown as code, with the directives in it as TOML.
+func (r *renderer) markdownCode(code []byte) {
+	var pending []byte
+	marker, language := "", "markdown"
+	for line := range bytes.Lines(code) {
+		lineMarker, lineLanguage := cutFence(line)
+		if string(bytes.TrimSpace(line)) == "+++" {
+			lineMarker = "+++"
+		}
+		if lineMarker == "" || marker != "" && (lineLanguage != "" || !strings.HasPrefix(lineMarker, marker)) {
+			pending = append(pending, line...)
+			continue
+		}
+		r.out = highlight.Append(r.out, language, string(pending))
+		r.out = highlight.AppendToken(r.out, "cp", string(line))
+		pending = pending[:0]
+		switch {
+		case marker != "":
+			marker, language = "", "markdown"
+		case lineMarker == "+++" || r.isDirective(lineLanguage):
+			marker, language = lineMarker, "toml"
+		default:
+			marker, language = lineMarker, lineLanguage
+		}
+	}
+	r.out = highlight.Append(r.out, language, string(pending))
+}

@@ -1,0 +1,198 @@
+package markdown
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/yuin/goldmark/ast"
+	gfm "github.com/yuin/goldmark/extension/ast"
+
+	"github.com/shardbook/shardbook/generator/internal/markdown/highlight"
+)
+
+// A renderer writes one page: its HTML and, in the same pass, its plain text.
+type renderer struct {
+	*Document
+	*buffers
+	at      *locator
+	resolve Resolver
+	body    *Body
+
+	ids     idSet
+	section Heading // the heading that the plain text so far belongs to
+	open    []element
+	floor   int // how many of the open elements began outside the current Markdown node
+}
+
+// buffers are reused from page to page; a Body gets copies of the exact size.
+type buffers struct{ out, plain []byte }
+
+var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
+
+// Render writes the page, asking resolve once for each inline value.
+func (d *Document) Render(resolve Resolver) *Body {
+	scratch := bufferPool.Get().(*buffers)
+	defer bufferPool.Put(scratch)
+	scratch.out, scratch.plain = scratch.out[:0], scratch.plain[:0]
+	r := renderer{
+		Document: d, buffers: scratch, at: d.newLocator(), resolve: resolve,
+		body: &Body{Problems: slices.Clone(d.problems)},
+	}
+	r.nameHeadings()
+	r.children(d.root)
+	r.endSection()
+	r.body.html = string(r.out)
+	r.body.Problems = r.body.Problems.Sorted()
+	return r.body
+}
+
+func (r *renderer) node(node ast.Node) {
+	if node.Type() == ast.TypeInline {
+		r.inline(node)
+		return
+	}
+	r.makeRoomForContent()
+	r.block(node)
+	r.plain = append(r.plain, ' ')
+}
+
+func (r *renderer) block(node ast.Node) {
+	switch node := node.(type) {
+	case *ast.Paragraph:
+		r.paragraph(node)
+	case *ast.TextBlock:
+		r.children(node)
+		if node.NextSibling() != nil && node.HasChildren() {
+			r.write("\n")
+		}
+	case *ast.Heading:
+		r.heading(node)
+	case *ast.ThematicBreak:
+		r.write("<hr>\n")
+	case *ast.Blockquote:
+		r.blockquote(node)
+	case *ast.List:
+		r.list(node)
+	case *ast.ListItem:
+		r.listItem(node)
+	case *ast.CodeBlock:
+		r.code("", node)
+	case *ast.FencedCodeBlock:
+		r.fence(node)
+	case *ast.HTMLBlock:
+		r.rawHTML(htmlLines(node))
+	case *mathBlock:
+		r.displayMath(node)
+	case *gfm.Table:
+		r.table(node)
+	case *gfm.FootnoteList:
+		r.footnotes(node)
+	}
+}
+
+func (r *renderer) inline(node ast.Node) {
+	switch node := node.(type) {
+	case *ast.Text:
+		r.text(r.textOf(node))
+		if node.HardLineBreak() {
+			r.write("<br>")
+		}
+		if node.HardLineBreak() || node.SoftLineBreak() {
+			r.text([]byte("\n"))
+		}
+	case *ast.CodeSpan:
+		r.write("<code>")
+		r.text(r.codeSpanText(node))
+		r.write("</code>")
+	case *ast.Emphasis:
+		if node.Level == 2 {
+			r.wrap("<strong>", node, "</strong>")
+		} else {
+			r.wrap("<em>", node, "</em>")
+		}
+	case *gfm.Strikethrough:
+		r.wrap("<del>", node, "</del>")
+	case *ast.Link:
+		r.link(node)
+	case *ast.AutoLink:
+		r.autoLink(node)
+	case *ast.Image:
+		r.image(node)
+	case *ast.RawHTML:
+		r.rawHTML(segments(node.Segments))
+	case *inlineMath:
+		r.inlineMath(node)
+	case *inlineValue:
+		r.value(node.Reference, node.typed, node.Pos())
+	case *gfm.TaskCheckBox:
+		r.checkBox(node)
+	case *gfm.FootnoteLink:
+		r.footnoteLink(node)
+	case *gfm.FootnoteBacklink:
+		r.footnoteBacklink(node)
+	}
+}
+
+// children renders what is inside a node. HTML elements that start there end there.
+func (r *renderer) children(parent ast.Node) {
+	outer := r.floor
+	r.floor = len(r.open)
+	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
+		r.node(child)
+		r.closeEnded()
+	}
+	r.closeDownTo(r.floor)
+	r.floor = outer
+}
+
+func (r *renderer) wrap(opening string, node ast.Node, closing string) {
+	r.write(opening)
+	r.children(node)
+	r.write(closing)
+}
+
+func (r *renderer) paragraph(node *ast.Paragraph) {
+	start := len(r.plain)
+	r.wrap("<p>", node, "</p>\n")
+	if r.body.Summary == "" && node.Parent() == r.root {
+		r.body.Summary = summarize(r.plain[start:])
+	}
+}
+
+func (r *renderer) write(markup ...string) {
+	for _, part := range markup {
+		r.out = append(r.out, part...)
+	}
+}
+
+func (r *renderer) writeNumber(n int) { r.out = strconv.AppendInt(r.out, int64(n), 10) }
+
+// text writes what the reader sees and search finds.
+func (r *renderer) text(text []byte) {
+	r.out = highlight.AppendEscaped(r.out, text)
+	r.plain = append(r.plain, text...)
+}
+
+func (r *renderer) attribute(name, value string) {
+	r.write(" ", name, `="`)
+	r.out = highlight.AppendEscaped(r.out, value)
+	r.write(`"`)
+}
+
+func (r *renderer) leaveHole(kind holeKind, index int) {
+	r.body.holes = append(r.body.holes, hole{offset: int32(len(r.out)), index: int32(index), kind: kind})
+}
+
+func (r *renderer) warn(offset int, format string, args ...any) {
+	r.body.Problems = append(r.body.Problems, r.at.warningAt(offset, format, args...))
+}
+
+func (d *Document) codeSpanText(node *ast.CodeSpan) []byte {
+	var code []byte
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		code = append(code, d.textOf(child.(*ast.Text))...)
+	}
+	return bytes.ReplaceAll(code, []byte("\n"), []byte(" "))
+}

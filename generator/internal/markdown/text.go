@@ -1,0 +1,87 @@
+package markdown
+
+import (
+	"bufio"
+	"bytes"
+	"html"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
+)
+
+// maxSummary is about what a search engine shows of a description, in characters.
+const maxSummary = 160
+
+func (d *Document) textOf(node *ast.Text) []byte {
+	text := node.Segment.Value(d.source)
+	if node.IsRaw() {
+		return text
+	}
+	return unescape(text)
+}
+
+// unescape resolves Markdown's backslashes and character references.
+func unescape(text []byte) []byte {
+	if bytes.IndexByte(text, '\\') < 0 && bytes.IndexByte(text, '&') < 0 {
+		return text
+	}
+	// goldmark resolves both in one pass, as it must be done, only on the way to HTML.
+	var escaped strings.Builder
+	w := bufio.NewWriterSize(&escaped, len(text))
+	goldmarkhtml.DefaultWriter.Write(w, text)
+	_ = w.Flush() // a Builder cannot fail
+	return []byte(html.UnescapeString(escaped.String()))
+}
+
+// appendFlattened adds the text inside a node, without markup and with values as value gives them.
+func (d *Document) appendFlattened(text []byte, parent ast.Node, value func(*inlineValue) []byte) []byte {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Text:
+			text = append(text, d.textOf(node)...)
+			if node.SoftLineBreak() || node.HardLineBreak() {
+				text = append(text, '\n')
+			}
+		case *ast.AutoLink:
+			text = append(text, node.Label(d.source)...)
+		case *inlineMath:
+			text = append(text, node.tex...)
+		case *inlineValue:
+			text = append(text, value(node)...)
+		case *ast.Image: // its description is not part of the text around it
+		default:
+			text = d.appendFlattened(text, node, value)
+		}
+	}
+	return text
+}
+
+// squeeze gives text with single spaces, and none at its ends.
+func squeeze(text []byte) string {
+	squeezed := make([]byte, len(text))
+	size, afterSpace := 0, true
+	for _, c := range text {
+		isSpace := c <= ' '
+		if !isSpace || !afterSpace {
+			squeezed[size] = max(c, ' ')
+			size++
+		}
+		afterSpace = isSpace
+	}
+	return string(bytes.TrimSuffix(squeezed[:size], []byte(" ")))
+}
+
+// summarize cuts a paragraph to maxSummary, at a space if one is near.
+func summarize(paragraph []byte) string {
+	text := squeeze(paragraph)
+	if utf8.RuneCountInString(text) <= maxSummary {
+		return text
+	}
+	start := string([]rune(text)[:maxSummary])
+	if space := strings.LastIndexByte(start, ' '); space > len(start)/2 {
+		start = start[:space]
+	}
+	return strings.TrimRight(start, ",;:.") + "…"
+}
