@@ -30,6 +30,7 @@ type Page struct {
 	Root string
 
 	Title, TitleID, Description string
+	Summary                     string // the start of the text; describes a page without a Description to search engines
 	Date                        string // 2006-01-02, or empty
 	Draft                       bool
 	Params                      map[string]any // the other keys of the front matter

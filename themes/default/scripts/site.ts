@@ -1,5 +1,11 @@
 // What every page runs. A page reads well without it.
 
 import { enableCopying } from "./page/copy";
+import { followReading } from "./page/outline";
+import { managePanels } from "./page/panels";
+import { enableSearch } from "./page/search-launcher";
 
 enableCopying();
+enableSearch();
+followReading();
+managePanels();
