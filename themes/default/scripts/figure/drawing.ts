@@ -1,0 +1,76 @@
+// A drawing turns the data of one kind of chart into an ECharts option. Each file directly in
+// scripts/drawings/ is bundled, and registers its drawing under the name that the engine gives
+// to chart.Custom:
+//
+//   registerDrawing<Bars>("bars", (data, context) => ({ xAxis: …, yAxis: …, series: … }));
+//
+// A drawing runs again whenever its data, width, colour scheme or legend changes, and its option
+// replaces the last one whole. It also runs off screen, on an SVG chart, for printing and
+// downloads. So it keeps nothing between runs but `context.state`, and leaves `data` unchanged.
+// Animation, progressive rendering, the font and the tooltip's look are set for it.
+//
+// Text from data must stay text. Never put it in a string `formatter`, where ECharts expands
+// {b}, nor in a label that has `rich`. Return it from a formatter function, and build tooltips
+// with ./tooltip. See also ./axis, ./format, ./palette and ./text.
+
+import type { EChartsOption, EChartsType } from "echarts";
+import type { LegendItem } from "./legend";
+import type { Palette } from "./palette";
+
+export type Range = readonly [from: number, to: number];
+
+export interface Context {
+  /** The room at hand, in CSS pixels. */
+  readonly width: number;
+  /** The height that the engine asked for, until setHeight changes it. */
+  readonly height: number;
+  setHeight(pixels: number): void;
+  readonly palette: Palette;
+  /** True for print and downloads, where nobody can point or click. */
+  readonly still: boolean;
+
+  /** For events and partial updates. Handlers added with `chart.on` are removed before the next run. */
+  readonly chart: EChartsType;
+  /**
+   * Hosts for HTML above and below the chart, emptied before each run and left out of print and
+   * downloads. Labels, selects, inputs and buttons in them are styled, and keep the focus.
+   */
+  readonly above: HTMLElement;
+  readonly below: HTMLElement;
+  /** Undoes anything else, such as a handler on `chart.getZr()`, before the next run. */
+  onCleanup(undo: () => void): void;
+
+  /** The reader's choices. They outlive runs and new data, so check them against the data. */
+  readonly state: Record<string, unknown>;
+  /** Runs the drawing again, as after a change to `state`. */
+  redraw(): void;
+
+  /** Shows a legend above the chart. It wraps, and is part of print and downloads. */
+  legend(items: LegendItem[]): void;
+  /** The labels of the legend's toggles that are off. Leave those series out. */
+  readonly hidden: ReadonlySet<string>;
+
+  /**
+   * Lets the reader zoom along the first x axis, which is linear and spans `whole`, together with
+   * the other charts of its Zoom group. `view` gives the part of the option that depends on the
+   * visible range: at least `xAxis`, from numericAxis with that range as `min` and `max`, and for
+   * a large chart the `series` with just the visible items. It is merged in after the drawing's
+   * own option, and again at each step of a zoom. Series need `clip: true`. Add no dataZoom.
+   */
+  zoom(whole: Range, view: (visible: Range) => EChartsOption): void;
+}
+
+export type Drawing<Data> = (data: Data, context: Context) => EChartsOption;
+
+const drawings = new Map<string, Drawing<unknown>>();
+
+/** `Data` is the JSON that the engine wrote, and is taken on trust. */
+export function registerDrawing<Data>(name: string, drawing: Drawing<Data>): void {
+  drawings.set(name, drawing as Drawing<unknown>);
+}
+
+export function findDrawing(name: string): Drawing<unknown> {
+  const drawing = drawings.get(name);
+  if (!drawing) throw new Error(`the theme has no drawing named "${name}"`);
+  return drawing;
+}
