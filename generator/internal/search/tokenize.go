@@ -22,7 +22,7 @@ type tokenizer struct {
 
 // tokenize calls found, with bytes that it may not keep, for:
 //   - each word, where a number keeps its decimal points;
-//   - each key=value pair, however it is spaced or quoted, where the key keeps its underscores;
+//   - each pair, however it is spaced or quoted, as =key=value, which sorts apart from the words;
 //   - in scripts without spaces, each character with the one after it, if there is one.
 func (t *tokenizer) tokenize(text string, found func(term []byte)) {
 	folded := t.fold(text)
@@ -43,7 +43,8 @@ func (t *tokenizer) tokenize(text string, found func(term []byte)) {
 		word, gap := folded[start:end], folded[keyEnd:start]
 		found(shorten(word))
 		if keyEnd > 0 && isAssignment(gap) {
-			t.pair = append(append(append(t.pair[:0], shorten(folded[keyStart:keyEnd])...), '='), shorten(word)...)
+			t.pair = append(append(t.pair[:0], '='), shorten(folded[keyStart:keyEnd])...)
+			t.pair = append(append(t.pair, '='), shorten(word)...)
 			found(t.pair)
 		}
 		if keyEnd == 0 || string(gap) != "_" {

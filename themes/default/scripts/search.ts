@@ -1,0 +1,13 @@
+// Searches the site. The page loads this on first use, and generator/internal/search writes what it reads.
+
+import { SearchDialog } from "./search/dialog";
+
+declare global {
+  interface Window {
+    shardbookSearch?: { open(): void };
+  }
+}
+
+let dialog: SearchDialog | undefined;
+
+window.shardbookSearch = { open: () => (dialog ??= new SearchDialog()).open() };

@@ -1,0 +1,90 @@
+// Shows one page that was found: where it is, and the passage that matches best.
+
+import { html } from "../figure/dom";
+import { siteRoot } from "../shared/load";
+import type { Passage, SearchDocument } from "./files";
+import { satisfies, tokenize, type Token, type Wanted } from "./tokenize";
+
+/** In characters: about two lines, with the first match in the first of them even on a phone. */
+const snippetLength = 190;
+const snippetLead = 36;
+
+interface Match extends Token {
+  wanted: Wanted;
+}
+
+function findMatches(text: string, query: Wanted[]): Match[] {
+  const matches = tokenize(text).flatMap((token) =>
+    query.filter((wanted) => satisfies(token.term, wanted)).map((wanted) => ({ wanted, ...token })),
+  );
+  return matches.toSorted((a, b) => a.start - b.start);
+}
+
+/** Counts the terms of the query that are matched, whole words for a little more. */
+function coverage(matches: Match[]): number {
+  const count = (some: Match[]) => new Set(some.map((match) => match.wanted)).size;
+  return count(matches) + count(matches.filter((match) => match.term === match.wanted.term)) / 100;
+}
+
+function best<Item>(items: Item[], score: (item: Item, place: number) => number): Item | undefined {
+  const scores = items.map(score);
+  return items[scores.indexOf(Math.max(...scores))];
+}
+
+function marked(text: string, matches: Match[], from = 0, to = text.length): (Node | string)[] {
+  const parts: (Node | string)[] = [];
+  let mark: HTMLElement | undefined;
+  let written = from;
+  for (const { start, end } of matches) {
+    if (end <= written || start >= to) continue;
+    if (!mark || start > written) parts.push(text.slice(written, start), (mark = html("mark")));
+    mark.append(text.slice(Math.max(start, written), end));
+    written = end;
+  }
+  return [...parts, text.slice(written, to)];
+}
+
+/** Moves an offset forward to the start of a word, if one is near, or at least of a character. */
+function boundary(text: string, offset: number, limit: number): number {
+  if (offset <= 0) return 0;
+  const space = text.slice(offset - 1, limit).indexOf(" ");
+  if (space >= 0) return offset + space;
+  return /[\udc00-\udfff]/.test(text.charAt(offset)) ? offset + 1 : offset;
+}
+
+function snippet(text: string, query: Wanted[]): (Node | string)[] {
+  const matches = findMatches(text, query);
+  const reach = (snippetLength - snippetLead) / 2;
+  const anchor = best(matches, ({ start }, i) => coverage(matches.slice(i, i + reach).filter(({ end }) => end <= start + reach)));
+  const start = anchor?.start ?? 0;
+  const from = boundary(text, start - snippetLead, start);
+  const to = boundary(text, from + snippetLength, from + snippetLength + snippetLead);
+  return [from > 0 ? "… " : "", ...marked(text, matches, from, to), to < text.length ? " …" : ""];
+}
+
+function bestPassage(passages: Passage[], query: Wanted[]): Passage | undefined {
+  return best(passages, ({ heading = "", text = "" }) => {
+    const inHeading = findMatches(heading, query);
+    return coverage([...inHeading, ...findMatches(text, query)]) + coverage(inHeading) / 10;
+  });
+}
+
+export function resultLink(found: SearchDocument, query: Wanted[]): HTMLAnchorElement {
+  const { title, folder = "", tags = "", passages = [] } = found;
+  const highlight = (text: string) => marked(text, findMatches(text, query));
+  // What the title has needs no finding in the text; if it has everything, the page itself is the answer.
+  const inTitle = new Set(findMatches(title, query).map((match) => match.wanted));
+  const missing = query.filter((wanted) => !inTitle.has(wanted));
+  const passage = missing.length > 0 ? bestPassage(passages, missing) : passages.find(({ text }) => text);
+  const { id, heading = "", text = "", isTerms } = passage ?? {};
+  const inSection = id !== undefined && findMatches(`${heading} ${text}`, missing).length > 0;
+
+  const href = siteRoot() + found.url + (inSection ? `#${encodeURIComponent(id)}` : "");
+  const name = html("span", { class: "search-title" }, ...highlight(title));
+  if (inSection) name.append(html("span", { class: "search-section" }, " › ", ...highlight(heading)));
+  const link = html("a", { class: "search-result", href }, name);
+  if (folder) link.append(html("span", { class: "search-folder" }, ...highlight(folder)));
+  if (text) link.append(html("span", { class: isTerms ? "search-text search-terms" : "search-text" }, ...snippet(text, query)));
+  if (findMatches(tags, query).length > 0) link.append(html("span", { class: "search-tags" }, "Tags: ", ...highlight(tags)));
+  return link;
+}
