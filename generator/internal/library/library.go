@@ -16,10 +16,11 @@ import (
 // A Library is one version of an npm package, of which sites need a few files.
 type Library struct {
 	Name, Version string
-	Script, Style Entry // Style is zero for a library without one
+	Script, Style Entry    // Style is zero for a library without one
+	Licenses      []string // paths inside the package
 
-	others []string // patterns for the rest of what ships: fonts and licences
-	digest string   // see Files.digest
+	fonts  string // a pattern
+	digest string // see Files.digest
 }
 
 // An Entry is a file that pages link.
@@ -33,17 +34,18 @@ var (
 	// ECharts draws the charts.
 	ECharts = &Library{
 		Name: "echarts", Version: "6.1.0",
-		Script: Entry{"dist/echarts.min.js", "sha384-C2iskrW/uPW46KzOjrvJIQo4YkV8lkD+QS0CrDN18IIPIpT/g2USu8bTP3nvmIAD"},
-		others: []string{"LICENSE", "NOTICE", "licenses/*"},
-		digest: "10282cc13cb7587e453ef3339dd05e9aca5868b52333d3cec864b864d736973f",
+		Script:   Entry{"dist/echarts.min.js", "sha384-C2iskrW/uPW46KzOjrvJIQo4YkV8lkD+QS0CrDN18IIPIpT/g2USu8bTP3nvmIAD"},
+		Licenses: []string{"LICENSE", "NOTICE", "licenses/LICENSE-d3"},
+		digest:   "10282cc13cb7587e453ef3339dd05e9aca5868b52333d3cec864b864d736973f",
 	}
 	// KaTeX sets the math.
 	KaTeX = &Library{
 		Name: "katex", Version: "0.19.1",
-		Script: Entry{"dist/katex.min.js", "sha384-a1WQdjRj162i159OYq041X6I4K8NenkrI09LlPmiHg0YOb7CR+wJOraXwK9abpnE"},
-		Style:  Entry{"dist/katex.min.css", "sha384-WwGtaC6ywCHxA5cstpj/3+xIZvTez8dq2IcBQaXRkenHZ7FVVq1ZROtURwfbtTlG"},
-		others: []string{"LICENSE", "dist/fonts/*.woff2"},
-		digest: "c08af2fc7d3581b3d7c4da63824478589d9cb125e75fce9062ce59467151b466",
+		Script:   Entry{"dist/katex.min.js", "sha384-a1WQdjRj162i159OYq041X6I4K8NenkrI09LlPmiHg0YOb7CR+wJOraXwK9abpnE"},
+		Style:    Entry{"dist/katex.min.css", "sha384-WwGtaC6ywCHxA5cstpj/3+xIZvTez8dq2IcBQaXRkenHZ7FVVq1ZROtURwfbtTlG"},
+		Licenses: []string{"LICENSE"},
+		fonts:    "dist/fonts/*.woff2",
+		digest:   "c08af2fc7d3581b3d7c4da63824478589d9cb125e75fce9062ce59467151b466",
 	}
 
 	all = []*Library{ECharts, KaTeX}
@@ -63,10 +65,8 @@ func (l *Library) CDN(entry Entry) string {
 func (l *Library) archiveName() string { return l.Slug() + ".tgz" }
 
 func (l *Library) ships(name string) bool {
-	return name == l.Script.Path || name == l.Style.Path || slices.ContainsFunc(l.others, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
+	isFont, _ := path.Match(l.fonts, name)
+	return isFont || name == l.Script.Path || name == l.Style.Path || slices.Contains(l.Licenses, name)
 }
 
 // Files holds what a library ships, by path inside its package. It must not be changed.

@@ -56,6 +56,7 @@ func (t *Theme) Assets(needs Needs) ([]Asset, diag.List) {
 type provided struct {
 	script, style resource
 	assets        []Asset
+	licenses      []byte // a library's, for a standalone page to carry
 	problems      diag.List
 	unavailable   error // why a library is linked from the CDN
 }
@@ -121,6 +122,9 @@ func (t *Theme) provideLibrary(l *library.Library) provided {
 			content = withFonts(func(font string) string { return font })
 		}
 		made.assets = append(made.assets, Asset{published(name), content})
+		if slices.Contains(l.Licenses, name) {
+			made.licenses = fmt.Appendf(made.licenses, "%s %s\n%s\n", l, name, content)
+		}
 	}
 	return made
 }

@@ -23,26 +23,46 @@ const (
 	topLayout     = "page.html"
 )
 
+// loadLayouts parses the layouts and checks their markup.
+func loadLayouts(files sources) (*template.Template, diag.List) {
+	layouts, problems := parseLayouts(files)
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	fault := markupFault(layouts, topLayout)
+	if fault == nil {
+		return layouts, nil
+	}
+	// A tag left open is noticed only in whichever layout comes next, so each is tried alone.
+	for _, name := range files.matching(layoutPattern) {
+		fresh, _ := parseLayouts(files)
+		alone := markupFault(fresh, path.Base(name))
+		if alone != nil && alone.ErrorCode == template.ErrEndContext && !strings.HasPrefix(files[name].shown, builtInFolder) {
+			return nil, diag.List{diag.At(files[name].shown, 0, "the layout ends inside a tag, comment, script or style; close it")}
+		}
+	}
+	return nil, diag.List{files.layoutProblem(fault)}
+}
+
 // parseLayouts makes a template of each layout file, named as the file is.
 func parseLayouts(files sources) (*template.Template, diag.List) {
 	var problems diag.List
 	layouts := template.New("")
 	for _, name := range files.matching(layoutPattern) {
-		text := string(textfile.Decode(files[name].content))
-		if _, err := layouts.New(path.Base(name)).Parse(strings.TrimSuffix(text, "\n")); err != nil {
+		text := strings.TrimSuffix(string(textfile.Decode(files[name].content)), "\n")
+		if _, err := layouts.New(path.Base(name)).Parse(text); err != nil {
 			problems = append(problems, files.layoutProblem(err))
 		}
 	}
-	if len(problems) > 0 {
-		return nil, problems
-	}
-	// html/template checks the markup and the templates' names only when first run. Other errors
-	// of this trial depend on the page, which here is empty.
-	err := layouts.ExecuteTemplate(io.Discard, topLayout, &view{Page: &Page{Site: &Site{}}})
-	if markupError := (*template.Error)(nil); errors.As(err, &markupError) {
-		return nil, diag.List{files.layoutProblem(err)}
-	}
-	return layouts, nil
+	return layouts, problems
+}
+
+// markupFault runs a layout, since only then does html/template check its markup and the names it
+// includes. Other errors depend on the page, which here is empty, and are left to Render.
+func markupFault(layouts *template.Template, name string) *template.Error {
+	var fault *template.Error
+	errors.As(layouts.ExecuteTemplate(io.Discard, name, &view{Page: &Page{Site: &Site{}}}), &fault)
+	return fault
 }
 
 func (t *Theme) execute(w io.Writer, v *view) error {
@@ -55,8 +75,9 @@ func (t *Theme) execute(w io.Writer, v *view) error {
 
 // The template packages give a place only in their messages, as in "template: a.html:3:14: text".
 var (
-	templatePlace = regexp.MustCompile(`(?s)^(?:html/)?template: ?([^:]+):(?:(\d+):)?(?:(\d+):)? (?:executing "[^"]*" )?(.*)`)
+	templatePlace = regexp.MustCompile(`(?s)^(?:html/)?template: ?([^:]+):(?:(\d+):)?(?:\d+:)? (?:executing "[^"]*" )?(.*)`)
 	unknownField  = regexp.MustCompile(`can't evaluate field (\w+) in type \S+`)
+	parserState   = regexp.MustCompile(`: \{state.*`)
 )
 
 func (s sources) layoutProblem(err error) diag.Diagnostic {
@@ -66,7 +87,8 @@ func (s sources) layoutProblem(err error) diag.Diagnostic {
 	}
 	line, _ := strconv.Atoi(match[2])
 	file := cmp.Or(s[layoutFolder+match[1]].shown, match[1])
-	return diag.At(file, line, "%s", unknownField.ReplaceAllString(match[4], `there is no field "$1" here`))
+	message := unknownField.ReplaceAllString(match[3], `there is no field "$1" here`)
+	return diag.At(file, line, "%s", parserState.ReplaceAllString(message, "; look for an unclosed tag or quote"))
 }
 
 // unusedLayouts warns of files that replace nothing and that nothing includes: their names are likely mistyped.

@@ -22,8 +22,11 @@ type source struct {
 // sources holds a theme's files by their path inside it.
 type sources map[string]source
 
+// builtInFolder stands for the embedded files in diagnostics.
+const builtInFolder = "(built-in theme)"
+
 var builtInSources = sync.OnceValues(func() (sources, diag.List) {
-	return readSources(themes.Default(), "(built-in theme)")
+	return readSources(themes.Default(), builtInFolder)
 })
 
 func readSources(files fs.FS, folder string) (sources, diag.List) {

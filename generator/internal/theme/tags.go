@@ -61,6 +61,9 @@ func (made provided) writeInline(head, body *bytes.Buffer, p *part) {
 	default:
 		writeInlineScript(body, made.script.content)
 	}
+	if made.licenses != nil {
+		fmt.Fprintf(body, "<template>%s</template>\n", template.HTMLEscapeString(string(made.licenses)))
+	}
 	if p.timing == onDemand {
 		fmt.Fprintf(head, "<meta name=\"shardbook:%s\" content=\"\">\n", p.name)
 	}

@@ -9,7 +9,6 @@ import (
 	"html/template"
 	"io"
 	"io/fs"
-	"strings"
 	"sync"
 
 	"github.com/shardbook/shardbook/analyses/diag"
@@ -37,52 +36,15 @@ func Load(override fs.FS, overrideName string, libraries *library.Store) (*Theme
 		problems = append(problems, unread...)
 		problems = append(problems, unusedLayouts(builtIn, own)...)
 	}
-	layouts, wrong := parseLayouts(t.sources)
+	layouts, wrong := loadLayouts(t.sources)
 	if len(wrong) > 0 {
-		layouts, _ = parseLayouts(builtIn)
+		layouts, _ = loadLayouts(builtIn)
 	}
 	t.layouts = layouts
 	for _, p := range parts {
 		t.resources[p] = sync.OnceValue(func() provided { return t.provide(p) })
 	}
 	return t, append(problems, wrong...)
-}
-
-// view is what layouts are given. The names of its fields and methods are theme hooks.
-type view struct {
-	*Page
-	Standalone bool          // the page is one file, with no site around it
-	Styles     template.HTML // for the head: styles, and scripts that do not hold up the page
-	Scripts    template.HTML // for the end of the body
-}
-
-// HomeURL leads to the home page, also from disk.
-func (v *view) HomeURL() string { return v.Root + "index.html" }
-
-// LogoURL is the site's logo as seen from this page, or empty.
-func (v *view) LogoURL() string {
-	logo := v.Site.Logo
-	switch {
-	case logo == "" || v.Standalone:
-		return ""
-	case isAbsolute(logo):
-		return logo
-	}
-	return v.Root + strings.TrimPrefix(logo, "/")
-}
-
-// ShortOutline is the outline's second and third levels, or nothing where it would not help.
-func (v *view) ShortOutline() []Heading {
-	var outline []Heading
-	for _, heading := range v.Outline {
-		if heading.Level <= 3 {
-			outline = append(outline, heading)
-		}
-	}
-	if len(outline) < 2 || v.Kind == KindHome {
-		return nil
-	}
-	return outline
 }
 
 // Render writes a page of a site. Its error is a diag.Diagnostic, unless w failed.

@@ -1,0 +1,55 @@
+package library
+
+import (
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"testing"
+)
+
+const themeTools = "../../../themes/"
+
+func TestTypesAreCheckedAgainstThePinnedVersions(t *testing.T) {
+	content, err := os.ReadFile(themeTools + "package.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var manifest struct{ DevDependencies map[string]string }
+	if err := json.Unmarshal(content, &manifest); err != nil {
+		t.Fatal(err)
+	}
+	for _, l := range all {
+		if version := manifest.DevDependencies[l.Name]; version != l.Version {
+			t.Errorf("%s is pinned, but package.json has %q", l, version)
+		}
+	}
+}
+
+func TestHashesMatchTheInstalledPackages(t *testing.T) {
+	for _, l := range all {
+		installed, files := os.DirFS(themeTools+"node_modules/"+l.Name), Files{}
+		if _, err := fs.Stat(installed, "package.json"); err != nil {
+			t.Skip("run npm ci in themes/ to check the hashes")
+		}
+		err := fs.WalkDir(installed, ".", func(name string, _ fs.DirEntry, err error) error {
+			if err == nil && l.ships(name) {
+				files[name], err = fs.ReadFile(installed, name)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if digest := files.digest(); digest != l.digest {
+			t.Errorf("the digest of %s is %s", l, digest)
+		}
+		for _, entry := range []Entry{l.Script, l.Style} {
+			hash := sha512.Sum384(files[entry.Path])
+			if integrity := "sha384-" + base64.StdEncoding.EncodeToString(hash[:]); entry.Path != "" && integrity != entry.Integrity {
+				t.Errorf("the integrity of %s in %s is %s", entry.Path, l, integrity)
+			}
+		}
+	}
+}
