@@ -1,0 +1,134 @@
+package tabular
+
+import (
+	"bytes"
+	"math"
+	"sort"
+)
+
+// A Column is the cells under one name. A nil *Column stands for one that the table lacks:
+// every cell of it is missing.
+type Column struct {
+	Name  string
+	table *Table
+	text  []byte   // the cells, end to end
+	ends  []uint32 // where each ends; rows beyond these are empty
+	marks []mark   // for each part of the table
+}
+
+func (c *Column) cell(row int) []byte {
+	if c == nil || row >= len(c.ends) {
+		return nil
+	}
+	if row == 0 {
+		return c.text[:c.ends[0]]
+	}
+	return c.text[c.ends[row-1]:c.ends[row]]
+}
+
+// set writes the cell of the last row or a later one.
+func (c *Column) set(row int, cell []byte) {
+	if row < len(c.ends) {
+		c.text, c.ends = c.text[:len(c.text)-len(c.cell(row))], c.ends[:row]
+	}
+	c.padTo(row)
+	c.text = append(c.text, cell...)
+	c.ends = append(c.ends, uint32(len(c.text)))
+}
+
+func (c *Column) padTo(rows int) {
+	for len(c.ends) < rows {
+		c.ends = append(c.ends, uint32(len(c.text)))
+	}
+}
+
+// Missing reports whether a cell is empty or says N/A in some spelling. "None" is a label.
+func (c *Column) Missing(row int) bool { return isMissing(c.cell(row)) }
+
+// Text gives a cell as it was written, or "" if it is missing.
+// A JSON array comes as its JSON text.
+func (c *Column) Text(row int) string {
+	if cell := c.cell(row); !isMissing(cell) {
+		return string(cell)
+	}
+	return ""
+}
+
+// Texts gives every cell as Text does. Equal cells share their memory.
+func (c *Column) Texts() []string {
+	texts, seen := make([]string, c.table.rows), map[string]string{}
+	for row := range texts {
+		text, ok := seen[string(c.cell(row))]
+		if !ok {
+			text = c.Text(row)
+			seen[text] = text
+		}
+		texts[row] = text
+	}
+	return texts
+}
+
+// Float gives a cell as a number, or NaN if it is missing or "None". It may be infinite.
+// With an error, which names the cell's file and line, the number is NaN too.
+func (c *Column) Float(row int) (float64, error) {
+	value, outcome := c.parse(row)
+	if outcome == fine || outcome == missing {
+		return value, nil
+	}
+	return value, c.table.Errorf(row, "%s", outcome.explain(c.Name, c.cell(row)))
+}
+
+func (c *Column) parse(row int) (float64, verdict) {
+	if c == nil {
+		return math.NaN(), missing
+	}
+	value, outcome := parseFloat(c.cell(row), unsure)
+	if outcome == ambiguous {
+		return parseFloat(c.cell(row), c.marks[c.table.partOf(row)])
+	}
+	return value, outcome
+}
+
+// Floats gives every cell as Float does, or the first error.
+func (c *Column) Floats() ([]float64, error) {
+	values := make([]float64, c.table.rows)
+	for row := range values {
+		var err error
+		if values[row], err = c.Float(row); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// Numeric reports whether the column has a number and, missing cells apart, nothing else.
+func (c *Column) Numeric() bool {
+	found := false
+	for row := 0; c != nil && row < len(c.ends); row++ {
+		_, outcome := parseFloat(c.cell(row), point)
+		if outcome == notNumber {
+			return false
+		}
+		found = found || outcome == fine
+	}
+	return found
+}
+
+func (t *Table) partOf(row int) int {
+	return sort.Search(len(t.parts), func(i int) bool { return t.parts[i].end > row })
+}
+
+// evidence gives the decimal marks that the cells prove. A mark need be proved only once, and
+// cannot be where its character never occurs, so most columns take no more than a glance.
+func (c *Column) evidence() (shown mark) {
+	possible := unsure
+	for _, separator := range ".," {
+		if bytes.ContainsRune(c.text, separator) {
+			possible |= markOf(separator)
+		}
+	}
+	for row := 0; row < len(c.ends) && shown&possible != possible; row++ {
+		shown |= evidence(c.cell(row))
+	}
+	return shown
+}

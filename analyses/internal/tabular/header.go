@@ -1,0 +1,182 @@
+package tabular
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The header is looked for in this much of the start of a file.
+const (
+	headBytes = 256 << 10
+	headRows  = 200
+)
+
+// A layout is where a file's table starts and how its cells are divided.
+type layout struct {
+	delimiter  byte
+	headerLine int // 0 when there is no header
+	expected   int // how many of Options.Expect the header has
+	agreeing   int // rows as wide as the header, itself included
+}
+
+// sniff tries each delimiter and keeps the one under which the start of the file looks most like
+// a table. On a tie the comma loses, since it also turns up inside numbers and names.
+func sniff(head []byte, expect []string) layout {
+	delimiters := []byte{'\t', ';', ',', '|'}
+	if declared, ok := declaredDelimiter(head); ok {
+		delimiters = []byte{declared}
+	}
+	var best, oneColumn layout
+	for i, delimiter := range delimiters {
+		rows := sketchRows(head, delimiter, expect)
+		at := findHeader(rows)
+		if at < 0 {
+			continue
+		}
+		found := layout{delimiter: delimiter, headerLine: rows[at].line, expected: rows[at].expected}
+		for _, row := range rows[at:] {
+			if row.width >= rows[at].extent && row.extent <= rows[at].width {
+				found.agreeing++
+			}
+		}
+		switch {
+		case rows[at].width == 1:
+			if i == 0 {
+				oneColumn = found
+			}
+		case found.expected > best.expected || found.expected == best.expected && found.agreeing > best.agreeing:
+			best = found
+		}
+	}
+	if best.headerLine == 0 {
+		return oneColumn
+	}
+	return best
+}
+
+// declaredDelimiter reads Excel's first line "sep=;".
+func declaredDelimiter(head []byte) (byte, bool) {
+	rest, ok := bytes.CutPrefix(bytes.ToLower(bytes.TrimLeft(head[:min(len(head), 8)], `"`)), []byte("sep="))
+	if !ok || len(rest) == 0 {
+		return 0, false
+	}
+	return rest[0], true
+}
+
+// A sketch is what finding the header needs to know of a row.
+type sketch struct {
+	line, width, extent       int
+	filled, numbers, expected int
+	comment                   bool
+}
+
+func sketchRows(head []byte, delimiter byte, expect []string) []sketch {
+	expected := map[string]bool{}
+	for _, name := range expect {
+		expected[Fold(name)] = true
+	}
+	_, declared := declaredDelimiter(head)
+	var rows []sketch
+	r := newRecords("", bytes.NewReader(head), delimiter, 4096)
+	for counted := 0; counted < headRows && r.next(); {
+		if declared && r.line == 1 {
+			continue
+		}
+		row := sketch{line: r.line, width: len(r.cells), extent: extent(r.cells), comment: isComment(r.cells)}
+		for _, cell := range r.cells {
+			if len(cell) == 0 {
+				continue
+			}
+			row.filled++
+			if _, outcome := parseFloat(cell, point); outcome == fine {
+				row.numbers++
+			} else if len(expect) > 0 && expected[Fold(string(cell))] {
+				row.expected++
+			}
+		}
+		if rows = append(rows, row); !row.comment {
+			counted++
+		}
+	}
+	return rows
+}
+
+// findHeader gives the index of the header among rows, or -1.
+func findHeader(rows []sketch) int {
+	at, most := -1, 1 // one expected name may be chance, as in "model,llama" above the table
+	for i, row := range rows {
+		if row.expected > most || at >= 0 && row.expected == most && rows[at].comment && !row.comment {
+			at, most = i, row.expected
+		}
+	}
+	if at >= 0 {
+		return at
+	}
+	usual := mostCommon(rows, func(row sketch) int { return row.extent })
+	spans := func(row sketch) bool { return row.extent >= usual && 2*row.filled >= row.extent }
+	at = slices.IndexFunc(rows, func(row sketch) bool { return !row.comment && spans(row) })
+	// Where the last cells are often empty, only a row of words as wide as the data tells.
+	width := mostCommon(rows, func(row sketch) int { return row.width })
+	if full := slices.IndexFunc(rows, func(row sketch) bool { return !row.comment && row.width == width }); full > at && rows[full].numbers == 0 && rows[full].filled == width {
+		at = full
+	}
+	// A title with a delimiter in it can span a narrow table. It gives way to a row of words
+	// that is wider, or that a blank line sets apart.
+	for at >= 0 && at+2 < len(rows) {
+		row, next := rows[at], rows[at+1]
+		apart := next.line > row.line+1 && rows[at+2].line == next.line+1 && rows[at+2].numbers > 0
+		if next.numbers > 0 || next.comment || !spans(next) || !apart && next.filled <= row.filled+1 && row.numbers == 0 {
+			break
+		}
+		at++
+	}
+	switch {
+	case at < 0:
+		return -1
+	case at > 0 && rows[at].numbers > 0 && rows[at-1].numbers == 0 && rows[at-1].width > 1 && rows[at-1].filled > 1 &&
+		(!rows[at-1].comment || rows[at-1].width == rows[at].width):
+		return at - 1 // a header written as a comment, or one that is too short for its rows
+	case rows[at].numbers == rows[at].filled:
+		return -1
+	}
+	return at
+}
+
+// mostCommon gives the most common measure of the rows, and of several the largest.
+// Rows with numbers are data for certain, so they alone count if there are any.
+func mostCommon(rows []sketch, measure func(sketch) int) int {
+	hasData := slices.ContainsFunc(rows, func(row sketch) bool { return row.numbers > 0 && !row.comment })
+	counts, usual := map[int]int{}, 0
+	for _, row := range rows {
+		if row.comment || hasData && row.numbers == 0 {
+			continue
+		}
+		size := measure(row)
+		counts[size]++
+		if n := counts[size]; n > counts[usual] || n == counts[usual] && size > usual {
+			usual = size
+		}
+	}
+	return usual
+}
+
+// columnNames gives every column a name of its own.
+func columnNames(cells [][]byte) []string {
+	names, seen := make([]string, len(cells)), map[string]int{}
+	for i, cell := range cells {
+		name := strings.Join(strings.Fields(string(cell)), " ")
+		if i == 0 {
+			name = strings.TrimPrefix(name, "# ")
+		}
+		if name == "" {
+			name = fmt.Sprintf("column %d", i+1)
+		}
+		for seen[name]++; seen[name] > 1; seen[name]++ {
+			name = fmt.Sprintf("%s (%d)", name, seen[name])
+		}
+		names[i] = name
+	}
+	return names
+}

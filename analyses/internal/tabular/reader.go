@@ -1,0 +1,203 @@
+package tabular
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/input"
+	"github.com/shardbook/shardbook/analyses/textfile"
+)
+
+// A Reader streams the rows of delimited text without allocating for each.
+// It skips what stands above the header, blank rows, comments and repeats of the header.
+type Reader struct {
+	*records
+	closer     io.Closer
+	options    Options
+	names      []string
+	header     [][]byte
+	headerLine int
+
+	// marks is found on meeting the first number that can be read two ways, by a second pass.
+	marks  []mark
+	reopen func() (*Reader, error)
+}
+
+// Open starts reading a file, gzipped or not and in any encoding, and finds its header.
+func Open(files engine.Files, name string, options Options) (*Reader, error) {
+	file, err := input.Open(files, name)
+	if err != nil {
+		return nil, err
+	}
+	r, err := newReader(name, textfile.NewReader(file), options)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	r.closer = file
+	r.reopen = func() (*Reader, error) { return Open(files, name, options) }
+	return r, nil
+}
+
+func newReader(name string, text io.Reader, options Options) (*Reader, error) {
+	head, err := io.ReadAll(io.LimitReader(text, headBytes))
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case len(bytes.TrimSpace(head)) == 0:
+		return nil, diag.At(name, 0, "is empty")
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return nil, diag.At(name, 0, "is a workbook or a zip archive; save the table in it as CSV")
+	case bytes.IndexByte(head, 0) >= 0:
+		return nil, diag.At(name, 0, "is not text; save the table as CSV")
+	}
+	found := sniff(head, options.Expect)
+	r := &Reader{options: options, headerLine: found.headerLine}
+	r.records = newRecords(name, io.MultiReader(bytes.NewReader(head), text), found.delimiter, len(head)+1)
+	for found.headerLine > 0 && r.next() {
+		if r.line == found.headerLine {
+			for _, cell := range r.cells {
+				r.header = append(r.header, bytes.Clone(cell))
+			}
+			r.names = columnNames(r.header)
+			return r, nil
+		}
+	}
+	if r.err != nil {
+		return nil, r.err
+	}
+	return nil, diag.At(name, 0, "has no header; add a first row that names the columns")
+}
+
+// Close closes the file.
+func (r *Reader) Close() error { return r.closer.Close() }
+
+// Names lists the columns.
+func (r *Reader) Names() []string { return r.names }
+
+// Column gives the index of the first of these columns that exists, or -1. See Fold.
+func (r *Reader) Column(names ...string) int { return find(r.names, names) }
+
+// Require is Column for a column that must exist. The error suggests the nearest name.
+func (r *Reader) Require(name string) (int, error) {
+	if i := r.Column(name); i >= 0 {
+		return i, nil
+	}
+	return -1, diag.At(r.file, r.headerLine, "the header has %s", unknownColumn(name, r.names))
+}
+
+// Next moves to the next row. When it returns false, ask Err.
+// A row with too few or too many cells is an error, since its values may have shifted.
+func (r *Reader) Next() bool {
+	for r.next() {
+		fits := len(r.cells) >= extent(r.header) && extent(r.cells) <= len(r.header)
+		switch {
+		case fits && r.repeatsHeader():
+		case isComment(r.cells) && (!fits || extent(r.cells) == 1 || bytes.HasPrefix(r.cells[0], []byte("# "))):
+		case fits:
+			for len(r.cells) < len(r.header) {
+				r.cells = append(r.cells, nil)
+			}
+			return true
+		default:
+			r.err = r.misfit()
+		}
+	}
+	return false
+}
+
+func (r *Reader) repeatsHeader() bool {
+	for i, name := range r.header[:extent(r.header)] {
+		if len(name) != len(r.cells[i]) || !bytes.EqualFold(name, r.cells[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Reader) misfit() error {
+	cure := "complete the row or remove it"
+	if len(r.cells) > len(r.header) {
+		cure = fmt.Sprintf("put quotes round any value that holds %q", string(r.delimiter))
+	}
+	return r.Errorf("the header on line %d has %d cells, but this row has %d; %s", r.headerLine, len(r.header), len(r.cells), cure)
+}
+
+// Err gives the error that ended the rows early, if any.
+func (r *Reader) Err() error { return r.err }
+
+// Line is the line on which the row starts, from 1.
+func (r *Reader) Line() int { return r.line }
+
+// Errorf blames the current row.
+func (r *Reader) Errorf(format string, args ...any) error {
+	return diag.At(r.file, r.line, format, args...)
+}
+
+// Text gives a cell, trimmed, and empty if it is missing. It is valid until Next.
+func (r *Reader) Text(column int) []byte {
+	if isMissing(r.cells[column]) {
+		return nil
+	}
+	return r.cells[column]
+}
+
+// Float gives a cell as a number, or NaN if it is missing. It may be infinite.
+func (r *Reader) Float(column int) (float64, error) {
+	value, outcome := parseFloat(r.cells[column], r.mark(column))
+	if outcome == ambiguous && r.findMarks() {
+		return r.Float(column)
+	}
+	return value, r.failure(column, outcome)
+}
+
+// Int gives a cell as an exact whole number. Present is false if it is missing.
+func (r *Reader) Int(column int) (value int64, present bool, err error) {
+	value, outcome := parseInt(r.cells[column], r.mark(column))
+	if outcome == ambiguous && r.findMarks() {
+		return r.Int(column)
+	}
+	return value, outcome == fine, r.failure(column, outcome)
+}
+
+func (r *Reader) failure(column int, outcome verdict) error {
+	if outcome == fine || outcome == missing {
+		return nil
+	}
+	return r.Errorf("%s", outcome.explain(r.names[column], r.cells[column]))
+}
+
+func (r *Reader) mark(column int) mark {
+	if r.marks == nil {
+		return unsure
+	}
+	return r.marks[column]
+}
+
+// findMarks reads the file again for numbers that show its decimal mark, once. It stops early
+// when some rows have given evidence, so a clean file of any size pays for few.
+func (r *Reader) findMarks() bool {
+	if r.marks != nil {
+		return false
+	}
+	const enoughRows = 5000
+	r.marks = make([]mark, len(r.names))
+	var inFile mark
+	if again, err := r.reopen(); err == nil {
+		defer again.Close()
+		for rows := 0; (rows < enoughRows || inFile == unsure) && again.Next(); rows++ {
+			for i := range min(len(r.marks), len(again.cells)) {
+				r.marks[i] |= evidence(again.cells[i])
+				inFile |= r.marks[i]
+			}
+		}
+	}
+	for i, inColumn := range r.marks {
+		r.marks[i] = settle(r.options.Decimal, inColumn, inFile, r.delimiter == ',')
+	}
+	return true
+}
