@@ -32,8 +32,8 @@ type jsonParser struct {
 	field int
 }
 
-func parseJSON(file string, text []byte, line int, options Options) (*Table, error) {
-	p := jsonParser{Builder: NewBuilder(file), text: text, line: line}
+func parseJSON(file string, text []byte, options Options) (*Table, error) {
+	p := jsonParser{Builder: NewBuilder(file), text: text, line: 1}
 	for p.peek(); p.err == nil && p.at < len(text); p.peek() {
 		if p.take('[') {
 			p.items(']', p.row)
@@ -41,6 +41,25 @@ func parseJSON(file string, text []byte, line int, options Options) (*Table, err
 			p.row()
 		}
 		p.take(',')
+	}
+	return p.finish(options.Decimal, true)
+}
+
+// ParseUnder loads the objects listed under one key of a JSON object, as in {"results": […]},
+// or of each of several such objects. The other keys are passed over.
+func ParseUnder(file string, text []byte, key string, options Options) (*Table, error) {
+	p := jsonParser{Builder: NewBuilder(file), text: text, line: 1}
+	for p.peek(); p.err == nil && p.at < len(text); p.peek() {
+		if !p.take('{') {
+			p.fail("an object with the key " + quote(key))
+		}
+		p.items('}', func() {
+			if string(p.key()) == key && p.take('[') {
+				p.items(']', p.row)
+			} else {
+				p.value(1, false)
+			}
+		})
 	}
 	return p.finish(options.Decimal, true)
 }
@@ -111,18 +130,22 @@ func (p *jsonParser) row() {
 func (p *jsonParser) object(depth int, keep bool) {
 	prefix := len(p.path)
 	p.items('}', func() {
-		if p.peek() != '"' {
-			p.fail("a key in double quotes")
-			return
-		}
-		p.path = append(p.path[:prefix], p.quoted()...)
-		if !p.take(':') {
-			p.fail("a colon")
-			return
-		}
+		p.path = append(p.path[:prefix], p.key()...)
 		p.value(depth, keep)
 	})
 	p.path = p.path[:prefix]
+}
+
+func (p *jsonParser) key() []byte {
+	if p.peek() != '"' {
+		p.fail("a key in double quotes")
+		return nil
+	}
+	key := p.quoted()
+	if !p.take(':') {
+		p.fail("a colon")
+	}
+	return key
 }
 
 func (p *jsonParser) value(depth int, keep bool) {

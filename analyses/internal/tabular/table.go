@@ -39,7 +39,7 @@ func Read(files engine.Files, name string, options Options) (*Table, error) {
 // JSON objects. Nested objects become columns with dotted names. A table may have no rows.
 func Parse(name string, text []byte, options Options) (*Table, error) {
 	if IsJSON(text) {
-		return parseJSON(name, text, 1, options)
+		return parseJSON(name, text, options)
 	}
 	r, err := newReader(name, bytes.NewReader(text), options)
 	if err != nil {
