@@ -1,0 +1,116 @@
+package directive
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// tolerance is relative. It forgives the last digits, which differ between processors.
+const tolerance = 1e-9
+
+// An Expectation is one entry of `expect`: a value to equal, or bounds.
+type Expectation struct {
+	Name     string
+	key      []string
+	equal    any
+	min, max float64
+}
+
+func (d *Directive) readExpect(prefix string, table param.Table, key []string) (problems diag.List) {
+	for _, entry := range table {
+		want := Expectation{Name: prefix + entry.Key, key: append(slices.Clone(key), entry.Key), min: math.Inf(-1), max: math.Inf(1)}
+		fault := ""
+		switch value := entry.Value.(type) {
+		case param.Table:
+			if len(value) > 0 && value.Get("min") == nil && value.Get("max") == nil {
+				problems = append(problems, d.readExpect(want.Name+".", value, want.key)...)
+				continue
+			}
+			fault = want.readBounds(value)
+		case []any:
+			fault = "must be a number, text, true, false or { min = …, max = … }, not a list"
+		default:
+			want.equal = value
+		}
+		if fault != "" {
+			problems = append(problems, diag.Diagnostic{Key: want.key, Message: "expect." + want.Name + " " + fault})
+		} else {
+			d.Expect = append(d.Expect, want)
+		}
+	}
+	return problems
+}
+
+func (e *Expectation) readBounds(bounds param.Table) (fault string) {
+	for _, bound := range bounds {
+		number, ok := param.Number(bound.Value)
+		switch {
+		case bound.Key != "min" && bound.Key != "max":
+			return "takes only min and max, not " + bound.Key
+		case !ok:
+			return "needs a number for " + bound.Key + ", not " + param.Format(bound.Value)
+		case bound.Key == "min":
+			e.min = number
+		default:
+			e.max = number
+		}
+	}
+	if len(bounds) == 0 || e.min > e.max {
+		return "needs a min, a max, or a min below a max"
+	}
+	return ""
+}
+
+// CheckExpectations reports each value that is missing or not as expected.
+func (d *Directive) CheckExpectations(outcome *Outcome) (problems diag.List) {
+	for _, want := range d.Expect {
+		message := "expected " + want.Name + " to be " + want.describe()
+		switch got, ok := outcome.Lookup(want.Name); {
+		case !ok:
+			message += ", but there is no such value" + diag.SuggestOrList(want.Name, outcome.Values().Keys())
+		case got.Value == nil:
+			message += ", but it is missing"
+		case !want.holds(got.Value):
+			message += ", but it is " + param.Format(got.Value)
+		default:
+			continue
+		}
+		problems = append(problems, diag.Diagnostic{Key: want.key, Message: message})
+	}
+	return problems
+}
+
+func (e *Expectation) holds(value any) bool {
+	number, isNumber := units.Number(value)
+	switch {
+	case e.equal == nil:
+		return isNumber && (number >= e.min || near(number, e.min)) && (number <= e.max || near(number, e.max))
+	case isNumber:
+		want, ok := param.Number(e.equal)
+		return ok && near(number, want)
+	}
+	got, ok := param.Scalar(value)
+	want, _ := param.Scalar(e.equal)
+	return ok && got == want
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) <= tolerance*max(math.Abs(a), math.Abs(b)) }
+
+func (e *Expectation) describe() string {
+	if e.equal != nil {
+		return param.Format(e.equal)
+	}
+	var bounds []string
+	if !math.IsInf(e.min, 0) {
+		bounds = append(bounds, "at least "+param.Format(e.min))
+	}
+	if !math.IsInf(e.max, 0) {
+		bounds = append(bounds, "at most "+param.Format(e.max))
+	}
+	return strings.Join(bounds, " and ")
+}

@@ -1,0 +1,110 @@
+package directive
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/param"
+)
+
+// Presets holds each preset's keys, with those of the presets it uses merged in.
+type Presets map[string]param.Table
+
+// A Scope is what `use` can name.
+type Scope struct {
+	Presets Presets
+	// Earlier holds the directives above this one by id, and wins over a preset of the same name.
+	Earlier map[string]*Outcome
+	// RootPath says how a path from a preset, written relative to site.toml, reads from here.
+	RootPath func(string) string
+}
+
+// Inherited gives the parameters that `use` brings, later names winning.
+func (d *Directive) Inherited(scope Scope) (param.Table, diag.List) {
+	var inherited param.Table
+	var problems diag.List
+	for _, name := range d.Use {
+		if outcome := scope.Earlier[name]; outcome != nil {
+			inherited = inherited.With(d.fromOutcome(outcome)...)
+		} else if preset, ok := scope.Presets[name]; ok {
+			inherited = inherited.With(d.fromPreset(preset, scope.RootPath)...)
+		} else {
+			known := slices.Concat(slices.Sorted(maps.Keys(scope.Presets)), slices.Sorted(maps.Keys(scope.Earlier)))
+			problems = append(problems, diag.Key("use", "use names %q, which is neither a preset in site.toml nor the id of a directive above%s",
+				name, diag.SuggestOrList(name, known)))
+		}
+	}
+	return inherited, problems
+}
+
+func (d *Directive) fromPreset(preset param.Table, rootPath func(string) string) (passed param.Table) {
+	for _, entry := range preset {
+		if spec := d.Engine.Params.Find(entry.Key); spec != nil {
+			if rootPath != nil {
+				entry.Value = spec.MapPaths(entry.Value, rootPath)
+			}
+			passed = append(passed, param.Entry{Key: entry.Key, Value: entry.Value})
+		}
+	}
+	return passed
+}
+
+func (d *Directive) fromOutcome(source *Outcome) (passed param.Table) {
+	// Within one engine, a default that follows other parameters goes on following them.
+	offered := source.Given
+	if source.Engine != d.Engine.Name {
+		offered = source.Params().Without("data", "latest").With(source.Answer.Derived[d.Engine.Name]...)
+	}
+	for _, entry := range offered {
+		if entry.Value != nil && d.Engine.Params.Find(entry.Key) != nil {
+			passed = append(passed, entry)
+		}
+	}
+	return passed
+}
+
+// Resolve checks the directive's own parameters over the inherited ones.
+func (d *Directive) Resolve(inherited param.Table) (param.Set, diag.List) {
+	raw, schema := inherited.With(d.Own...), d.Engine.Params
+	if d.Upload && raw.Get("data") == nil {
+		schema = slices.Clone(schema)
+		schema.Find("data").Required = false
+	}
+	set, problems := schema.Decode(d.Engine.Name, raw)
+	return set, d.blameUse(problems, inherited)
+}
+
+// blameUse moves problems with inherited parameters to the `use` key, where the page has a line.
+func (d *Directive) blameUse(problems diag.List, inherited param.Table) diag.List {
+	for i, problem := range problems {
+		if len(problem.Key) > 0 && d.Own.Get(problem.Key[0]) == nil && inherited.Get(problem.Key[0]) != nil {
+			problems[i].Message += " (" + problem.Key[0] + " comes from use)"
+			problems[i].Key = []string{"use"}
+		}
+	}
+	return problems
+}
+
+// Blame turns an engine's error into problems of this directive. One that names a place in a
+// data file keeps that place in its message and points at the key that names the file.
+func (d *Directive) Blame(err error, inherited param.Table) diag.List {
+	problems := slices.Clone(diag.From(err))
+	for i, problem := range problems {
+		key := problem.Key
+		if key == nil && problem.File != "" {
+			key = []string{d.keyNaming(problem.File, inherited.With(d.Own...))}
+		}
+		problems[i] = diag.Diagnostic{Key: key, Message: problem.Error()}
+	}
+	return d.blameUse(problems, inherited)
+}
+
+func (d *Directive) keyNaming(file string, given param.Table) string {
+	for _, entry := range given {
+		if entry.Value == file {
+			return entry.Key
+		}
+	}
+	return "data"
+}

@@ -1,0 +1,62 @@
+package disk
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// FrozenSuffix ends the name of the file in which `freeze` saves a page's reports.
+const FrozenSuffix = ".frozen.json"
+
+var litterSuffixes = []string{"~", ".swp", ".swo", ".swx", ".tmp", ".crswap", ".kate-swp", "___jb_tmp___", "___jb_old___"}
+
+// IsLitter reports whether a file name is one that editors and systems leave about.
+func IsLitter(name string) bool {
+	// Vim tests a folder by writing 4913, then that plus multiples of 123.
+	if probe, err := strconv.Atoi(name); err == nil && probe >= 4913 && probe < 6000 && (probe-4913)%123 == 0 {
+		return true
+	}
+	return name == ".DS_Store" || name == "Thumbs.db" || name == "desktop.ini" || name == ".git" ||
+		strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._") || strings.HasPrefix(name, "~$") ||
+		strings.HasPrefix(name, ".~lock.") || strings.HasPrefix(name, ".goutputstream-") ||
+		strings.HasPrefix(name, "#") && strings.HasSuffix(name, "#") ||
+		slices.ContainsFunc(litterSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+}
+
+// SortKey makes text sort as people expect: ignoring case, and with run-9 before run-10.
+func SortKey(text string) string {
+	var key strings.Builder
+	isDigit := func(r rune) bool { return r >= '0' && r <= '9' }
+	for rest := strings.ToLower(text); rest != ""; {
+		words := strings.IndexFunc(rest, isDigit)
+		if words < 0 {
+			key.WriteString(rest)
+			break
+		}
+		after := strings.TrimLeftFunc(rest[words:], isDigit)
+		number := strings.TrimLeft(rest[words:len(rest)-len(after)], "0")
+		fmt.Fprintf(&key, "%s%03d%s", rest[:words], len(number), number)
+		rest = after
+	}
+	return key.String() + "\x00" + text
+}
+
+// Within reports whether path is folder or lies inside it, going by their names alone.
+func Within(path, folder string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && (relative == "." || filepath.IsLocal(relative))
+}
+
+// RealPath follows the symbolic links in an absolute path, as far as it exists.
+func RealPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(RealPath(parent), filepath.Base(path))
+	}
+	return path
+}

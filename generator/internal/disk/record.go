@@ -1,0 +1,106 @@
+package disk
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+)
+
+// A Read is one question put to Files, with enough of the answer to tell if it still holds.
+type Read struct {
+	Name string
+	Open bool // else Name was matched
+	// Digest covers the content or the matches, or else the error.
+	Digest [sha256.Size]byte
+	Stamp  Stamp
+}
+
+// A Recorder is Files that notes what is read. It is the whole of an engine's hidden input.
+type Recorder struct {
+	Files Files
+
+	mutex  sync.Mutex
+	reads  []Read
+	opened map[string]bool
+}
+
+// Reads lists what was read so far.
+func (r *Recorder) Reads() []Read {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return slices.Clone(r.reads)
+}
+
+// Match implements engine.Files.
+func (r *Recorder) Match(pattern string) ([]string, error) {
+	names, err := r.Files.Match(pattern)
+	r.note(Read{Name: pattern, Digest: digestOf(names, err)})
+	return names, err
+}
+
+// Open implements engine.Files. The digest is taken before the engine reads, so a file that
+// changes meanwhile no longer passes Files.Unchanged.
+func (r *Recorder) Open(name string) (io.ReadSeekCloser, error) {
+	r.mutex.Lock()
+	seen := r.opened[name]
+	if r.opened == nil {
+		r.opened = map[string]bool{}
+	}
+	r.opened[name] = true
+	r.mutex.Unlock()
+	if !seen {
+		r.note(r.Files.digest(Read{Name: name, Open: true}))
+	}
+	return r.Files.Open(name)
+}
+
+func (r *Recorder) note(read Read) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.reads = append(r.reads, read)
+}
+
+func digestOf(names []string, err error) [sha256.Size]byte {
+	return sha256.Sum256(fmt.Appendf(nil, "%q %v", names, err))
+}
+
+// digest asks a Read's question again. It reads a file only if the stamp cannot vouch for it.
+func (f Files) digest(last Read) Read {
+	read := Read{Name: last.Name, Open: last.Open}
+	if !last.Open {
+		read.Digest = digestOf(f.Match(last.Name))
+		return read
+	}
+	_, info, err := f.stat(last.Name)
+	if err == nil {
+		if read.Stamp = StampOf(info); last.Stamp.Vouches(read.Stamp) {
+			return last
+		}
+		var file io.ReadCloser
+		if file, err = f.Open(last.Name); err == nil {
+			defer file.Close()
+			hash := sha256.New()
+			_, err = io.Copy(hash, file)
+			hash.Sum(read.Digest[:0])
+		}
+	}
+	if err != nil {
+		read.Digest, read.Stamp = digestOf(nil, err), Stamp{}
+	}
+	return read
+}
+
+// Unchanged reports whether every read would give the same answer now.
+// It renews their stamps in place, so that a file that was only touched is hashed just once.
+func (f Files) Unchanged(reads []Read) bool {
+	for i, read := range reads {
+		now := f.digest(read)
+		if now.Digest != read.Digest {
+			return false
+		}
+		reads[i] = now
+	}
+	return true
+}

@@ -1,0 +1,79 @@
+package printout
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// Help lists an engine's parameters and blocks for a terminal.
+func Help(e *engine.Engine) string {
+	var out strings.Builder
+	out.WriteString("Parameters:\n")
+	for _, spec := range e.Params {
+		facts := accepted(spec, "")
+		if fallback := fallback(spec, ""); spec.Required {
+			facts += "; required"
+		} else if fallback != "" {
+			facts += "; default " + fallback
+		}
+		fmt.Fprintf(&out, "  %s  (%s)\n      %s\n", spec.Name, facts, spec.Help)
+	}
+	fmt.Fprintf(&out, "\nBlocks, for show:\n  %-16s %s\n", report.Headline, "The leading figures and sentence.")
+	for _, block := range e.Blocks {
+		fmt.Fprintf(&out, "  %-16s %s\n", block.Name, block.Help)
+	}
+	return out.String()
+}
+
+// Manual lists parameters as a Markdown table.
+func Manual(schema param.Schema) string {
+	escape := strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`, "$", `\$`)
+	table := "| Key | Takes | Default | Meaning |\n|---|---|---|---|\n"
+	for _, spec := range schema {
+		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", spec.Name, accepted(spec, "`"), fallback(spec, "`"), escape.Replace(spec.Help))
+	}
+	return table
+}
+
+func accepted(spec param.Spec, quote string) string {
+	text := string(spec.Kind)
+	list := func(names []string) string { return quote + strings.Join(names, quote+", "+quote) + quote }
+	switch {
+	case spec.Choices != nil && spec.Kind == param.TextList:
+		text = "any of " + list(spec.Choices)
+	case spec.Choices != nil:
+		text = list(spec.Choices)
+	case spec.Examples != nil:
+		text += ", such as " + list(spec.Examples)
+	case spec.Range != nil && spec.Range.Open:
+		text += " above " + bound(spec.Range.Min) + ", to " + bound(spec.Range.Max)
+	case spec.Range != nil:
+		text += ", " + bound(spec.Range.Min) + " to " + bound(spec.Range.Max)
+	}
+	if spec.Unit != units.Fraction && units.Label(spec.Unit) != "" {
+		text += " " + spec.Unit
+	}
+	return text
+}
+
+func bound(number float64) string {
+	if number >= 1e9 {
+		return strings.Replace(fmt.Sprintf("%.3g", number), "e+", "e", 1)
+	}
+	return units.Format(number, "")
+}
+
+func fallback(spec param.Spec, quote string) string {
+	switch {
+	case spec.Required:
+		return "required"
+	case spec.Default != nil:
+		return quote + param.Format(spec.Default) + quote
+	}
+	return spec.Auto
+}

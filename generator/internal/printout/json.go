@@ -1,0 +1,80 @@
+// Package printout writes a report for a terminal or another program: text, JSON or CSV.
+package printout
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/generator/directive"
+)
+
+// JSON writes the results with the named tables, a row to a line so that a long table streams.
+func JSON(w io.Writer, result *directive.Result, tables []string) error {
+	out := jsonWriter{Writer: bufio.NewWriter(w)}
+	notices := []param.Table{}
+	for _, notice := range result.Answer.Notices {
+		notices = append(notices, param.Table{{Key: "level", Value: notice.Level}, {Key: "text", Value: notice.Text}})
+	}
+	out.value("{\n  \"engine\": ", result.Engine)
+	out.value(",\n  \"params\": ", result.Params())
+	out.value(",\n  \"values\": ", result.Values())
+	out.text(",\n  \"tables\": {")
+	for i, name := range tables {
+		out.value(separator(i)+"\n    ", name)
+		out.table(result.Report.Table(name))
+	}
+	out.value("\n  },\n  \"notices\": ", notices)
+	out.text("\n}\n")
+	if out.err != nil {
+		return out.err
+	}
+	return out.Flush()
+}
+
+func separator(index int) string {
+	if index == 0 {
+		return ""
+	}
+	return ","
+}
+
+// jsonWriter keeps the first error, as bufio.Writer does.
+type jsonWriter struct {
+	*bufio.Writer
+	err error
+}
+
+func (w *jsonWriter) text(text string) { _, _ = w.WriteString(text) } // Flush reports it
+
+func (w *jsonWriter) encode(value any) string {
+	encoded, err := json.Marshal(value)
+	if w.err == nil {
+		w.err = err
+	}
+	return string(encoded)
+}
+
+func (w *jsonWriter) value(before string, value any) {
+	w.text(before)
+	w.text(w.encode(value))
+}
+
+func (w *jsonWriter) table(table *report.Table) {
+	keys := make([]string, len(table.Columns))
+	for i, column := range table.Columns {
+		keys[i] = separator(i) + w.encode(column.Name) + ":"
+	}
+	w.text(": [")
+	for i, row := range table.Rows {
+		w.text(separator(i))
+		w.text("\n      {")
+		for j, cell := range row {
+			w.value(keys[j], report.Plain(cell))
+		}
+		w.text("}")
+	}
+	w.text("\n    ]")
+}
