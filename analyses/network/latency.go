@@ -5,7 +5,7 @@ import "slices"
 // Latencies describes a set of latencies, in microseconds. Percentile p lies at index
 // p × (n - 1) of the sorted values, interpolated linearly, as in NumPy.
 type Latencies struct {
-	Min, P25, P50, P75, P90, P99, Max, Mean float64
+	Min, P50, P75, P90, P99, Max, Mean float64
 }
 
 // A Size sums up the transfers of one exact size.
@@ -29,7 +29,7 @@ func describe(sorted []int64) Latencies {
 		sum += float64(latency)
 	}
 	return Latencies{
-		Min: percentile(0), P25: percentile(25), P50: percentile(50), P75: percentile(75),
+		Min: percentile(0), P50: percentile(50), P75: percentile(75),
 		P90: percentile(90), P99: percentile(99), Max: percentile(100), Mean: sum / float64(len(sorted)) / 1000,
 	}
 }

@@ -1,7 +1,71 @@
-// Package network is the network engine: its parameters and its report.
+// Package network is the network engine: its parameters, its readers and its report.
+//
+// Load turns each label's files into a profile (load.go, with packages xspace and kineto).
+// Run hands each profile to the model and registers what to show of it (report.go).
 package network
 
-import "github.com/shardbook/shardbook/analyses/engine"
+import (
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/param"
+)
 
 // Engine is the network engine.
-var Engine = &engine.Engine{Name: "network"}
+var Engine = &engine.Engine{
+	Name:    "network",
+	Summary: "Latency, throughput and slow pairs in the transfers of an XSpace, PyTorch or CSV trace.",
+	Params:  params,
+	Blocks: []engine.BlockInfo{
+		{Name: "summary", Help: "One row for each profile; shown unasked when there are several."},
+		{Name: "latency", Help: "The latency of each transfer over time, by size."},
+		{Name: "in_flight", Help: "How many transfers are open at once, by size and in total."},
+		{Name: "throughput", Help: "Throughput over time against the link limit."},
+		{Name: "collectives", Help: "Algorithm and bus bandwidth of each collective operation."},
+		{Name: "suspects", Help: "The pairs that are slow for the sizes that they send."},
+		{Name: "pairs", Help: "A heat map of sources by destinations."},
+		{Name: "sizes", Help: "The share of each size, and a table of its count and latency."},
+		{Name: "percentiles", Help: "Latency percentiles by size."},
+		{Name: "long_tail", Help: "The pairs with transfers slower than min_latency_us."},
+	},
+	Uploads: true,
+	Load:    load,
+	Unpack:  unpack,
+	Run:     run,
+}
+
+// windowRange is a nanosecond to eleven days, in milliseconds.
+var windowRange = param.Between(1e-6, 1e9)
+
+var params = param.Schema{
+	engine.DataParam("XSpace, PyTorch or CSV traces, gzipped or not. The files under one label merge into one profile.", true),
+	engine.LatestParam,
+	{
+		Name: "window_ms", Kind: param.Float, Unit: "ms", Default: 1.0, Range: windowRange,
+		Help: "The window over which throughput is averaged.",
+	},
+	{
+		Name: "inflight_window_ms", Kind: param.Float, Unit: "ms", Default: 100.0, Range: windowRange,
+		Help: "The window in which the most transfers open at once are counted.",
+	},
+	{
+		Name: "max_bandwidth_gbps", Kind: param.Float, Unit: gbps, Default: 100.0, Range: param.Between(0, 1e9),
+		Help: "The link limit, drawn as a line across the throughput; 0 hides it.",
+	},
+	{
+		Name: "min_latency_us", Kind: param.Float, Unit: micros, Default: 1000.0, Range: param.Between(0, 1e12),
+		Help: "A transfer that takes longer than this is in the long tail.",
+	},
+	{
+		Name: "skip_ms", Kind: param.Float, Unit: "ms", Default: 0.0, Range: param.Between(0, 1e9),
+		Help: "Warm-up to leave out of the long tail, counted from the first transfer.",
+	},
+	{
+		Name: "loopback", Kind: param.Text, Default: "include", Choices: []string{"include", "exclude"}, Level: param.Advanced,
+		Help: "Whether transfers from a device to itself count.",
+	},
+	{
+		Name: "anchor", Kind: param.Text, Default: "end", Choices: []string{"end", "start"}, Level: param.Advanced,
+		Help: "Which end of a transfer the time of an XSpace receive event marks.",
+	},
+	tabular.DecimalParam,
+}

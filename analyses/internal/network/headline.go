@@ -1,0 +1,75 @@
+package network
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	model "github.com/shardbook/shardbook/analyses/network"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// lead gives the figures of the first profile that has transfers, and the sentence.
+func lead(r *report.Report, all []*analysis) {
+	several := len(all) > 1
+	all = slices.DeleteFunc(slices.Clone(all), func(a *analysis) bool { return a.Transfers == 0 })
+	if len(all) == 0 {
+		r.Lead(report.Figure{Label: "Transfers", Value: 0})
+		return
+	}
+	first := all[0]
+	first.leadFigures(r, when(several, " in %s", clip(first.label(), longestName)))
+	r.Summary = first.verdict()
+	if !several {
+		return
+	}
+	byP99 := func(a, b *analysis) int { return cmp.Compare(a.Latency.P99, b.Latency.P99) }
+	best, worst := slices.MinFunc(all, byP99), slices.MaxFunc(all, byP99)
+	r.Summary = sentences(fmt.Sprintf("In %s: %s", first.label(), r.Summary),
+		when(best != worst, "The p99 latency is lowest in %s, at %s, and highest in %s, at %s.",
+			best.label(), formatTime(best.Latency.P99), worst.label(), formatTime(worst.Latency.P99)))
+}
+
+func (a *analysis) leadFigures(r *report.Report, where string) {
+	transfers := report.Figure{Label: "Transfers" + where, Value: a.Transfers, Detail: "in " + formatDuration(a.Span)}
+	if a.Throughput != nil {
+		transfers.Detail = sizeName(a.TotalBytes) + " " + transfers.Detail
+	}
+	r.Lead(transfers)
+	p99, unit := scaleTime(a.Latency.P99)
+	r.Lead(report.Figure{Label: "p99 latency", Value: p99, Unit: unit, Detail: "median " + formatTime(a.Latency.P50)})
+	if a.Throughput != nil {
+		r.Lead(report.Figure{Label: "Peak throughput", Value: a.Throughput.Peak, Unit: gbps, Detail: "mean " + units.Format(a.Throughput.Mean, gbps)})
+	}
+	r.Lead(report.Figure{Label: "Peak in flight", Value: int(a.InFlight.Peak), Detail: "open at once"})
+	if a.comparable() {
+		r.Lead(report.Figure{Label: "Slow pairs", Value: len(a.Suspects), Detail: "of " + formatCount(len(a.Pairs)), Alert: len(a.Suspects) > 0})
+	}
+}
+
+// comparable reports whether any pair could be held against others.
+func (a *analysis) comparable() bool {
+	return slices.ContainsFunc(a.Pairs, func(pair model.Pair) bool { return pair.Compared > 0 })
+}
+
+// waitingCaveat follows whatever names a slow pair among collective kernels.
+const waitingCaveat = "A collective kernel's time includes waiting for the other ranks, so the straggler is likely one with short kernels."
+
+func (a *analysis) verdict() string {
+	switch {
+	case len(a.Suspects) > 0:
+		top, others := a.Suspects[0], len(a.Suspects)-1
+		return sentences(
+			fmt.Sprintf("%s takes %s as long as other pairs do for the same sizes%s%s.", shortPairName(top.Src, top.Dst), units.Fixed(top.Slowdown, units.Ratio, 1),
+				when(others == 1, ", and one more pair is slow"), when(others > 1, ", and %s more pairs are slow", formatCount(others))),
+			when(len(a.Collectives) > 0, waitingCaveat))
+	case len(a.Collectives) > 0:
+		most := slices.MaxFunc(a.Collectives, func(a, b model.Collective) int { return cmp.Compare(a.TimeUS, b.TimeUS) })
+		return fmt.Sprintf("Of the collectives, %s among %s takes the most time, at a bus bandwidth of %s.",
+			most.Op, units.Count(most.GroupSize, "rank"), units.Format(most.BusBandwidth(), "GB/s"))
+	case a.comparable():
+		return fmt.Sprintf("No pair is slow for the sizes that it sends, and the slowest transfer takes %s.", formatTime(a.Latency.Max))
+	}
+	return fmt.Sprintf("Half of the transfers take at most %s, and the slowest takes %s.", formatTime(a.Latency.P50), formatTime(a.Latency.Max))
+}

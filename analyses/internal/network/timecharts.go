@@ -1,0 +1,139 @@
+package network
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/shardbook/shardbook/analyses/chart"
+	model "github.com/shardbook/shardbook/analyses/network"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// The most steps of one line. The lines of sizes are many, and cross.
+const (
+	maxThroughputSteps = 2500
+	maxInFlightSteps   = 400
+	lineChartHeight    = 250
+)
+
+// A clock is the axis that all the time charts of a profile share.
+type clock struct {
+	axis       chart.Axis
+	zoom       string
+	unit, span time.Duration
+	precision  int64 // in nanoseconds; finer times would only add digits to the page
+}
+
+func (a *analysis) clock() clock {
+	c := clock{zoom: "time of " + a.label(), unit: time.Millisecond, span: max(a.Span, time.Microsecond), precision: 1}
+	c.axis = chart.Axis{Name: "Time since the first transfer", Unit: "ms"}
+	if c.span >= 10*time.Second {
+		c.unit, c.axis.Unit = time.Second, "s"
+	}
+	for c.precision < int64(c.span)/1e7 {
+		c.precision *= 10
+	}
+	c.axis.Min, c.axis.Max = new(0.0), new(c.at(int64(c.span)))
+	return c
+}
+
+// at places a time on the axis. The last window is cut off where the trace ends.
+func (c clock) at(nanoseconds int64) float64 {
+	return float64(min(nanoseconds, int64(c.span))/c.precision*c.precision) / float64(c.unit)
+}
+
+// steps is a series cut into a few stretches of whole windows.
+type steps struct {
+	windows    int64 // in each
+	width      time.Duration
+	peak, mean []float64
+}
+
+func condense(series *model.Series, most int) steps {
+	s := steps{windows: 1}
+	// Stretches of 1, 2, 5, 10, 20… windows are easy to name.
+	for i := 0; series.Windows > s.windows*int64(most); i++ {
+		s.windows = s.windows * [...]int64{4, 5, 4}[i%3] / 2
+	}
+	count := (series.Windows-1)/s.windows + 1
+	s.width, s.peak, s.mean = series.Width*time.Duration(s.windows), make([]float64, count), make([]float64, count)
+	for run := range series.Runs() {
+		for i := run.From / s.windows; i*s.windows < run.To; i++ {
+			from, to := i*s.windows, min((i+1)*s.windows, series.Windows)
+			s.peak[i] = max(s.peak[i], run.Value)
+			s.mean[i] += run.Value * float64(min(to, run.To)-max(from, run.From)) / float64(to-from)
+		}
+	}
+	return s
+}
+
+// draw gives a series a point wherever the value changes, and one where the trace ends.
+func (c clock) draw(series *chart.Series, values []float64, width time.Duration) {
+	for i, value := range values {
+		if i == 0 || value != values[i-1] {
+			series.X, series.Y = append(series.X, c.at(int64(i)*int64(width))), append(series.Y, value)
+		}
+	}
+	series.X, series.Y = append(series.X, c.at(math.MaxInt64)), append(series.Y, values[len(values)-1])
+}
+
+func (a *analysis) inFlightBlock() report.Block {
+	clock, most := a.clock(), maxInFlightSteps/a.crowd
+	series := a.bandSeries(chart.Step)
+	for i := range series {
+		if band := &a.InFlightByBand[i]; band.Peak > 0 {
+			condensed := condense(band, most)
+			clock.draw(&series[i], condensed.peak, condensed.width)
+		}
+	}
+	total, condensed := chart.Series{Name: "All sizes", Mark: chart.Step, Role: chart.Outline}, condense(&a.InFlight, most)
+	if series = withPoints(series); len(series) != 1 {
+		clock.draw(&total, condensed.peak, condensed.width)
+		series = append(series, total)
+	}
+	return report.Block{
+		Title: "Transfers in flight",
+		Caption: sentences(fmt.Sprintf("The most that were open at once in each %s%s.", formatDuration(condensed.width),
+			when(condensed.windows > 1, ", thinned from windows of %s", formatDuration(a.InFlight.Width))),
+			when(len(series) > 1, "Sizes peak at different moments, so they do not add up to the total."),
+			when(a.InFlight.Windows < 3, "A smaller inflight_window_ms shows more detail.")),
+		Chart: chart.XY{
+			Alt: fmt.Sprintf("Transfers in flight over time, by size. The peak is %s.", units.Format(a.InFlight.Peak, "")),
+			X:   clock.axis, Y: chart.Axis{Name: "In flight", Integer: true, Min: new(0.0)},
+			Series: series, Zoom: clock.zoom, Height: lineChartHeight,
+		}.Build(),
+	}
+}
+
+func (a *analysis) throughputBlock() report.Block {
+	clock, condensed := a.clock(), condense(a.Throughput, maxThroughputSteps/a.crowd)
+	window := formatDuration(a.Throughput.Width)
+	series := []chart.Series{{Name: "Throughput", Mark: chart.Area, Role: chart.Outline}}
+	if condensed.windows > 1 {
+		// Two lines need wider steps to stay apart.
+		condensed = condense(a.Throughput, maxInFlightSteps/a.crowd)
+		series = []chart.Series{
+			{Name: "Busiest " + window, Mark: chart.Area, Role: chart.Muted},
+			{Name: "Mean of " + formatDuration(condensed.width), Mark: chart.Step, Role: chart.Outline},
+		}
+		clock.draw(&series[1], condensed.mean, condensed.width)
+	}
+	clock.draw(&series[0], condensed.peak, condensed.width)
+	var rules []chart.Rule
+	if a.limit > 0 {
+		rules = []chart.Rule{{Label: "Link limit, " + units.Format(a.limit, gbps), At: a.limit}}
+	}
+	return report.Block{
+		Title: "Throughput",
+		Caption: sentences("In windows of "+window+", with the bytes of each transfer spread evenly over its life.",
+			when(a.limit > 0 && a.Throughput.Peak > a.limit, "That is a model, so a window can pass the link limit."),
+			when(condensed.windows > 1, "Thinned to the peak and the mean of every %s windows.", formatCount(condensed.windows))),
+		Chart: chart.XY{
+			Alt: fmt.Sprintf("Throughput over time. The peak is %s and the mean %s.", units.Format(a.Throughput.Peak, gbps), units.Format(a.Throughput.Mean, gbps)),
+			X:   clock.axis, Y: chart.Axis{Name: "Throughput", Unit: gbps, Min: new(0.0)},
+			Series: series, Rules: rules, Zoom: clock.zoom, Height: lineChartHeight,
+		}.Build(),
+	}
+}

@@ -1,0 +1,107 @@
+package network
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+const (
+	micros = "µs"
+	gbps   = "Gbps"
+	// longestName is how much of an endpoint's name a chart shows. Tables show all of it.
+	longestName = 28
+)
+
+// clip shortens text in the middle, since host names differ at either end.
+func clip(text string, longest int) string {
+	if utf8.RuneCountInString(text) <= longest && utf8.ValidString(text) {
+		return text
+	}
+	runes := []rune(text)
+	if len(runes) <= longest {
+		return string(runes)
+	}
+	return string(runes[:longest/2]) + "…" + string(runes[len(runes)-(longest-1)/2:])
+}
+
+func pairName(src, dst string) string { return src + " → " + dst }
+
+func shortPairName(src, dst string) string {
+	return pairName(clip(src, longestName), clip(dst, longestName))
+}
+
+// scaleTime gives microseconds in the unit that suits them.
+func scaleTime(us float64) (value float64, unit string) {
+	switch {
+	case us >= 1e6:
+		return us / 1e6, "s"
+	case us >= 1e3:
+		return us / 1e3, "ms"
+	}
+	return us, micros
+}
+
+func formatTime(us float64) string { return units.Format(scaleTime(us)) }
+
+func formatDuration(d time.Duration) string {
+	const day = 24 * time.Hour
+	if d >= 2*day {
+		return units.Count(int(d/day), "day")
+	}
+	return formatTime(float64(d) / float64(time.Microsecond))
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+func formatCount[N int | int64](n N) string { return units.Format(float64(n), "") }
+
+func sentences(parts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+}
+
+// when gives a sentence only if it applies.
+func when(applies bool, format string, args ...any) string {
+	if !applies {
+		return ""
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+// compareNames orders names as people count: 2-1 before 10-0.
+func compareNames(a, b string) int {
+	for restA, restB := a, b; restA != "" && restB != ""; {
+		partA, partB := leadingPart(restA), leadingPart(restB)
+		order := strings.Compare(partA, partB)
+		if isDigit(partA[0]) && isDigit(partB[0]) {
+			order = cmp.Or(cmp.Compare(len(partA), len(partB)), order)
+		}
+		if order != 0 {
+			return order
+		}
+		restA, restB = restA[len(partA):], restB[len(partB):]
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+// leadingPart gives the digits that text starts with, or else its first byte.
+func leadingPart(text string) string {
+	n := 1
+	for isDigit(text[0]) && n < len(text) && isDigit(text[n]) {
+		n++
+	}
+	return text[:n]
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// weight is how many bytes text takes in a page, where some characters are escaped.
+func weight(text string) int {
+	encoded, _ := json.Marshal(text) // any string can be encoded
+	return len(encoded)
+}

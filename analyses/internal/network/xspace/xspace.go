@@ -1,0 +1,269 @@
+// Package xspace reads the transfers between TPU slices from an XSpace profile (*.xplane.pb),
+// as JAX, TensorFlow and XProf write it.
+//
+// The names of events follow the events, and the wall clock may follow everything, so a file is
+// read twice: once for names and where its lines lie, and once for the lines that hold transfers.
+// Other planes are skipped by their length, and memory does not grow with the events passed over.
+package xspace
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	model "github.com/shardbook/shardbook/analyses/network"
+)
+
+const (
+	lastSpaceField = 4 // planes, errors, warnings and host names
+	maxPlaneNames  = 32
+	// A line's timestamp below this (three years) counts from the start of the profile.
+	relativeBelow = 1e17
+	// Longer latencies are cut to this, which a trace still refuses, so that they cannot overflow.
+	absurdLatencyUS = 2e15
+)
+
+// A Profile is what one file holds.
+type Profile struct {
+	// Host has the transfers of the host's plane, taking the time of each event as its end.
+	Host model.Trace
+	// Megascale has those of the newer layout, whose events say when they end.
+	Megascale model.Trace
+	Skipped   int      // receive events that lack a time or a stat
+	Planes    []string // the names of the first few
+}
+
+// Begins reports whether a file that is not text soon has a field of an XSpace.
+// The format has no magic number, so this only rules out images, archives and the like.
+func Begins(head []byte) bool {
+	for len(head) > 0 {
+		number, kind, _ := protowire.ConsumeTag(head)
+		if kind == protowire.BytesType && number <= lastSpaceField {
+			return true
+		}
+		_, _, n := protowire.ConsumeField(head)
+		if n < 0 {
+			break
+		}
+		head = head[n:]
+	}
+	return false
+}
+
+// Read reads the file that open gives, which it calls once for each pass.
+func Read(open func() (io.ReadCloser, error)) (*Profile, error) {
+	pass := func(read func(*wire)) error {
+		file, err := open()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		w := newWire(file)
+		read(w)
+		return w.err
+	}
+	profile := &Profile{}
+	var planes []*plane
+	if err := pass(func(w *wire) { planes, profile.Planes = survey(w) }); err != nil {
+		return nil, err
+	}
+	clock := profileStart(planes)
+	planes = slices.DeleteFunc(planes, func(p *plane) bool { return len(p.receives()) == 0 })
+	if len(planes) == 0 {
+		return profile, nil
+	}
+	return profile, pass(func(w *wire) {
+		for _, p := range planes {
+			r := reader{wire: w, plane: p, profile: profile}
+			r.readPlane(clock)
+		}
+	})
+}
+
+// profileStart gives the wall clock at the start of the profile, or 0.
+func profileStart(planes []*plane) int64 {
+	for _, p := range planes {
+		for _, s := range p.stats {
+			if p.name == environmentPlane && p.which(s.id) == profileStartTime {
+				return max(0, s.number())
+			}
+		}
+	}
+	return 0
+}
+
+// receives gives the types of event that are transfers in this plane.
+func (p *plane) receives() map[uint64][]stat {
+	switch p.name {
+	case hostPlane:
+		return p.hostReceives
+	case megascalePlane:
+		return p.megascaleReceives
+	}
+	return nil
+}
+
+// A reader is the second pass over one plane.
+type reader struct {
+	*wire
+	plane    *plane
+	profile  *Profile
+	receives map[uint64][]stat
+
+	// The stats of the event in hand.
+	has     [statCount]bool
+	numbers [statCount]int64
+	buffers []byte
+
+	unzip *gzip.Reader
+}
+
+func (r *reader) readPlane(clock int64) {
+	r.receives = r.plane.receives()
+	for _, line := range r.plane.lines {
+		if line.timestamp < relativeBelow {
+			line.timestamp += clock
+		}
+		for r.skipTo(line.from); r.within(line.to); {
+			if tag := r.varint(); tag == 4<<3|delimited {
+				r.readEvent(r.enter(line.to), line.timestamp)
+			} else {
+				r.skip(tag, line.to)
+			}
+		}
+	}
+}
+
+func (r *reader) readEvent(end, timestamp int64) {
+	var id uint64
+	var offsetPS, durationPS int64
+	from, timed := r.offset(), true
+	r.has, r.buffers = [statCount]bool{}, r.buffers[:0]
+	for r.within(end) {
+		switch tag := r.varint(); tag {
+		case 1<<3 | varint:
+			id = r.varint()
+			if _, wanted := r.receives[id]; !wanted && r.offset() <= end {
+				r.skipTo(end)
+				return
+			}
+		case 2<<3 | varint:
+			offsetPS, timed = int64(r.varint()), true
+		case 3<<3 | varint:
+			durationPS = int64(r.varint())
+		case 4<<3 | delimited:
+			r.take(readStat(r.wire, r.enter(end)))
+		case 5<<3 | varint: // a count of occurrences stands in place of the time
+			r.varint()
+			timed = false
+		default:
+			r.skip(tag, end)
+		}
+	}
+	defaults, wanted := r.receives[id]
+	if !wanted || r.err != nil {
+		return
+	}
+	for _, s := range defaults {
+		if which := r.plane.which(s.id); which >= 0 && !r.has[which] {
+			r.take(s)
+		}
+	}
+
+	var err error
+	switch at := timestamp + offsetPS/1000; {
+	case timed && r.plane.name == hostPlane && r.hasNumbers(sourceSlice, payloadBytes):
+		err = r.addHostTransfer(at)
+	case timed && r.plane.name == megascalePlane && r.hasNumbers(transportLatencyUS, transportLatencyUS):
+		err = r.addMegascaleTransfers(at + durationPS/1000)
+	default:
+		r.profile.Skipped++
+	}
+	if err != nil {
+		r.err = fmt.Errorf("the event at byte %d: %w", from, err)
+	}
+}
+
+func (r *reader) take(s stat) {
+	which := r.plane.which(s.id)
+	if which < 0 {
+		return
+	}
+	r.has[which], r.numbers[which] = true, s.number()
+	if which == bufferSizes {
+		r.buffers = r.appendText(r.buffers[:0], s)
+	}
+}
+
+func (r *reader) hasNumbers(first, last int) bool {
+	for which := first; which <= last; which++ {
+		if !r.has[which] || r.numbers[which] < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// endingAt gives a transfer whose latency is in one of the event's stats.
+func (r *reader) endingAt(end int64, latencyStat int) model.Transfer {
+	latency := time.Duration(min(r.numbers[latencyStat], absurdLatencyUS)) * time.Microsecond
+	return model.Transfer{Start: end - int64(latency), Latency: latency}
+}
+
+func (r *reader) addHostTransfer(end int64) error {
+	var src, dst [32]byte
+	transfer := r.endingAt(end, durationUS)
+	transfer.Bytes = r.numbers[payloadBytes]
+	transfer.Src = string(appendDevice(src[:0], r.numbers[sourceSlice], r.numbers[sourceDevice]))
+	transfer.Dst = string(appendDevice(dst[:0], r.numbers[destinationSlice], r.numbers[destinationDevice]))
+	return r.profile.Host.Add(transfer)
+}
+
+func appendDevice(to []byte, slice, device int64) []byte {
+	return strconv.AppendInt(append(strconv.AppendInt(to, slice, 10), '-'), device, 10)
+}
+
+// addMegascaleTransfers adds one transfer for each s<src>-><dst>d|$c<chunk>=<bytes> of the event,
+// whatever stands between them.
+func (r *reader) addMegascaleTransfers(end int64) error {
+	before := r.profile.Megascale.Len()
+	for rest, more := r.buffers, true; more; {
+		_, rest, more = bytes.Cut(rest, []byte("s"))
+		src, afterSrc, hasSrc := digitsBefore(rest, "->")
+		dst, afterDst, hasDst := digitsBefore(afterSrc, "d|$c")
+		_, afterChunk, hasChunk := digitsBefore(afterDst, "=")
+		size, _, hasSize := digitsBefore(afterChunk, "")
+		if !hasSrc || !hasDst || !hasChunk || !hasSize {
+			continue
+		}
+		transfer := r.endingAt(end, transportLatencyUS)
+		transfer.Src, transfer.Dst = string(src), string(dst)
+		var err error
+		if transfer.Bytes, err = strconv.ParseInt(string(size), 10, 64); err != nil {
+			return fmt.Errorf("the size in %s has %d digits", statNames[bufferSizes], len(size))
+		}
+		if err = r.profile.Megascale.Add(transfer); err != nil {
+			return err
+		}
+	}
+	if r.profile.Megascale.Len() == before {
+		r.profile.Skipped++
+	}
+	return nil
+}
+
+// digitsBefore cuts one or more digits, and then a suffix, from the start of text.
+func digitsBefore(text []byte, suffix string) (digits, rest []byte, ok bool) {
+	n := 0
+	for n < len(text) && text[n]-'0' <= 9 {
+		n++
+	}
+	rest, ok = bytes.CutPrefix(text[n:], []byte(suffix))
+	return text[:n], rest, ok && n > 0
+}
