@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/input"
+	"github.com/shardbook/shardbook/analyses/param"
+	model "github.com/shardbook/shardbook/analyses/plan"
+)
+
+// A config is what a config.json says of a model.
+type config struct {
+	Shape model.Shape
+	// Doubts are the reasons why the shape may not be the whole model.
+	Doubts []string
+}
+
+func load(p param.Set, files engine.Files) (engine.Dataset, error) {
+	name := p.Text("model")
+	if _, builtIn := model.ModelNamed(name); builtIn || !p.Has("model") {
+		return nil, nil
+	}
+	matches, err := files.Match(name)
+	switch {
+	case err != nil && strings.Contains(strings.ToLower(name), ".json"):
+		return nil, diag.Key("model", "%v", err)
+	case err != nil:
+		return nil, unknownModel(name)
+	case len(matches) > 1:
+		matches = slices.DeleteFunc(matches, func(match string) bool { return path.Base(match) != "config.json" })
+	}
+	if len(matches) != 1 {
+		return nil, diag.Key("model", "%q holds %d files called config.json; name one file", name, len(matches))
+	}
+	text, err := input.ReadText(files, matches[0])
+	if err != nil {
+		return nil, err
+	}
+	return readConfig(matches[0], text)
+}
+
+func unknownModel(name string) error {
+	// A name on the Hugging Face Hub ends in much the same as ours.
+	short := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(path.Base(name)), "meta-"), "-instruct")
+	return diag.Key("model", "model %q is neither a built-in name nor a config.json in reach%s",
+		path.Base(name), diag.SuggestOrList(short, model.ModelNames()))
+}
+
+// Pack implements engine.Dataset.
+func (c *config) Pack(param.Set) ([]byte, []string, error) {
+	packed, err := json.Marshal(c)
+	return packed, []string{"the model's shape"}, err
+}
+
+func unpack(packed []byte) (engine.Dataset, error) {
+	var c config
+	return &c, json.Unmarshal(packed, &c)
+}

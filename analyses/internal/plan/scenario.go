@@ -1,0 +1,105 @@
+package plan
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/param"
+	model "github.com/shardbook/shardbook/analyses/plan"
+	"github.com/shardbook/shardbook/analyses/schedule"
+)
+
+// A subject is the scenario that the parameters describe, and what to call its parts.
+type subject struct {
+	model.Scenario
+	modelName, gpuName string
+	doubts             []string
+}
+
+// An override is a parameter that, where given, replaces a part of a built-in model or GPU.
+type override[T comparable] struct {
+	name  string
+	field *T
+}
+
+func sizesOf(s *model.Shape) []override[int] {
+	return []override[int]{
+		{"layers", &s.Layers}, {"hidden", &s.Hidden}, {"heads", &s.Heads}, {"kv_heads", &s.KVHeads}, {"head_dim", &s.HeadDim},
+		{"ffn", &s.FFN}, {"vocab", &s.Vocab}, {"experts", &s.Experts.Count}, {"experts_per_token", &s.Experts.PerToken},
+		{"expert_ffn", &s.Experts.FFN}, {"shared_expert_ffn", &s.Experts.SharedFFN}, {"dense_layers", &s.Experts.DenseLayers},
+	}
+}
+
+func switchesOf(s *model.Shape) []override[bool] {
+	return []override[bool]{{"gated_mlp", &s.GatedMLP}, {"tied_embeddings", &s.TiedEmbeddings}}
+}
+
+func datasheetOf(g *model.GPU) []override[float64] {
+	return []override[float64]{
+		{"gpu_tflops", &g.TFLOPS}, {"gpu_memory_gib", &g.MemoryGiB}, {"gpu_memory_gb_per_s", &g.MemoryGBps}, {"gpu_link_gb_per_s", &g.LinkGBps},
+	}
+}
+
+func efficienciesOf(g *model.GPU) []override[float64] {
+	return []override[float64]{{"matmul_efficiency", &g.MatmulEfficiency}, {"attention_efficiency", &g.AttentionEfficiency}}
+}
+
+func apply[T comparable](p param.Set, overrides []override[T]) {
+	for _, o := range overrides {
+		if p.Has(o.name) {
+			*o.field = p.Raw(o.name).(T)
+		}
+	}
+}
+
+func describe(p param.Set, file *config) (*subject, error) {
+	s := &subject{gpuName: strings.ToUpper(p.Text("gpu")), Scenario: model.Scenario{
+		Cluster: model.Cluster{
+			Nodes: p.Int("nodes"), GPUsPerNode: p.Int("gpus_per_node"), NetworkGbps: p.Float("inter_node_gbps"), Order: p.Text("order"),
+		},
+		Layout: model.Layout{
+			TP: p.Int("tp"), PP: p.Int("pp"), CP: p.Int("cp"), EP: p.Int("ep"), VirtualStages: p.Int("virtual_stages"),
+			MicroBatch: p.Int("micro_batch"), Recompute: model.Recompute(p.Text("recompute")), ZeRO: p.Int("zero"),
+		},
+		SeqLen: p.Int("seq_len"), GlobalBatch: p.Int("global_batch"), Strategy: schedule.Strategy(p.Text("strategy")),
+		SequenceParallel: p.Bool("sequence_parallel"), FlashAttention: p.Bool("flash_attention"), GradientBytes: p.Int("gradient_bytes"),
+	}}
+	if p.Bool("overlap") {
+		s.Overlap = p.Float("overlap_share")
+	}
+	builtIn, _ := model.GPUNamed(p.Text("gpu")) // one of the choices
+	s.Cluster.GPU = builtIn
+	if apply(p, datasheetOf(&s.Cluster.GPU)); s.Cluster.GPU != builtIn {
+		s.gpuName = "custom"
+	}
+	apply(p, efficienciesOf(&s.Cluster.GPU))
+	return s, s.chooseModel(p, file)
+}
+
+func (s *subject) chooseModel(p param.Set, file *config) error {
+	name := strings.ToLower(cmp.Or(p.Text("model"), defaultModel))
+	base, builtIn := model.ModelNamed(name)
+	switch {
+	case !p.Has("model") && p.Has("hidden"):
+		if !p.Has("layers") || !p.Has("heads") {
+			return diag.Key("hidden", "a model described by its shape needs layers, hidden and heads; give all three, or name a model to start from")
+		}
+		base = model.Shape{Vocab: defaultVocab}
+	case builtIn:
+		s.modelName = name
+	case file != nil:
+		base, s.doubts = file.Shape, file.Doubts
+	default:
+		return unknownModel(p.Text("model"))
+	}
+	s.Model = base
+	apply(p, sizesOf(&s.Model))
+	apply(p, switchesOf(&s.Model))
+	experts := &s.Model.Experts
+	experts.PerToken = cmp.Or(experts.PerToken, min(2, experts.Count))
+	if s.modelName != "" && s.Model.Filled() != base.Filled() {
+		s.modelName = "an altered " + s.modelName
+	}
+	return nil
+}

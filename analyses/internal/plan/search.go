@@ -1,0 +1,162 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/chart"
+	model "github.com/shardbook/shardbook/analyses/plan"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// How much of a search a page shows. The table of the results has all of it.
+const (
+	shownLayouts = 10
+	drawnLayouts = 300
+	// drawnSlowdown keeps hopeless layouts from squeezing the rest into a corner of the chart.
+	drawnSlowdown = 2
+)
+
+var layoutColumns = []report.Column{
+	{Name: "tp", Label: "tp"}, {Name: "pp", Label: "pp"}, {Name: "cp", Label: "cp"}, {Name: "ep", Label: "ep"}, {Name: "dp", Label: "dp"},
+	{Name: "virtual_stages", Label: "Virtual", Help: "Pipeline stages on each GPU."},
+	{Name: "micro_batch", Label: "Micro-batch"}, {Name: "recompute", Label: "Recompute"}, {Name: "zero", Label: "ZeRO"},
+}
+
+func layoutCells(e *model.Estimate) []any {
+	l := e.Scenario.Layout
+	return []any{l.TP, l.PP, l.CP, l.EP, e.DP, l.VirtualStages, l.MicroBatch, string(l.Recompute), l.ZeRO}
+}
+
+func layoutName(e *model.Estimate) string {
+	return fmt.Sprintf("%s, ZeRO %d", choicesName(e.Scenario.Layout, e.DP), e.Scenario.Layout.ZeRO)
+}
+
+// choicesName names the choices that differ from doing nothing. A dp of 0 is unknown.
+func choicesName(l model.Layout, dp int) string {
+	above1 := func(format string, size int) string {
+		if size <= 1 {
+			return ""
+		}
+		return fmt.Sprintf(format, size)
+	}
+	join := func(separator string, parts ...string) string {
+		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+	}
+	split := join(" × ", above1("tp %d", l.TP), above1("cp %d", l.CP), above1("pp %d", l.PP), above1("dp %d", dp))
+	if split == "" {
+		split = "tp 1 × pp 1"
+	}
+	recompute := ""
+	if l.Recompute != model.RecomputeNone {
+		recompute = string(l.Recompute) + " recomputation"
+	}
+	return join(", ", split, above1("ep %d", l.EP), above1("%d virtual stages", l.VirtualStages), above1("micro-batch %d", l.MicroBatch), recompute)
+}
+
+func (a *analysis) addSearch(r *report.Report) {
+	r.AddTable("layouts", func() *report.Table { return a.layoutsTable(len(a.ranking.Fitting)) })
+	r.AddTable("ruled_out", a.ruledOutTable)
+	r.Show("layouts", a.layoutsBlocks)
+	r.Show("ruled_out", func() []report.Block {
+		if len(a.ranking.RuledOut) == 0 {
+			return nil
+		}
+		return []report.Block{{
+			Title: "Why others were ruled out", Table: a.ruledOutTable(),
+			Caption: "A split of the GPUs that breaks a rule counts once. The example for memory is the fastest layout that does not fit.",
+		}}
+	})
+}
+
+func (a *analysis) layoutsBlocks() []report.Block {
+	fitting := len(a.ranking.Fitting)
+	if fitting == 0 {
+		return []report.Block{{Title: "Layouts", Text: "No layout fits. What follows describes the one that needs least memory."}}
+	}
+	drawing, drawn := a.layoutsChart()
+	blocks := []report.Block{
+		{
+			Title: "Step time against memory", Chart: drawing,
+			Caption: fmt.Sprintf("Draws the fastest layouts and the Pareto front, up to %d times the best step time: %d of the %s that fit.",
+				drawnSlowdown, drawn, units.Format(float64(fitting), "")),
+		},
+		{Title: "Fastest layouts", Table: a.layoutsTable(shownLayouts), Caption: "Differences of a few percent are within the estimate's error: try the first few."},
+	}
+	if fitting > shownLayouts {
+		table := a.layoutsTable(drawnLayouts)
+		blocks = append(blocks, report.Block{Title: fmt.Sprintf("The fastest %d", len(table.Rows)), Table: table, Folded: true})
+	}
+	return blocks
+}
+
+func (a *analysis) layoutsTable(limit int) *report.Table {
+	table := &report.Table{Mark: "tight", Columns: slices.Concat([]report.Column{{Name: "rank", Label: "#", Unit: units.Index}}, layoutColumns, []report.Column{
+		{Name: "step_time_s", Label: "Step", Unit: "s"},
+		{Name: "mfu", Label: "MFU", Unit: units.Fraction},
+		{Name: "tokens_per_s", Label: "Tokens/s", Unit: units.Compact, Hidden: true},
+		{Name: "peak_memory_gib", Label: "Tensors", Unit: "GiB", Hidden: true},
+		{Name: "required_memory_gib", Label: "Memory", Unit: "GiB", Help: "Needed on the fullest GPU, reserve included."},
+		{Name: "headroom_gib", Label: "Headroom", Unit: "GiB", Hidden: true},
+		{Name: "tight", Label: "Tight", Hidden: true},
+		{Name: "pareto", Label: "Pareto", Help: "Every faster layout needs more memory."},
+	})}
+	for i := range table.Columns {
+		if table.Columns[i].Name == "ep" {
+			table.Columns[i].Hidden = a.Scenario.Model.Experts.Count == 0
+		}
+	}
+	front := a.ranking.Front()
+	for i, e := range a.ranking.Fitting[:min(limit, len(front))] {
+		table.Add(slices.Concat([]any{i + 1}, layoutCells(e), []any{
+			e.Time.Total(), e.MFU(), e.TokensPerSecond(), e.Allocated() / gib, e.Required() / gib, e.Headroom() / gib, e.Tight(), front[i],
+		})...)
+		if e.Tight() {
+			table.Marked = append(table.Marked, i)
+		}
+	}
+	return table
+}
+
+func (a *analysis) layoutsChart() (drawing *report.Chart, drawn int) {
+	roomy := chart.Series{Name: "Fits", Mark: chart.Points, Color: 1}
+	tight := chart.Series{Name: "Tight fit", Mark: chart.Points, Color: 2}
+	line := chart.Series{Name: "Pareto front", Mark: chart.Line, Role: chart.Outline}
+	add := func(series *chart.Series, e *model.Estimate) {
+		series.X, series.Y = append(series.X, significantDigits(e.Required()/gib, 4)), append(series.Y, significantDigits(e.Time.Total(), 4))
+		series.Labels = append(series.Labels, layoutName(e))
+	}
+	front := a.ranking.Front()
+	for i, e := range a.ranking.Fitting {
+		if e.Time.Total() > drawnSlowdown*a.Time.Total() || i >= drawnLayouts && !front[i] {
+			continue
+		}
+		if drawn++; e.Tight() {
+			add(&tight, e)
+		} else {
+			add(&roomy, e)
+		}
+		if front[i] {
+			add(&line, e)
+		}
+	}
+	line.Callouts = make([]string, len(line.X))
+	line.Callouts[0] = "Fastest"
+	return chart.XY{
+		Alt:    "Step time against memory for the layouts that fit. The fastest is " + layoutName(a.Estimate) + ".",
+		X:      chart.Axis{Name: "Memory needed per GPU", Unit: "GiB"},
+		Y:      chart.Axis{Name: "Step time", Unit: "s"},
+		Series: slices.DeleteFunc([]chart.Series{roomy, tight, line}, func(s chart.Series) bool { return s.X == nil }),
+		Rules:  []chart.Rule{{Label: "Capacity", At: a.Scenario.Cluster.GPU.MemoryGiB, OnX: true}},
+	}.Build(), drawn
+}
+
+func (a *analysis) ruledOutTable() *report.Table {
+	table := &report.Table{Columns: []report.Column{{Name: "reason", Label: "Reason"}, {Name: "count", Label: "Layouts"}, {Name: "example", Label: "Example"}}}
+	for _, excluded := range a.ranking.RuledOut {
+		table.Add(excluded.Rule, excluded.Count, choicesName(excluded.Example, 0))
+	}
+	return table
+}

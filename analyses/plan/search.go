@@ -1,0 +1,247 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/schedule"
+)
+
+// Limits on the work of one search. A cluster of 16,384 GPUs takes a small part of each.
+const (
+	maxCandidates   = 400_000
+	maxSimulatedOps = 1 << 26
+)
+
+// A Ranking is the result of a search.
+type Ranking struct {
+	// Fitting holds every valid layout that fits in memory, fastest first.
+	Fitting []*Estimate
+	// Smallest is the valid layout that needs least memory, whether or not it fits.
+	Smallest *Estimate
+	// RuledOut counts the rest by cause, the commonest first.
+	RuledOut []Exclusion
+}
+
+// An Exclusion is the candidates that one rule removed. A split of the GPUs that breaks a rule
+// counts once, whatever batch sizes and other choices could have gone with it.
+type Exclusion struct {
+	Rule    string
+	Count   int
+	Example Layout // the first met; for memory, the fastest
+}
+
+// Searched lists the choices that a search makes, as a directive spells them.
+func Searched() []string {
+	return []string{"tp", "pp", "cp", "ep", "virtual_stages", "micro_batch", "recompute", "zero"}
+}
+
+// Search tries every layout of the scenario. The choices named in hold, from among [Searched],
+// stay as the scenario has them. The error is a *RuleError, also when no layout is valid.
+func (s Scenario) Search(hold ...string) (*Ranking, error) {
+	if err := s.checkSizes(); err != nil {
+		return nil, err
+	}
+	for _, name := range hold {
+		if !slices.Contains(Searched(), name) {
+			return nil, broken("hold", "unknown choice", "a search does not vary %q", name)
+		}
+	}
+	search := search{base: s, hold: hold, simulated: map[pipelineShape]simulation{}, batches: divisors(s.GlobalBatch)}
+	for split := range search.splits {
+		if search.trySplit(split); search.exhausted() {
+			return nil, broken("search", "too many layouts", `there are too many layouts to try; fix some choices, as with hold = ["cp", "ep"]`)
+		}
+	}
+	return search.finish()
+}
+
+type search struct {
+	Ranking
+	base         Scenario
+	hold         []string
+	batches      []int
+	simulated    map[pipelineShape]simulation
+	candidates   int
+	simulatedOps float64
+	firstRefusal error
+	tooLarge     Exclusion
+	fastestLarge float64
+}
+
+type simulation struct {
+	pipeline
+	err error
+}
+
+func (s *search) exhausted() bool {
+	return s.candidates > maxCandidates || s.simulatedOps > maxSimulatedOps
+}
+
+// choices gives all the values of a choice, or the scenario's own where it is held.
+func choices[T any](s *search, name string, own T, all []T) []T {
+	if slices.Contains(s.hold, name) {
+		return []T{own}
+	}
+	return all
+}
+
+// splits yields every tp, pp, cp and ep that divide the cluster.
+func (s *search) splits(yield func(Layout) bool) {
+	own, gpus := s.base.Layout, s.base.Cluster.GPUs()
+	for _, tp := range choices(s, "tp", max(1, own.TP), divisors(gpus)) {
+		for _, pp := range choices(s, "pp", max(1, own.PP), divisors(max(1, gpus/tp))) {
+			rest := max(1, gpus/(tp*pp))
+			eps := choices(s, "ep", own.EP, divisors(gcd(rest, max(1, s.base.Model.Experts.Count))))
+			for _, cp := range choices(s, "cp", own.CP, divisors(rest)) {
+				for _, ep := range eps {
+					if !yield(Layout{TP: tp, PP: pp, CP: cp, EP: ep}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (s *search) with(layout Layout) Scenario {
+	scenario := s.base
+	scenario.Layout = layout
+	return scenario.filled()
+}
+
+func (s *search) trySplit(layout Layout) {
+	s.candidates++
+	split, own := s.with(layout), s.base.Layout
+	ranks, err := split.checkSplit()
+	if err == nil {
+		err = split.checkBatch()
+	}
+	if err != nil {
+		s.ruleOut(split.Layout, err)
+		return
+	}
+	chunks := []int{1}
+	if layout.PP > 1 && (s.base.Strategy == "" || s.base.Strategy.Interleaves()) {
+		chunks = divisors(split.stageLayers())
+	}
+	perReplica := s.base.GlobalBatch / split.dp()
+	batches := slices.DeleteFunc(slices.Clone(s.batches), func(size int) bool { return perReplica%size != 0 })
+	groups := groupsOf(ranks)
+	for _, layout.VirtualStages = range choices(s, "virtual_stages", own.VirtualStages, chunks) {
+		for _, layout.MicroBatch = range choices(s, "micro_batch", own.MicroBatch, batches) {
+			for _, layout.Recompute = range choices(s, "recompute", own.Recompute, s.recomputations()) {
+				for _, layout.ZeRO = range choices(s, "zero", own.ZeRO, s.shardings(split)) {
+					if s.try(s.with(layout), groups); s.exhausted() {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// recomputations leaves out selective under flash attention, where it is the same as none.
+func (s *search) recomputations() []Recompute {
+	if s.base.FlashAttention {
+		return []Recompute{RecomputeNone, RecomputeFull}
+	}
+	return []Recompute{RecomputeNone, RecomputeSelective, RecomputeFull}
+}
+
+// shardings lists the ZeRO stages worth trying. With nothing to shard over they are all alike.
+// Few frameworks run stages 2 and 3 in a pipeline, so there they are tried only if the scenario does.
+func (s *search) shardings(split Scenario) []int {
+	own := s.base.Layout.ZeRO
+	switch {
+	case split.dp()*split.Layout.CP == 1:
+		return []int{min(own, 1)}
+	case split.Layout.PP == 1:
+		return []int{0, 1, 2, 3}
+	case own > 1:
+		return []int{0, 1, own}
+	}
+	return []int{0, 1}
+}
+
+func (s *search) try(scenario Scenario, g groups) {
+	s.candidates++
+	var run simulation
+	if run.err = scenario.checkBatch(); run.err == nil {
+		run = s.pipeline(scenario.pipelineShape())
+	}
+	if run.err != nil {
+		s.ruleOut(scenario.Layout, run.err)
+		return
+	}
+	estimate := newStage(scenario, &calibrated, run.pipeline).estimate(g)
+	if s.Smallest == nil || roughly(estimate.Required()) < roughly(s.Smallest.Required()) {
+		s.Smallest = estimate
+	}
+	if estimate.Fits() {
+		s.Fitting = append(s.Fitting, estimate)
+		return
+	}
+	if seconds := roughly(estimate.Time.Total()); s.tooLarge.Count == 0 || seconds < s.fastestLarge {
+		s.tooLarge.Example, s.fastestLarge = scenario.Layout, seconds
+	}
+	s.tooLarge.Count++
+}
+
+func (s *search) pipeline(shape pipelineShape) simulation {
+	if exact, ok := shape.closedForm(); ok {
+		return simulation{pipeline: exact}
+	}
+	run, known := s.simulated[shape]
+	if !known {
+		short, _ := shape.settled()
+		s.simulatedOps += min(shape.strategy.Ops(short.shape()), schedule.MaxOps)
+		run.pipeline, run.err = shape.simulate()
+		s.simulated[shape] = run
+	}
+	return run
+}
+
+func (s *search) ruleOut(layout Layout, err error) {
+	rule := err.Error()
+	if refusal, ok := errors.AsType[*RuleError](err); ok {
+		rule = refusal.Rule
+	}
+	if i := slices.IndexFunc(s.RuledOut, func(e Exclusion) bool { return e.Rule == rule }); i >= 0 {
+		s.RuledOut[i].Count++
+		return
+	}
+	s.RuledOut = append(s.RuledOut, Exclusion{Rule: rule, Count: 1, Example: layout})
+	s.firstRefusal = cmp.Or(s.firstRefusal, err)
+}
+
+func (s *search) finish() (*Ranking, error) {
+	if s.Smallest == nil {
+		return nil, broken("search", "no valid layout", "no layout is valid; of the first one tried, %v", s.firstRefusal)
+	}
+	if s.tooLarge.Count > 0 {
+		s.tooLarge.Rule = "does not fit in memory"
+		s.RuledOut = append(s.RuledOut, s.tooLarge)
+	}
+	slices.SortStableFunc(s.RuledOut, func(a, b Exclusion) int { return b.Count - a.Count })
+	slices.SortStableFunc(s.Fitting, func(a, b *Estimate) int {
+		return cmp.Or(cmp.Compare(roughly(a.Time.Total()), roughly(b.Time.Total())), cmp.Compare(roughly(a.Required()), roughly(b.Required())))
+	})
+	return &s.Ranking, nil
+}
+
+// Front says of each fitting layout whether every faster one needs more memory.
+func (r *Ranking) Front() []bool {
+	front, least := make([]bool, len(r.Fitting)), math.Inf(1)
+	for i, estimate := range r.Fitting {
+		if required := roughly(estimate.Required()); required < least {
+			front[i], least = true, required
+		}
+	}
+	return front
+}
+
+// roughly drops the last digits, which differ between processors, so that ties break alike on all.
+func roughly(x float64) float64 { return float64(float32(x)) }
