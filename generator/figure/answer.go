@@ -38,7 +38,7 @@ func (w *writer) leadingValue(figure report.Figure) {
 		text, _ = units.Split(number, figure.Unit, units.Auto)
 		suffix = whole[len(text):]
 	}
-	w.open("dd", "class", "sb-value"+when(len([]rune(text)) > longFigure, " sb-long"))
+	w.open("dd", "class", "sb-lead"+when(len([]rune(text)) > longFigure, " sb-long"))
 	w.text(clip(text))
 	w.element("small", "", suffix)
 	w.raw("</dd>")

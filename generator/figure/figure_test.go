@@ -103,7 +103,7 @@ func TestHeadlineAndNotices(t *testing.T) {
 	}
 	view.Warn("idle")
 	page := figure.Render(&view, figure.Options{}).HTML
-	want(t, texts(t, page, "class=sb-value"), "3.50 MiB", "no")
+	want(t, texts(t, page, "class=sb-lead"), "3.50 MiB", "no")
 	want(t, texts(t, page, "li")[:2], "Warning idle", "Note note 0")
 	want(t, texts(t, page, "summary"), "3 more notices")
 }

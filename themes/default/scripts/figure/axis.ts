@@ -4,9 +4,9 @@
 //   return { grid: plotArea({ left: 60, right: 16, top: 8, bottom: namedAxisHeight }),
 //            xAxis: numericAxis(palette, scale, nameWithUnit("Time", "ms")), … };
 
-import type { GridComponentOption, XAXisComponentOption, YAXisComponentOption } from "echarts";
+import type { GraphicComponentOption, GridComponentOption, XAXisComponentOption, YAXisComponentOption } from "echarts";
 import type { Palette } from "./palette";
-import { fontSize, lineHeight } from "./text";
+import { fontSize, lineHeight, shorten } from "./text";
 import type { Scale } from "./ticks";
 
 export type AxisOption = XAXisComponentOption & YAXisComponentOption;
@@ -91,4 +91,13 @@ export function categoryAxis(palette: Palette, labels: readonly string[], layout
       formatter: (position: string) => labels[Number(position)] ?? "",
     },
   } as AxisOption;
+}
+
+/** The room that topName takes. */
+export const topNameHeight = lineHeight + 3;
+
+/** Names the vertical axis from the top left corner, where it reads level and costs no width. */
+export function topName(palette: Palette, name: string, width: number): GraphicComponentOption {
+  const style = { text: shorten(name, width * 0.96), fill: palette.muted, font: `500 ${fontSize}px ${palette.font}` };
+  return { type: "text", x: 0, y: 2, silent: true, style };
 }

@@ -50,6 +50,8 @@ export interface Context {
   /** The labels of the legend's toggles that are off. Leave those series out. */
   readonly hidden: ReadonlySet<string>;
 
+  /** Whether the engine put the chart in a Zoom group. A drawing may zoom without one. */
+  readonly zoomable: boolean;
   /**
    * Lets the reader zoom along the first x axis, which is linear and spans `whole`, together with
    * the other charts of its Zoom group. `view` gives the part of the option that depends on the

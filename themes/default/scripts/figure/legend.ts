@@ -12,6 +12,8 @@ export interface LegendItem {
   shape?: Shape;
   /** The colour of the box's edge. */
   outline?: string;
+  /** Draws the shape as a ring. */
+  hollow?: boolean;
   /** Lets the reader turn the item off, and highlight the series of this name by pointing at it. */
   toggle?: boolean;
 }
@@ -35,7 +37,8 @@ export function swatch(item: LegendItem): SVGSVGElement {
     picture.append(svg("path", { d: "M-11 0H11", ...stroke }));
   }
   if (item.shape) {
-    picture.append(svg("path", { d: shapes[item.shape], fill: item.color, transform: item.line && "scale(.8)" }));
+    const paint = item.hollow ? { fill: "none", stroke: item.color } : { fill: item.color };
+    picture.append(svg("path", { d: shapes[item.shape], ...paint, transform: item.line && "scale(.8)" }));
   } else if (!item.line) {
     picture.append(svg("rect", { x: -5.5, y: -5.5, width: 11, height: 11, rx: 2, fill: item.color, stroke: item.outline }));
   }

@@ -1,0 +1,57 @@
+// Lines, steps, areas, bars, points and boxes on two axes: the Go type chart.XY.
+
+import type { EChartsOption } from "echarts";
+import { plotArea, topName } from "../figure/axis";
+import { registerDrawing } from "../figure/drawing";
+import { format, nameWithUnit } from "../figure/format";
+import type { LegendItem } from "../figure/legend";
+import { annotations } from "./xy/annotations";
+import { layOut } from "./xy/layout";
+import { lineWidth, marks } from "./xy/marks";
+import { type Chart, isLine, readChart, sizeRange, type XYData } from "./xy/model";
+import { tooltips } from "./xy/tooltips";
+
+registerDrawing<XYData>("xy", (data, context): EChartsOption => {
+  const { palette, hidden, width } = context;
+  const whole = readChart(data, palette);
+  const legend = legendOf(whole);
+  context.legend(legend);
+
+  const isOff = (name: string) => hidden.has(name) && legend.some((item) => item.toggle && item.label === name);
+  const plot = layOut({ ...whole, series: whole.series.filter(({ name }) => !isOff(name)) }, context);
+  context.setHeight(plot.height);
+  const { chart, zoom } = plot;
+  if (zoom) context.zoom(zoom.whole, (visible) => ({ xAxis: zoom.axis(visible) }));
+
+  return {
+    grid: plotArea(plot.margins),
+    xAxis: plot.x.option,
+    yAxis: plot.y.option,
+    graphic: topName(palette, nameWithUnit(chart.y.name, chart.y.unit), width),
+    tooltip: tooltips(chart, palette),
+    series: [...marks(plot, palette), ...annotations(plot, palette)],
+  };
+});
+
+/** One entry for each name. A lone name that only repeats an axis is left out. */
+function legendOf(chart: Chart): LegendItem[] {
+  const items = new Map<string, LegendItem>();
+  for (const series of chart.series) {
+    if (!series.name) continue;
+    const item = items.get(series.name) ?? { label: series.name, color: series.color };
+    if (isLine(series) && series.mark !== "area") item.line ??= { width: lineWidth(series) };
+    if (series.hasSymbols) item.shape ??= series.shape;
+    if (series.role === "outline" && series.mark === "points" && !item.line) item.hollow = true;
+    items.set(series.name, item);
+  }
+  const repeatsAxis = (label: string) => [chart.x.name, chart.y.name].some((name) => name.toLowerCase() === label.toLowerCase());
+  const legend = [...items.values()].filter(({ label }) => items.size > 1 || !repeatsAxis(label));
+  for (const item of legend) item.toggle = items.size > 1;
+
+  const [smallest, largest] = sizeRange(chart.series);
+  if (smallest < largest) {
+    const { name = "Size", unit } = chart.size;
+    legend.push({ label: `Area: ${name}, ${format(smallest, unit)} to ${format(largest, unit)}` });
+  }
+  return legend;
+}

@@ -1,0 +1,105 @@
+// Runs a drawing on an ECharts instance, on screen or off it.
+
+import type * as ECharts from "echarts";
+import { type Context, findDrawing, type Range } from "./drawing";
+import type { LegendItem } from "./legend";
+import type { Palette } from "./palette";
+import { fontSize } from "./text";
+
+declare global {
+  interface Window {
+    echarts?: typeof ECharts;
+  }
+}
+
+type Option = ECharts.EChartsOption;
+
+export interface Zooming {
+  whole: Range;
+  view(visible: Range): Option;
+}
+
+/** A chart as its reader has it. */
+export interface Subject extends Pick<Context, "height" | "state" | "hidden" | "zoomable"> {
+  drawing: string;
+  data: unknown;
+  /** The range zoomed to, if any. */
+  visible: Range | undefined;
+}
+
+/** Where it is drawn. */
+export type Surface = Pick<Context, "chart" | "width" | "palette" | "still" | "above" | "below" | "onCleanup" | "redraw">;
+
+export interface Outcome {
+  height: number;
+  legend: LegendItem[];
+  zooming?: Zooming;
+}
+
+export function createChart(host: HTMLElement, renderer: "canvas" | "svg", width: number, height: number): ECharts.EChartsType {
+  if (!window.echarts) throw new Error("ECharts is not loaded");
+  return window.echarts.init(host, undefined, { renderer, width, height });
+}
+
+export function runDrawing(subject: Subject, surface: Surface): Outcome {
+  const { chart, width, palette } = surface;
+  const outcome: Outcome = { height: subject.height, legend: [] };
+  const option = findDrawing(subject.drawing)(subject.data, {
+    ...surface,
+    state: subject.state,
+    hidden: subject.hidden,
+    zoomable: subject.zoomable,
+    get height() {
+      return outcome.height;
+    },
+    setHeight: (pixels) => (outcome.height = Math.ceil(pixels)),
+    legend: (items) => (outcome.legend = items),
+    zoom: (whole, view) => (outcome.zooming = { whole, view }),
+  });
+
+  if (chart.getWidth() !== width || chart.getHeight() !== outcome.height) {
+    chart.clear(); // or resizing would draw the old option once more
+    chart.resize({ width, height: outcome.height });
+  }
+  const { zooming } = outcome;
+  // The lazy first step is not painted on its own.
+  chart.setOption(withDefaults(option, palette), { notMerge: true, lazyUpdate: zooming !== undefined });
+  if (zooming) chart.setOption(zooming.view(subject.visible ?? zooming.whole));
+  return outcome;
+}
+
+function withDefaults(option: Option, palette: Palette): Option {
+  return {
+    animation: false,
+    // One canvas, whole as soon as setOption returns.
+    hoverLayerThreshold: Infinity,
+    textStyle: { fontFamily: palette.font, fontSize, color: palette.text },
+    ...option,
+    series: [option.series ?? []].flat().map((series) => ({ progressive: 0, ...series })),
+    tooltip: option.tooltip && {
+      className: "sb-tooltip-box",
+      backgroundColor: palette.dark ? palette.surface : palette.background,
+      borderWidth: 0,
+      padding: 0,
+      transitionDuration: 0,
+      extraCssText: "box-shadow:none;border-radius:6px;z-index:5;",
+      position: besidePointer,
+      ...option.tooltip,
+    },
+  } as Option;
+}
+
+/** Keeps a tooltip within the chart's width. It may stand out above a chart that is too low for it. */
+function besidePointer([x = 0, y = 0]: number[], ...rest: [unknown, unknown, unknown, Sizes]): number[] {
+  const gap = 14;
+  const { contentSize: [width, height], viewSize: [chartWidth, chartHeight] } = rest[3];
+  const left = x + gap + width <= chartWidth ? x + gap : Math.max(0, x - gap - width);
+  const coversPointer = left <= x && x <= left + width;
+  const top = coversPointer && y + gap + height > chartHeight ? y - gap - height : Math.min(y + gap, chartHeight - height);
+  return [left, top];
+}
+
+interface Sizes {
+  contentSize: [number, number];
+  viewSize: [number, number];
+}
