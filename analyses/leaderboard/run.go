@@ -17,6 +17,7 @@ const None = "None"
 
 // A Run is one model measured in one configuration. Its zero value has no measurements.
 type Run struct {
+	ID           int // the caller's own, to find whatever else it knows of the run
 	Hardware     string
 	Model        string
 	Arch         string

@@ -1,0 +1,168 @@
+package leaderboard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/internal/leaderboard/results"
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+const noRuns = "No run passes the filters."
+
+// records lists the figures that may lead, of which the first maxRecords in the data do.
+var records = []struct {
+	label   string
+	measure model.Measure
+}{
+	{"Top score", model.Score},
+	{"Best server throughput", model.TotalTPS},
+	{"Fastest decode", model.DecodeTPS},
+	{"Lowest cost", model.Cost},
+	{"Fastest prefill", model.PrefillS},
+	{"Fastest end to end", model.E2ES},
+	{"Least memory", model.MemoryMB},
+}
+
+const maxRecords = 3
+
+// answer sets the values, the figures and the sentence.
+func (b *board) answer(r *report.Report) {
+	var shown, leaders []*model.Run
+	onFront := 0
+	for _, t := range b.tabs {
+		shown = append(shown, t.shown...)
+		leaders = append(leaders, t.shown[:min(1, len(t.shown))]...)
+		onFront += len(t.marked())
+	}
+	model.Sort(leaders)
+	models := setValues(r, "", shown, leaders, onFront)
+	r.Set("failed_runs", b.data.Failed, "")
+	for _, t := range b.tabs {
+		if t.hardware != "" {
+			setValues(r, t.hardware+".", t.shown, t.shown, len(t.marked()))
+		}
+	}
+
+	detail := units.Count(models, "model")
+	if len(shown) < len(b.runs) {
+		detail = fmt.Sprintf("of %s · %s", units.Format(float64(len(b.runs)), ""), detail)
+	}
+	r.Lead(report.Figure{Label: "Runs", Value: len(shown), Detail: detail, Alert: len(shown) == 0})
+	if len(shown) == 0 {
+		r.Summary = noRuns
+		return
+	}
+	lead := b.tabs[slices.IndexFunc(b.tabs, func(t *tab) bool { return t.hardware == leaders[0].Hardware })]
+	if lead.ranking != nil {
+		b.leadWithRanking(r, lead)
+		return
+	}
+	b.leadWithRecords(r, shown)
+	r.Summary = b.summary(lead)
+	if slices.ContainsFunc(b.tabs, func(t *tab) bool { return varies(t.shown, workloadOf) }) {
+		r.Info("These runs mix workloads, and a lighter one looks faster. Filter by workload to compare like with like.")
+	}
+}
+
+func setValues(r *report.Report, prefix string, runs, leaders []*model.Run, onFront int) (models int) {
+	var bestModel any
+	if len(leaders) > 0 {
+		bestModel = leaders[0].Model
+	}
+	models = len(distinct(runs, modelOf))
+	r.Set(prefix+"rows", len(runs), "")
+	r.Set(prefix+"models", models, "")
+	r.Set(prefix+"pareto_rows", onFront, "")
+	r.Set(prefix+"best_model", bestModel, "")
+	for _, id := range []model.Measure{model.Score, model.PrefillS, model.DecodeTPS, model.TotalTPS, model.Cost} {
+		m := results.Describe(id)
+		if run := best(runs, id); run != nil {
+			r.Set(prefix+"best_"+m.Name, run.Get(id), m.Unit)
+		} else if m.Core {
+			r.Set(prefix+"best_"+m.Name, nil, m.Unit)
+		}
+	}
+	return models
+}
+
+// best gives the first run with the best value of a measure, or nil when none has it.
+func best(runs []*model.Run, m model.Measure) *model.Run {
+	var winner *model.Run
+	for _, run := range runs {
+		if run.Has(m) && (winner == nil || run.Get(m) != winner.Get(m) && run.Get(m) > winner.Get(m) == m.HigherIsBetter()) {
+			winner = run
+		}
+	}
+	return winner
+}
+
+func (b *board) leadWithRecords(r *report.Report, shown []*model.Run) {
+	name := b.namer(b.runs)
+	for _, record := range records {
+		if run := best(shown, record.measure); run != nil && len(r.Figures) <= maxRecords {
+			detail := name(run)
+			if len(b.tabs) > 1 && record.measure != model.Score {
+				detail += " · " + clip(run.Hardware)
+			}
+			r.Lead(report.Figure{Label: record.label, Value: run.Get(record.measure), Unit: results.Describe(record.measure).Unit, Detail: detail})
+		}
+	}
+}
+
+// namer gives the few words that best tell one of these runs from the others.
+func (b *board) namer(runs []*model.Run) func(*model.Run) string {
+	for _, of := range []func(*model.Run) string{modelOf, setupOf, quantizationOf, b.data.Experiment, workloadOf} {
+		if varies(runs, of) {
+			return func(run *model.Run) string {
+				if text := of(run); text != run.Model && text != model.None && text != "" {
+					return clip(text)
+				}
+				return shortName(run.Model)
+			}
+		}
+	}
+	return func(run *model.Run) string { return shortName(run.Model) }
+}
+
+func (b *board) summary(t *tab) string {
+	leader := t.shown[0]
+	sentence := clip(leader.Model) + " comes first"
+	if t.hardware != "" {
+		sentence += " on " + clip(t.hardware)
+	}
+	var facts []string
+	for _, id := range []model.Measure{model.Score, model.PrefillS, model.DecodeTPS} {
+		if m := results.Describe(id); leader.Has(id) && len(facts) < 2 {
+			facts = append(facts, fmt.Sprintf("a %s of %s", m.Noun, units.Format(leader.Get(id), m.Unit)))
+		}
+	}
+	if facts != nil {
+		sentence += ", with " + listing(facts)
+	}
+	if n := len(t.marked()); n > 0 && len(t.shown) > 1 && len(t.axes.objectives) > 1 {
+		verb, there := "are", ""
+		if n == 1 {
+			verb = "is"
+		}
+		if len(b.tabs) > 1 {
+			there = " there"
+		}
+		sentence += fmt.Sprintf("; %s of %s%s %s on the Pareto front of %s",
+			units.Format(float64(n), ""), units.Count(len(t.shown), "run"), there, verb, t.axes.goals())
+	}
+	return sentence + "."
+}
+
+// marked lists the positions in shown of the runs on the front.
+func (t *tab) marked() []int {
+	var positions []int
+	for i, onFront := range t.onFront {
+		if onFront {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}

@@ -1,0 +1,149 @@
+package leaderboard
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/leaderboard/results"
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/report"
+)
+
+// A board is the data as one set of parameters sees it.
+type board struct {
+	p    param.Set
+	data *results.Set
+	runs []*model.Run // all of them, priced, in file order
+	tabs []*tab
+}
+
+// A tab is the runs of one hardware.
+type tab struct {
+	hardware string
+	all      []*model.Run // in file order
+	shown    []*model.Run // those that pass the filters, best first
+	onFront  []bool       // for each of shown
+
+	axes     axes
+	ranking  *ranking // in place of axes, for MLPerf results
+	speedups func() []model.Comparison
+}
+
+func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
+	b := &board{p: p, data: dataset.(*results.Set)}
+	r := &report.Report{}
+	r.Notices = slices.Clone(b.data.Notices)
+
+	var priceErr error
+	b.runs, priceErr = priced(p, b.data)
+	if err := errors.Join(priceErr, b.checkMeasures(), b.checkColumns()); err != nil {
+		return nil, err
+	}
+	filter := b.filter(r)
+	for _, runs := range groupBy(b.runs, func(r *model.Run) string { return r.Hardware }) {
+		b.tabs = append(b.tabs, b.newTab(runs, filter))
+	}
+	b.hintAxes(r)
+	b.answer(r)
+
+	r.AddTable("rows", b.rowsTable)
+	r.AddTable("speedups", b.speedupsTable)
+	r.AddTable("speedups_by_arch", b.speedupsByArchTable)
+	r.Show("scatter", b.eachTab(b.chartBlocks))
+	r.Show("rows", b.eachTab(b.tableBlocks))
+	r.Show("speedups", b.eachTab(b.speedupBlocks))
+	b.showTexts(r)
+	return r, nil
+}
+
+func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
+	kept := filter.Apply(runs)
+	t := &tab{hardware: runs[0].Hardware, all: runs, shown: slices.Clone(kept)}
+	t.speedups = sync.OnceValue(func() []model.Comparison { return model.Speedups(kept, runs) })
+	if b.data.IsSubmission(runs[0]) {
+		t.rank(b.data)
+		return t
+	}
+	t.axes = chooseAxes(b.p, runs)
+	model.Sort(t.shown)
+	t.onFront = model.Front(t.shown, t.axes.objectives...)
+	return t
+}
+
+// mainTab labels the inner tab that holds the scatter and the table.
+const mainTab = "Leaderboard"
+
+// eachTab builds blocks for every hardware, and files them under its tab.
+func (b *board) eachTab(build func(*tab) []report.Block) func() []report.Block {
+	return func() []report.Block {
+		var blocks []report.Block
+		for _, t := range b.tabs {
+			for _, block := range build(t) {
+				if block.Tabs == nil {
+					block.Tabs = []string{mainTab}
+				}
+				if len(b.tabs) > 1 {
+					block.Tabs = append([]string{t.hardware}, block.Tabs...)
+				}
+				blocks = append(blocks, block)
+			}
+		}
+		return blocks
+	}
+}
+
+func (b *board) showTexts(r *report.Report) {
+	if about := strings.TrimSpace(b.p.Text("about")); about != "" {
+		r.Show("about", func() []report.Block { return []report.Block{{Tabs: []string{"About"}, Text: about}} })
+	}
+	if citation := strings.TrimSpace(b.p.Text("citation")); citation != "" {
+		r.Show("citation", func() []report.Block { return []report.Block{{Title: "Citation", Folded: true, Code: citation}} })
+	}
+}
+
+// groupBy splits items by a key, keeping the order in which keys and items come.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	position := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, ok := position[k]
+		if !ok {
+			i, groups = len(groups), append(groups, nil)
+			position[k] = i
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+// largestFirst sorts groups by size. Equal ones keep their order.
+func largestFirst[T any](groups [][]T) [][]T {
+	slices.SortStableFunc(groups, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
+	return groups
+}
+
+// distinct lists the values of a label in the order first met.
+func distinct(runs []*model.Run, of func(*model.Run) string) []string {
+	var values []string
+	seen := map[string]bool{}
+	for i, run := range runs {
+		if value := of(run); (i == 0 || value != of(runs[i-1])) && !seen[value] {
+			seen[value], values = true, append(values, value)
+		}
+	}
+	return values
+}
+
+func varies(runs []*model.Run, of func(*model.Run) string) bool {
+	return slices.ContainsFunc(runs, func(run *model.Run) bool { return of(run) != of(runs[0]) })
+}
+
+func anyHas(runs []*model.Run, m model.Measure) bool {
+	return slices.ContainsFunc(runs, func(run *model.Run) bool { return run.Has(m) })
+}

@@ -1,0 +1,89 @@
+package results
+
+import (
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/param"
+)
+
+// renames is the value of `rename`. A header need be in only one of the files.
+type renames struct {
+	ours    []string
+	headers map[string][]string
+	found   map[string]bool
+}
+
+func parseRenames(table param.Table) (*renames, error) {
+	r := &renames{headers: map[string][]string{}, found: map[string]bool{}}
+	known := slices.DeleteFunc(ownColumns(), func(name string) bool { return name == "pareto" || name == "result" || name == "rank" })
+	var problems diag.List
+	for _, entry := range table {
+		fail := func(format string, args ...any) {
+			problems = append(problems, diag.Entry("rename", entry.Key, format, args...))
+		}
+		var headers []string
+		for _, item := range param.List(entry.Value) {
+			header, _ := param.Scalar(item)
+			headers = append(headers, header)
+		}
+		switch several := entry.Key == "workload" || entry.Key == "setup"; {
+		case !slices.Contains(known, entry.Key) && len(headers) == 1 && slices.Contains(known, headers[0]):
+			fail("rename goes the other way round; write %s = %q", headers[0], entry.Key)
+		case !slices.Contains(known, entry.Key):
+			fail("rename: the results have no column %q%s", entry.Key, diag.SuggestOrList(entry.Key, known))
+		case len(headers) == 0 || slices.Contains(headers, "") || len(headers) > 1 && !several:
+			fail("rename: %s takes a header in quotes, not %s", entry.Key, param.Format(entry.Value))
+		default:
+			r.ours, r.headers[entry.Key] = append(r.ours, entry.Key), headers
+		}
+	}
+	return r, problems.Err()
+}
+
+// columns gives the columns of a sheet that stand for one of ours, or nil.
+func (r *renames) columns(ours string, s *sheet) []*tabular.Column {
+	var columns []*tabular.Column
+	for _, header := range r.headers[ours] {
+		if column := s.find(header); column != nil {
+			columns, r.found[header] = append(columns, column), true
+		}
+	}
+	return columns
+}
+
+// find looks up a header that the author typed, preferring its exact spelling.
+func (s *sheet) find(header string) *tabular.Column {
+	if slices.Contains(s.table.Names(), header) {
+		return s.table.Column(header)
+	}
+	return s.column(header)
+}
+
+// check refuses a header that none of the files has.
+func (r *renames) check(seen []string) error {
+	var problems diag.List
+	for _, ours := range r.ours {
+		for _, header := range r.headers[ours] {
+			if !r.found[header] {
+				problems = append(problems, diag.Entry("rename", ours, "rename: the data has no column %q%s", header, diag.SuggestOrList(header, seen)))
+			}
+		}
+	}
+	return problems.Err()
+}
+
+// expectedHeaders lists headers by which the table's own can be told from a title above it.
+func (r *renames) expectedHeaders() []string {
+	headers := slices.Concat(ownColumns(), modelHeaders, archHeaders, []string{"avg_ns", "avg_ts", "Scenario", "Performance_Result"})
+	for _, from := range slices.Concat(sources, factSources) {
+		for _, header := range from.headers {
+			headers = append(headers, header, "report."+header)
+		}
+	}
+	for _, ours := range r.ours {
+		headers = append(headers, r.headers[ours]...)
+	}
+	return headers
+}

@@ -1,0 +1,90 @@
+package results
+
+import (
+	"cmp"
+	"strings"
+
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+)
+
+// scores is what the files of `scores` say of each model.
+type scores struct {
+	byName, byLowerName map[string]*model.Run
+	conflicting         map[*model.Run]bool // listed again with another score
+	matched             bool
+}
+
+func newScores() *scores {
+	return &scores{
+		byName: map[string]*model.Run{}, byLowerName: map[string]*model.Run{},
+		conflicting: map[*model.Run]bool{},
+	}
+}
+
+func (sc *scores) add(s *sheet) error {
+	s.Set = newSet(s.table.Len())
+	// Exports of the Open LLM Leaderboard hold a link under Model, and the bare name elsewhere.
+	names, archs := s.label("model", append([]string{"model_name_for_query", "fullname"}, modelHeaders...)...), s.label("arch", archHeaders...)
+	if names == nil {
+		return s.lacks("no column of model names", `model = "…"`)
+	}
+	s.readMeasures(factSources)
+	for id := range s.Runs {
+		if err := s.faults[id]; err != nil {
+			return err
+		}
+		facts := &s.Runs[id]
+		facts.Arch = archs.at(id)
+		switch first := sc.byName[names[id]]; {
+		case first == nil:
+			lower := strings.ToLower(names[id])
+			sc.byName[names[id]], sc.byLowerName[lower] = facts, cmp.Or(sc.byLowerName[lower], facts)
+		case !first.Has(model.Score):
+			first.Set(model.Score, facts.Get(model.Score))
+		case facts.Has(model.Score) && facts.Get(model.Score) != first.Get(model.Score):
+			sc.conflicting[first] = true
+		}
+	}
+	if s.renames.columns("score", s) == nil && s.column("score", openLLMScore, "Score (%)", "Average") == nil {
+		return s.lacks("no column of scores", `score = "…"`)
+	}
+	return nil
+}
+
+func (sc *scores) find(name string) *model.Run {
+	if facts := sc.byName[name]; facts != nil || len(sc.byName) == 0 {
+		return facts
+	}
+	return cmp.Or(sc.byLowerName[strings.ToLower(name)], sc.byName[withoutFolders(name)])
+}
+
+// join gives the runs of a sheet their model's facts, which win over the sheet's own, and stars
+// the scores that a quantized run only borrows. A table's own score is taken as measured on its row.
+func (sc *scores) join(s *sheet) {
+	ofModels := s.isOptimum() || s.has(openLLMScore)
+	for id := range s.Runs {
+		run, borrowed := &s.Runs[id], ofModels
+		if facts := sc.find(run.Model); facts != nil {
+			sc.matched, run.Arch = true, cmp.Or(facts.Arch, run.Arch)
+			if facts.Has(model.ParamsB) {
+				run.Set(model.ParamsB, facts.Get(model.ParamsB))
+			}
+			if facts.Has(model.Score) {
+				run.Set(model.Score, facts.Get(model.Score))
+				borrowed = true
+			}
+		}
+		s.Starred[id] = run.Has(model.Score) && (s.Starred[id] || borrowed && run.Quantization != model.None)
+	}
+}
+
+// countConflicts counts the models among these runs that are listed with several scores.
+func (sc *scores) countConflicts(runs []model.Run) int {
+	used := map[*model.Run]bool{}
+	for i := 0; i < len(runs) && len(sc.conflicting) > 0; i++ {
+		if facts := sc.find(runs[i].Model); sc.conflicting[facts] {
+			used[facts] = true
+		}
+	}
+	return len(used)
+}

@@ -1,0 +1,132 @@
+// Package results reads what inference benchmarks write into one set of runs.
+//
+// Each file is read as a table and then as a sheet, which finds our columns under any tool's
+// headers. Its runs get their scores, pass `where`, and join the Set. Last, the Set names what
+// tells its runs apart and forgets the rest, so that nothing in it is private.
+package results
+
+import (
+	"math"
+	"slices"
+
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+	"github.com/shardbook/shardbook/analyses/report"
+)
+
+// Limits on one directive.
+const (
+	MaxRuns     = 1_000_000
+	MaxHardware = 32
+	MaxSettings = 100
+)
+
+// A Set is runs in file order. Each list has an item for every run, at the run's ID.
+type Set struct {
+	Runs        []model.Run
+	Experiments []string
+	Starred     []bool    // the score is the unquantized model's
+	Results     []float64 // of MLPerf, and NaN for other runs; nil when there are none
+	Settings    []Setting
+
+	Failed  int // runs left out for having no measurement
+	Notices []report.Notice
+}
+
+// A Setting is a column of text that only some formats have.
+type Setting struct {
+	Name   string
+	Values []string
+	// optional marks a setting that is kept only if it varies, and then becomes part of the setup.
+	optional bool
+}
+
+// All lists the runs, which the caller must not change.
+func (s *Set) All() []*model.Run {
+	runs := make([]*model.Run, len(s.Runs))
+	for i := range runs {
+		runs[i] = &s.Runs[i]
+	}
+	return runs
+}
+
+// Experiment names the configuration of a run.
+func (s *Set) Experiment(run *model.Run) string { return s.Experiments[run.ID] }
+
+// IsSubmission reports whether a run is an MLPerf result.
+func (s *Set) IsSubmission(run *model.Run) bool {
+	return s.Results != nil && !math.IsNaN(s.Results[run.ID])
+}
+
+// Setting gives a run's value of a setting, or "".
+func (s *Set) Setting(name string, run *model.Run) string {
+	if i := s.settingIndex(name); i >= 0 {
+		return s.Settings[i].Values[run.ID]
+	}
+	return ""
+}
+
+func (s *Set) settingIndex(name string) int {
+	return slices.IndexFunc(s.Settings, func(setting Setting) bool { return setting.Name == name })
+}
+
+func newSet(runs int) *Set {
+	s := &Set{Runs: make([]model.Run, runs), Experiments: make([]string, runs), Starred: make([]bool, runs)}
+	for i := range s.Runs {
+		s.Runs[i].ID = i
+	}
+	return s
+}
+
+// extend appends the runs of more that have these IDs.
+func (s *Set) extend(more *Set, ids []int) {
+	before := len(s.Runs)
+	s.Runs = appendAt(s.Runs, more.Runs, ids)
+	for id := before; id < len(s.Runs); id++ {
+		s.Runs[id].ID = id
+	}
+	s.Experiments = appendAt(s.Experiments, more.Experiments, ids)
+	s.Starred = appendAt(s.Starred, more.Starred, ids)
+	if more.Results != nil {
+		s.Results = appendAt(padded(s.Results, before, math.NaN()), more.Results, ids)
+	} else if s.Results != nil {
+		s.Results = padded(s.Results, len(s.Runs), math.NaN())
+	}
+	for _, setting := range more.Settings {
+		i := s.settingIndex(setting.Name)
+		if i < 0 {
+			i, s.Settings = len(s.Settings), append(s.Settings, Setting{Name: setting.Name, optional: setting.optional})
+		}
+		s.Settings[i].Values = appendAt(padded(s.Settings[i].Values, before, ""), setting.Values, ids)
+	}
+	for i := range s.Settings {
+		s.Settings[i].Values = padded(s.Settings[i].Values, len(s.Runs), "")
+	}
+}
+
+func appendAt[T any](list, from []T, indexes []int) []T {
+	list = slices.Grow(list, len(indexes))
+	for _, i := range indexes {
+		list = append(list, from[i])
+	}
+	return list
+}
+
+func padded[T any](list []T, length int, filler T) []T {
+	for len(list) < length {
+		list = append(list, filler)
+	}
+	return list
+}
+
+// memoized remembers the answers of a function, so that rows which repeat share their text.
+func memoized[K comparable](compute func(K) string) func(K) string {
+	answers := map[K]string{}
+	return func(key K) string {
+		answer, ok := answers[key]
+		if !ok {
+			answer = compute(key)
+			answers[key] = answer
+		}
+		return answer
+	}
+}

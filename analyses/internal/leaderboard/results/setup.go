@@ -1,0 +1,103 @@
+package results
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+)
+
+// nameSetups forgets the optional settings that never vary, and puts into each run's Setup
+// those that tell the runs of one model apart. origins holds the files of the first runs.
+func (s *Set) nameSetups(origins []string) {
+	s.Settings = slices.DeleteFunc(s.Settings, func(setting Setting) bool {
+		first := setting.Values[0]
+		return (setting.optional || first == "") && !slices.ContainsFunc(setting.Values, func(value string) bool { return value != first })
+	})
+	for _, setting := range s.Settings {
+		if setting.optional && s.differs(setting.Values, func(r *model.Run) identity { return identity{r.Hardware, r.Model, r.Setup} }) {
+			s.addToSetup(setting)
+		}
+	}
+	if origins == nil {
+		return
+	}
+	// Runs that are alike in all else differ in something that only the name of their file records.
+	origins = padded(origins, len(s.Runs), "")
+	if s.settingIndex("file") < 0 && s.differs(origins, func(r *model.Run) identity {
+		return identity{r.Hardware, r.Model, r.Setup, r.Workload, r.Backend, r.DType, r.Optimization, r.Quantization}
+	}) {
+		names := shortestEnds(slices.Compact(slices.Sorted(slices.Values(origins))))
+		file := Setting{Name: "file", Values: make([]string, len(origins))}
+		for id, origin := range origins {
+			name := strings.TrimSuffix(names[origin], ".gz")
+			file.Values[id] = strings.TrimSuffix(name, path.Ext(name))
+		}
+		s.Settings = append(s.Settings, file)
+		s.addToSetup(file)
+	}
+}
+
+// An identity is some of a run's labels.
+type identity [8]string
+
+// differs reports whether two runs of one identity have different values.
+func (s *Set) differs(values []string, identify func(*model.Run) identity) bool {
+	first := map[identity]string{}
+	for id, value := range values {
+		key := identify(&s.Runs[id])
+		if other, ok := first[key]; !ok {
+			first[key] = value
+		} else if other != value {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Set) addToSetup(setting Setting) {
+	prefix := setting.Name + "="
+	if setting.Name == "file" || setting.Name == givenSetup {
+		prefix = ""
+	}
+	extended := memoized(func(parts [2]string) string { return joinLabel(parts[0], prefix+parts[1]) })
+	for id, value := range setting.Values {
+		if value != "" {
+			s.Runs[id].Setup = extended([2]string{s.Runs[id].Setup, value})
+		}
+	}
+}
+
+// givenSetup names the setting that holds a file's own setup column.
+const givenSetup = "configuration"
+
+// fillLabels names each experiment that has no name, and gives a label that only some runs have
+// to the others too, so that a reader can tick it.
+func (s *Set) fillLabels() {
+	backendVaries := slices.ContainsFunc(s.Runs, func(r model.Run) bool { return r.Backend != s.Runs[0].Backend })
+	name := memoized(func(parts [4]string) string { return joinLabel(parts[:]...) })
+	for id := range s.Runs {
+		if run := &s.Runs[id]; s.Experiments[id] == "" {
+			parts := [4]string{"", run.DType, run.Quantization, run.Optimization}
+			if backendVaries {
+				parts[0] = run.Backend
+			}
+			s.Experiments[id] = name(parts)
+		}
+	}
+	for _, label := range Labels {
+		filler, wanted := Unknown, label.Name == "arch"
+		if label.Name == "setup" {
+			filler = "default"
+		}
+		for id := 0; id < len(s.Runs) && !wanted; id++ {
+			wanted = *label.Of(&s.Runs[id]) != ""
+		}
+		for id := 0; id < len(s.Runs) && wanted; id++ {
+			if text := label.Of(&s.Runs[id]); *text == "" {
+				*text = filler
+			}
+		}
+	}
+}

@@ -1,0 +1,71 @@
+package results
+
+import (
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/param"
+)
+
+// A condition is an entry of `where`. Its column need be in only one of the files.
+type condition struct {
+	tabular.Condition
+	found bool
+}
+
+// keep removes from ids, in place, the runs of a sheet that fail the condition. It means one of
+// our columns if it can, so that it sees joined scores and mended names, and else the file's own.
+func (c *condition) keep(s *sheet, ids []int) ([]int, error) {
+	name := tabular.Fold(c.Column)
+	keepIf := func(holds func(id int) bool) ([]int, error) {
+		c.found = true
+		return slices.DeleteFunc(ids, func(id int) bool { return !holds(id) }), nil
+	}
+	for _, m := range Measures {
+		if tabular.Fold(m.Name) == name {
+			return keepIf(func(id int) bool { return c.HoldsNumber(s.Runs[id].Get(m.ID)) })
+		}
+	}
+	for _, label := range Labels {
+		if label.Name == name && name != "setup" {
+			return keepIf(func(id int) bool { return c.holds(*label.Of(&s.Runs[id])) })
+		}
+	}
+	for _, setting := range s.Settings {
+		if tabular.Fold(setting.Name) == name && (!setting.optional || s.find(c.Column) == nil) {
+			return keepIf(func(id int) bool { return c.holds(setting.Values[id]) })
+		}
+	}
+	if name == "experiment" {
+		return keepIf(func(id int) bool { return c.holds(s.Experiments[id]) })
+	}
+
+	column := s.find(c.Column)
+	c.found = c.found || column != nil
+	rows := make([]int, len(ids))
+	for i, id := range ids {
+		rows[i] = s.row(id)
+	}
+	rows, err := c.Keep(column, rows)
+	passed := make([]bool, s.table.Len())
+	for _, row := range rows {
+		passed[row] = true
+	}
+	return slices.DeleteFunc(ids, func(id int) bool { return !passed[s.row(id)] }), err
+}
+
+func (c *condition) holds(text string) bool {
+	if c.HoldsText(text) {
+		return true
+	}
+	number, ok := param.Number(text)
+	return ok && c.HoldsNumber(number)
+}
+
+func (c *condition) check(seen []string) error {
+	if c.found {
+		return nil
+	}
+	return diag.Entry("where", c.Column, "where: the data has no column %q%s", c.Column, diag.SuggestOrList(c.Column, seen))
+}

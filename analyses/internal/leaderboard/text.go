@@ -1,0 +1,62 @@
+package leaderboard
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+)
+
+// maxLabelBytes bounds text from the data in charts and sentences. Tables keep all of it.
+const maxLabelBytes = 80
+
+func clip(text string) string {
+	if len(text) <= maxLabelBytes {
+		return text
+	}
+	end := maxLabelBytes
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + "…"
+}
+
+func capitalise(noun string) string { return strings.ToUpper(noun[:1]) + noun[1:] }
+
+// listing joins words as prose does: "a", "a and b", "a, b and c".
+func listing(words []string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " and " + words[last]
+}
+
+// shortName drops the organisation from a model's name.
+func shortName(name string) string {
+	return clip(cmp.Or(name[strings.LastIndexByte(name, '/')+1:], name))
+}
+
+// compareLabels puts None first and the rest in natural order: "batch 2" before "batch 16".
+func compareLabels(a, b string) int {
+	switch {
+	case a == b:
+		return 0
+	case a == model.None:
+		return -1
+	case b == model.None:
+		return 1
+	}
+	same := 0
+	for same < len(a) && same < len(b) && a[same] == b[same] {
+		same++
+	}
+	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
+	restA, restB := a[same:], b[same:]
+	withinNumber := same > 0 && digits(a[same-1:]) > 0
+	if inA, inB := digits(restA), digits(restB); inA != inB && (withinNumber || inA > 0 && inB > 0) {
+		return inA - inB
+	}
+	return strings.Compare(restA, restB)
+}
