@@ -1,7 +1,116 @@
 // Package schedule is the schedule engine: its parameters and its report.
 package schedule
 
-import "github.com/shardbook/shardbook/analyses/engine"
+import (
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/report"
+	model "github.com/shardbook/shardbook/analyses/schedule"
+)
+
+const (
+	timeUnit = "ms"
+	// Within these bounds, sums of times keep their precision.
+	shortestTime, longestTime = 1e-9, 1e12
+)
+
+var (
+	count     = param.Between(1, model.MaxOps/2)
+	opTime    = param.Between(shortestTime, longestTime)
+	addedTime = param.Between(0, longestTime)
+)
 
 // Engine is the schedule engine.
-var Engine = &engine.Engine{Name: "schedule"}
+var Engine = &engine.Engine{
+	Name:    "schedule",
+	Summary: "Simulates pipeline schedules and compares their time, bubbles and activation memory.",
+	Live:    true,
+	Uploads: true,
+	Params: param.Schema{
+		{
+			Name: "strategies", Kind: param.TextList, Choices: strategyNames(), Auto: string(model.Interleaved) + ", or none with data",
+			Help: "The strategies to simulate.",
+		},
+		{Name: "devices", Kind: param.Int, Default: 4, Range: param.Between(1, model.MaxDevices), Help: "Devices in the pipeline."},
+		{Name: "stages", Kind: param.Int, Default: 8, Range: count, Help: "Stages of the interleaved strategies, a multiple of devices. The others set their own."},
+		{Name: "microbatches", Kind: param.Int, Default: 16, Range: count, Help: "Microbatches in one step."},
+		{Name: "forward", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Help: "One microbatch's forward pass through all of a device's stages."},
+		{Name: "backward", Kind: param.Float, Default: 2.0, Unit: timeUnit, Range: opTime, Help: "Its backward pass, in strategies that do not split it."},
+		{Name: "p2p_latency", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Help: "The delay of a result that goes to another device."},
+		{
+			Name: "backward_d", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Level: param.Advanced,
+			Help: "The input gradient, in strategies that split the backward pass.",
+		},
+		{
+			Name: "backward_w", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Level: param.Advanced,
+			Help: "The weight gradient, in strategies that split the backward pass.",
+		},
+		{
+			Name: "overlapped", Kind: param.Float, Auto: "forward + backward", Unit: timeUnit, Range: opTime, Level: param.Advanced,
+			Help: "A forward and a backward pass run together, in strategies that pair them.",
+		},
+		{
+			Name: "group_size", Kind: param.Int, Auto: "devices", Range: count, Level: param.Advanced,
+			Help: "Microbatches that an interleaved device runs through one stage before it turns to its next.",
+		},
+		{
+			Name: "first_stage_extra", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Level: param.Advanced,
+			Help: "Added to each forward of the first stage, as for an embedding. Its backward grows in proportion.",
+		},
+		{
+			Name: "last_stage_extra", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Level: param.Advanced,
+			Help: "Added to each forward of the last stage, as for the output layer and loss. Its backward grows in proportion.",
+		},
+		{
+			Name: "stage_times", Kind: param.FloatList, Range: param.Between(1e-6, 1e6), Level: param.Advanced,
+			Help: "The relative time of each stage, first to last: 1 is the times above, and 1.5 is half as long again.",
+		},
+		engine.DataParam("Schedules in PyTorch's CSV format, to time beside or in place of the strategies.", false),
+	},
+	Blocks: []engine.BlockInfo{
+		{Name: "gantt", Help: "A Gantt chart of each schedule."},
+		{Name: "memory", Help: "The activations that each device keeps, over time."},
+		{Name: "tradeoff", Help: "Time against peak activation memory, when there are several schedules."},
+		{Name: "summary", Help: "Every schedule's time, bubbles and peak activations, fastest first."},
+		{Name: "ops", Help: "Every op's start and end. Shown on request."},
+	},
+	Load:   load,
+	Unpack: unpack,
+	Run:    run,
+}
+
+func strategyNames() []string {
+	var names []string
+	for _, strategy := range model.Strategies() {
+		names = append(names, string(strategy))
+	}
+	return names
+}
+
+func run(p param.Set, data engine.Dataset) (*report.Report, error) {
+	files, _ := data.(dataset)
+	r := &report.Report{}
+	s, err := newScenario(p, files)
+	if err != nil {
+		return nil, err
+	}
+	results, err := s.simulate(r)
+	if err != nil {
+		return nil, err
+	}
+	s.explain(r, results)
+	s.fitControls(r, p)
+	ranked := rank(results)
+	answer(r, ranked)
+
+	r.Show("gantt", func() []report.Block { return ganttBlocks(results) })
+	r.Show("memory", func() []report.Block { return memoryBlocks(results) })
+	if len(results) > 1 {
+		r.Show("tradeoff", func() []report.Block { return []report.Block{tradeoffBlock(ranked)} })
+	}
+	r.Show("summary", func() []report.Block { return []report.Block{{Title: "Summary", Table: summaryTable(ranked)}} })
+	r.AddTable("summary", func() *report.Table { return summaryTable(ranked) })
+	r.AddTable("ops", func() *report.Table { return opsTable(results) })
+	addExports(r, results)
+	return r, nil
+}

@@ -1,7 +1,106 @@
 // Package topology is the topology engine: its parameters and its report.
 package topology
 
-import "github.com/shardbook/shardbook/analyses/engine"
+import (
+	"errors"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/report"
+	model "github.com/shardbook/shardbook/analyses/topology"
+)
+
+// maxGPUsPerNode leaves room to treat a whole NVLink domain as one node.
+const maxGPUsPerNode = 4096
+
+var anySize = param.Between(1, model.MaxGPUs)
 
 // Engine is the topology engine.
-var Engine = &engine.Engine{Name: "topology"}
+var Engine = &engine.Engine{
+	Name:    "topology",
+	Summary: "Shows which GPU does what in a parallel layout, and which groups cross nodes.",
+	Live:    true,
+	Params: param.Schema{
+		{Name: "nodes", Kind: param.Int, Default: 8, Range: anySize, Help: "Nodes in the cluster."},
+		{Name: "gpus_per_node", Kind: param.Int, Default: 8, Range: param.Between(1, maxGPUsPerNode), Help: "GPUs in each node."},
+		{Name: "tp", Kind: param.Int, Default: 1, Range: anySize, Help: "Tensor parallel size: the GPUs that share each layer."},
+		{Name: "pp", Kind: param.Int, Default: 1, Range: anySize, Help: "Pipeline parallel size: the stages that the layers are cut into."},
+		{Name: "cp", Kind: param.Int, Default: 1, Range: anySize, Help: "Context parallel size: the GPUs that share each sequence."},
+		{Name: "ep", Kind: param.Int, Default: 1, Range: anySize, Help: "Expert parallel size. It takes no more GPUs, and must divide cp × dp."},
+		{
+			Name: "order", Kind: param.Text, Default: model.DefaultOrder, Examples: append([]string{model.DefaultOrder}, model.Presets()...),
+			Help: "The axes from fastest-varying to slowest, joined by hyphens, or the name of a framework.",
+		},
+		{
+			Name: "nodes_per_row", Kind: param.Int, Range: anySize, Auto: "8, or more above 64 nodes", Level: param.Advanced,
+			Help: "Nodes in each row of the drawing, where there is room.",
+		},
+		{
+			Name: "color_by", Kind: param.Text, Default: "dp", Choices: []string{"dp", "tp", "cp", "pp", "ep"}, Level: param.AuthorOnly,
+			Help: "The axis that hue stands for until the reader picks another.",
+		},
+		{
+			Name: "hosts", Kind: param.TextList, Level: param.AuthorOnly,
+			Help: `Names of the nodes, in order. Slurm ranges such as "gpu[01-08]" are expanded.`,
+		},
+	},
+	Blocks: []engine.BlockInfo{
+		{Name: "cluster", Help: "The cluster, node by node."},
+		{Name: "crossings", Help: "For each axis, how its groups lie across nodes."},
+		{Name: "advice", Help: "The nearest layouts with no idle GPU and tp inside nodes. Shown on request."},
+		{Name: "gpus", Help: "Every GPU's node, replica and stage. Shown on request."},
+		{Name: "groups", Help: "Every group's ranks and nodes. Shown on request."},
+	},
+	Run: run,
+}
+
+// A scenario is a layout with what the author said of it.
+type scenario struct {
+	*model.Layout
+	config model.Config
+	hosts  []string // of the first nodes; may be empty
+}
+
+func run(p param.Set, _ engine.Dataset) (*report.Report, error) {
+	config := model.Config{
+		Nodes: p.Int("nodes"), GPUsPerNode: p.Int("gpus_per_node"), Order: p.Text("order"),
+		TP: p.Int("tp"), CP: p.Int("cp"), PP: p.Int("pp"), EP: p.Int("ep"),
+	}
+	var problems diag.List
+	layout, err := model.New(config)
+	if refusal, ok := errors.AsType[*model.ConfigError](err); ok {
+		problems = append(problems, diag.Key(refusal.Field, "%s", refusal.Reason))
+	}
+	hosts, err := expandHosts(p.Texts("hosts"))
+	if err != nil {
+		problems = append(problems, diag.Key("hosts", "hosts %v", err))
+	}
+	if problems != nil {
+		return nil, problems
+	}
+
+	r := &report.Report{}
+	s := &scenario{Layout: layout, config: config, hosts: hosts[:min(len(hosts), config.Nodes)]}
+	advice := s.advise()
+	s.answer(r)
+	s.warn(r, advice)
+	if len(hosts) > 0 && len(hosts) != config.Nodes {
+		r.Info("hosts names %d nodes and the cluster has %d; names go to nodes in order.", len(hosts), config.Nodes)
+	}
+
+	perRow := p.Int("nodes_per_row")
+	if !p.Has("nodes_per_row") && config.Nodes <= usualPerRow*usualPerRow {
+		perRow = usualPerRow
+		r.Settle("nodes_per_row", perRow)
+	}
+	r.Show("cluster", func() []report.Block { return []report.Block{s.cluster(perRow, model.Axis(p.Text("color_by")))} })
+	r.Show("crossings", func() []report.Block {
+		return []report.Block{{Title: "Which groups cross nodes", Table: s.crossings()}}
+	})
+	r.AddTable("gpus", s.gpus)
+	r.AddTable("groups", s.groups)
+	r.AddTable("crossings", s.crossings)
+	r.AddTable("advice", func() *report.Table { return adviceTable(advice) })
+	return r, nil
+}

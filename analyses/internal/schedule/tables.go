@@ -1,0 +1,64 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// maxPeaksListed is the most devices whose peaks a cell spells out.
+const maxPeaksListed = 8
+
+func summaryTable(ranked []*result) *report.Table {
+	table := &report.Table{Mark: "fastest", Columns: []report.Column{
+		{Name: "strategy", Label: "Schedule"},
+		{Name: "total_time", Label: "Time", Unit: timeUnit},
+		{Name: "bubble_rate", Label: "Bubble rate", Unit: units.Fraction, Help: "Time beyond the ideal, as a share of the ideal. Overlap can make it negative."},
+		{Name: "idle_fraction", Label: "Idle", Unit: units.Fraction, Help: "The share of all devices' time spent waiting."},
+		{Name: "span", Label: "Span", Unit: timeUnit, Help: "The longest that one device takes from its first op to its last."},
+		{Name: "stages", Label: "Stages"},
+		{Name: "peak_memory", Label: "Peak memory", Help: "The fullest device's activations, in microbatches through a device's share of the model."},
+		{Name: "peak_activations", Label: "Activations by device", Help: "The most that each device keeps at once. One is a microbatch in one stage."},
+	}}
+	for i, x := range ranked {
+		var peaks any = x.peaks
+		if len(x.peaks) > maxPeaksListed {
+			low, high := slices.Min(x.peaks), slices.Max(x.peaks)
+			cell := report.Cell{Value: x.peaks, Text: fmt.Sprintf("%d to %d", low, high)}
+			if low == high {
+				cell.Text = fmt.Sprintf("%d on each", low)
+			}
+			peaks = cell
+		}
+		table.Add(x.name, x.Total, x.BubbleRate(), x.IdleFraction(), x.LongestSpan(), x.Schedule.Stages, x.memory(), peaks)
+		if x.fastest {
+			table.Marked = append(table.Marked, i)
+		}
+	}
+	return table
+}
+
+func opsTable(results []*result) *report.Table {
+	table := &report.Table{Columns: []report.Column{
+		{Name: "strategy", Label: "Schedule"},
+		{Name: "device", Label: "Device", Unit: units.Index},
+		{Name: "stage", Label: "Stage", Unit: units.Index},
+		{Name: "microbatch", Label: "Microbatch", Unit: units.Index},
+		{Name: "kind", Label: "Kind", Help: "F forward, B backward, I input gradient, W weight gradient."},
+		{Name: "start", Label: "Start", Unit: timeUnit},
+		{Name: "end", Label: "End", Unit: timeUnit},
+	}}
+	for _, x := range results {
+		var name any = x.name
+		for device, slots := range x.Schedule.Devices {
+			for i, span := range x.Spans[device] {
+				for _, op := range slots[i].Ops() {
+					table.Add(name, device, int(op.Stage), int(op.Microbatch), op.Kind.String(), span.Start, span.End)
+				}
+			}
+		}
+	}
+	return table
+}

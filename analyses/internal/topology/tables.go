@@ -1,0 +1,78 @@
+package topology
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/report"
+	model "github.com/shardbook/shardbook/analyses/topology"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+var axisNames = map[model.Axis]string{
+	model.TP: "tensor", model.CP: "context", model.DP: "data", model.PP: "pipeline",
+	model.EP: "expert", model.ETP: "expert tensor", model.EDP: "expert data",
+}
+
+func (s *scenario) crossings() *report.Table {
+	table := &report.Table{Columns: []report.Column{
+		{Name: "kind", Label: "Axis"},
+		{Name: "size", Label: "Size"},
+		{Name: "groups", Label: "Groups"},
+		{Name: "cross_node_groups", Label: "Across nodes", Help: "Groups that touch more than one node."},
+		{Name: "nodes_per_group", Label: "Nodes per group", Help: "The most nodes that one group touches."},
+		{Name: "stride", Label: "Stride", Help: "The difference in rank between neighbours in a group."},
+	}}
+	axes := s.sharedAxes()
+	if axes == nil {
+		axes = []model.Axis{model.DP}
+	}
+	for _, axis := range axes {
+		name := report.Cell{Value: string(axis), Text: fmt.Sprintf("%s (%s)", axis, axisNames[axis])}
+		table.Add(name, s.Size(axis), s.Working()/s.Size(axis), s.CrossNodeGroups(axis), s.NodesPerGroup(axis), s.Stride(axis))
+	}
+	return table
+}
+
+func (s *scenario) gpus() *report.Table {
+	table := &report.Table{Rows: make([][]any, 0, s.GPUs()), Columns: []report.Column{
+		{Name: "rank", Label: "Rank", Unit: units.Index},
+		{Name: "node", Label: "Node", Unit: units.Index},
+		{Name: "replica", Label: "Replica", Unit: units.Index},
+		{Name: "stage", Label: "Stage", Unit: units.Index},
+	}}
+	if len(s.hosts) > 0 {
+		table.Columns = append(table.Columns, report.Column{Name: "host", Label: "Host"})
+	}
+	for rank := range s.GPUs() {
+		row, node := make([]any, len(table.Columns)), s.Node(rank)
+		row[0], row[1] = rank, node
+		if rank < s.Working() {
+			row[2], row[3] = s.Coordinate(model.DP, rank), s.Coordinate(model.PP, rank)
+		}
+		if node < len(s.hosts) {
+			row[4] = s.hosts[node]
+		}
+		table.Add(row...)
+	}
+	return table
+}
+
+func (s *scenario) groups() *report.Table {
+	table := &report.Table{Columns: []report.Column{
+		{Name: "kind", Label: "Axis"},
+		{Name: "ranks", Label: "Ranks", Unit: units.Index},
+		{Name: "nodes", Label: "Nodes", Unit: units.Index},
+	}}
+	for _, axis := range s.Axes() {
+		for first := range s.Leaders(axis) {
+			ranks := s.Group(axis, first)
+			nodes := make([]int, len(ranks))
+			for i, rank := range ranks {
+				nodes[i] = s.Node(rank)
+			}
+			table.Add(string(axis), ranks, slices.Compact(nodes))
+		}
+	}
+	return table
+}
