@@ -41,6 +41,9 @@ var allowedAttributes = func() map[string][]string {
 	return allowed
 }()
 
+// themePrefix starts the ids of the layout.
+const themePrefix = "sb:"
+
 // The text in these elements is not prose, and goes when they do.
 var opaqueElements = strings.Fields("script style iframe noembed noframes noscript textarea title xmp plaintext")
 
@@ -149,7 +152,7 @@ func (r *renderer) htmlAttribute(element, key, value string, offset int) {
 	switch {
 	case key == "id" || key == "name" && element == "a":
 		// Where a heading has the same id, links reach the heading.
-		if value != "" && !strings.HasPrefix(value, footnotePrefix) && r.claim(value) {
+		if value != "" && !strings.HasPrefix(value, footnotePrefix) && !strings.HasPrefix(value, themePrefix) && r.claim(value) {
 			r.attribute(key, value)
 		}
 	case key == "href" && element != "a" && strings.HasPrefix(value, "#"): // SVG's <use>

@@ -5,7 +5,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
-	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
@@ -65,10 +64,7 @@ func (mathParser) Parse(parent ast.Node, block text.Reader, _ parser.Context) as
 	case display || !looksLikeMath(tex, after):
 		return nil
 	}
-	if parent.Kind() == gfm.KindTableCell { // there, a bar had to be escaped
-		tex = bytes.ReplaceAll(tex, []byte(`\|`), []byte("|"))
-	}
-	return &inlineMath{tex: bytes.TrimSpace(tex), display: display}
+	return &inlineMath{tex: withoutCellEscapes(bytes.TrimSpace(tex), parent), display: display}
 }
 
 // readToDollar consumes the text up to and including the next unescaped dollar, and peeks past it.

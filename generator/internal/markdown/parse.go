@@ -15,38 +15,48 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 )
 
-// grammar is CommonMark, GitHub's extensions and ours. Lower numbers are tried first.
-var grammar = parser.NewParser(
-	parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 100),
-		util.Prioritized(parser.NewThematicBreakParser(), 200),
-		util.Prioritized(parser.NewListParser(), 300),
-		util.Prioritized(parser.NewListItemParser(), 400),
-		util.Prioritized(parser.NewCodeBlockParser(), 500),
-		util.Prioritized(parser.NewATXHeadingParser(), 600),
-		util.Prioritized(fenceParser{parser.NewFencedCodeBlockParser()}, 700),
-		util.Prioritized(mathBlockParser{}, 750),
-		util.Prioritized(alertParser{parser.NewBlockquoteParser()}, 800),
-		util.Prioritized(parser.NewHTMLBlockParser(), 900),
-		util.Prioritized(extension.NewFootnoteBlockParser(), 999),
-		util.Prioritized(parser.NewParagraphParser(), 1000),
-	),
-	parser.WithInlineParsers(parser.DefaultInlineParsers()...),
-	parser.WithInlineParsers(
-		util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
-		util.Prioritized(extension.NewFootnoteParser(), 101),
-		util.Prioritized(strikethroughParser{extension.NewStrikethroughParser()}, 500),
-		util.Prioritized(mathParser{}, 600),
-		util.Prioritized(valueParser{}, 700),
-		util.Prioritized(extension.NewLinkifyParser(), 999),
-	),
-	parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	parser.WithParagraphTransformers(util.Prioritized(tableParser{extension.NewTableParagraphTransformer()}, 200)),
-	parser.WithASTTransformers(
-		util.Prioritized(extension.NewTableASTTransformer(), 0),
-		util.Prioritized(extension.NewFootnoteASTTransformer(), 999),
-	),
+// Looking for bare addresses costs a node for every word, so pages without any are spared it.
+var (
+	grammar              = newGrammar()
+	grammarWithAddresses = newGrammar(util.Prioritized(extension.NewLinkifyParser(), 999))
+	addressSigns         = [][]byte{[]byte("://"), []byte("www."), []byte("@")}
 )
+
+// newGrammar gives CommonMark, GitHub's extensions and ours. Lower numbers are tried first.
+func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
+	return parser.NewParser(
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(depthLimit{parser.NewListParser()}, 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(fenceParser{parser.NewFencedCodeBlockParser()}, 700),
+			util.Prioritized(mathBlockParser{}, 750),
+			util.Prioritized(depthLimit{alertParser{parser.NewBlockquoteParser()}}, 800),
+			util.Prioritized(parser.NewHTMLBlockParser(), 900),
+			util.Prioritized(depthLimit{extension.NewFootnoteBlockParser()}, 999),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(extension.NewFootnoteParser(), 101),
+			util.Prioritized(markLimit{parser.NewLinkParser()}, 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300),
+			util.Prioritized(parser.NewRawHTMLParser(), 400),
+			util.Prioritized(markLimit{parser.NewEmphasisParser()}, 500),
+			util.Prioritized(strikethroughParser{markLimit{extension.NewStrikethroughParser()}}, 500),
+			util.Prioritized(mathParser{}, 600),
+			util.Prioritized(valueParser{}, 700),
+		),
+		parser.WithInlineParsers(moreInline...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+		parser.WithParagraphTransformers(util.Prioritized(tableParser{extension.NewTableParagraphTransformer()}, 200)),
+		parser.WithASTTransformers(util.Prioritized(extension.NewFootnoteASTTransformer(), 999)),
+	)
+}
 
 // A Document is a parsed page.
 type Document struct {
@@ -66,8 +76,18 @@ func Parse(body []byte, o Options) *Document {
 	if bytes.IndexByte(body, 0) >= 0 {
 		body = bytes.ReplaceAll(body, []byte{0}, []byte("\ufffd"))
 	}
-	d := &Document{options: o, source: body, root: grammar.Parse(text.NewReader(body))}
-	d.survey(d.root, d.newLocator())
+	g := grammar
+	if slices.ContainsFunc(addressSigns, func(sign []byte) bool { return bytes.Contains(body, sign) }) {
+		g = grammarWithAddresses
+	}
+	pc := parser.NewContext()
+	pc.Set(limitsKey, new(limits))
+	d := &Document{options: o, source: body, root: g.Parse(text.NewReader(body), parser.WithContext(pc))}
+	at := d.newLocator()
+	d.survey(d.root, at)
+	for message, offset := range limitsOf(pc).exceeded {
+		d.problems = append(d.problems, at.warningAt(offset, "%s", message))
+	}
 	return d
 }
 

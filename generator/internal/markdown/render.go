@@ -194,5 +194,5 @@ func (d *Document) codeSpanText(node *ast.CodeSpan) []byte {
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 		code = append(code, d.textOf(child.(*ast.Text))...)
 	}
-	return bytes.ReplaceAll(code, []byte("\n"), []byte(" "))
+	return withoutCellEscapes(bytes.ReplaceAll(code, []byte("\n"), []byte(" ")), node)
 }

@@ -16,8 +16,36 @@ type tableParser struct{ parser.ParagraphTransformer }
 var maskedReaderKey = parser.NewContextKey()
 
 func (p tableParser) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
+	if node.Lines().Len() < 2 {
+		return
+	}
+	if blankCells(node, reader.Source()) > maxBlankCells {
+		limitsOf(pc).exceed(node.Pos(), "the rows of this table lack more than %d cells, so it is shown as typed; fill them in, or make it a code block", maxBlankCells)
+		return
+	}
 	masked := pc.ComputeIfAbsent(maskedReaderKey, func() any { return maskReferences(reader) })
 	p.ParagraphTransformer.Transform(node, masked.(text.Reader), pc)
+}
+
+// blankCells estimates how many cells would be added to make the rows as long as the longest.
+func blankCells(node *ast.Paragraph, source []byte) int {
+	most, total := 0, 0
+	for _, line := range segments(node.Lines()) {
+		bars := bytes.Count(source[line.Start:line.Stop], []byte("|"))
+		most, total = max(most, bars), total+bars
+	}
+	return most*node.Lines().Len() - total
+}
+
+// withoutCellEscapes undoes \| in code and math, where only a table gives it a meaning.
+func withoutCellEscapes(literal []byte, node ast.Node) []byte {
+	for node.Type() == ast.TypeInline {
+		node = node.Parent()
+	}
+	if node.Kind() != gfm.KindTableCell {
+		return literal
+	}
+	return bytes.ReplaceAll(literal, []byte(`\|`), []byte("|"))
 }
 
 func maskReferences(reader text.Reader) text.Reader {

@@ -3,15 +3,18 @@ package highlight
 import (
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/alecthomas/chroma/v2"
 	"github.com/alecthomas/chroma/v2/lexers"
 )
 
-// Chroma backtracks, so its cost can grow much faster than a line. Past these sizes code is plain.
+// Chroma backtracks, so its cost can grow much faster than its input: prose read as Java takes
+// minutes. Past these limits code is plain. Real code needs a small fraction of the time.
 const (
 	maxChromaCode = 64 << 10
 	maxChromaLine = 1000
+	maxChromaTime = 3 * time.Second
 )
 
 // chromaLexers indexes chroma's lexers by name, alias and file extension.
@@ -44,8 +47,8 @@ func appendWithChroma(html []byte, language, code string) []byte {
 	if !ok {
 		return AppendEscaped(html, code)
 	}
-	for _, token := range tokens {
-		html = AppendToken(html, classOf(token.Type), token.Value)
+	for _, t := range tokens {
+		html, code = AppendToken(html, t.class, code[:t.size]), code[t.size:]
 	}
 	return html
 }
@@ -59,20 +62,30 @@ func tooLongForChroma(code string) bool {
 	return len(code) > maxChromaCode
 }
 
+type token struct {
+	class string
+	size  int
+}
+
 // tokenize fails unless the tokens spell the code exactly. Chroma reports its faults by panicking.
-func tokenize(lexer chroma.Lexer, code string) (tokens []chroma.Token, ok bool) {
+func tokenize(lexer chroma.Lexer, code string) (tokens []token, ok bool) {
 	defer func() { ok = recover() == nil && ok }()
-	next, err := chroma.Coalesce(lexer).Tokenise(nil, code)
+	next, err := lexer.Tokenise(nil, code)
 	if err != nil {
 		return nil, false
 	}
-	for token := next(); token != chroma.EOF && code != ""; token = next() {
-		if code, ok = strings.CutPrefix(code, token.Value); !ok {
+	for start := time.Now(); code != ""; {
+		t := next()
+		if code, ok = strings.CutPrefix(code, t.Value); !ok || t == chroma.EOF || time.Since(start) > maxChromaTime {
 			return nil, false
 		}
-		tokens = append(tokens, token)
+		if class, last := classOf(t.Type), len(tokens)-1; last >= 0 && tokens[last].class == class {
+			tokens[last].size += len(t.Value)
+		} else {
+			tokens = append(tokens, token{class, len(t.Value)})
+		}
 	}
-	return tokens, code == ""
+	return tokens, true
 }
 
 // classOf gives no class to the tokens that have the colour of plain text.

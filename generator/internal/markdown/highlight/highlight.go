@@ -7,12 +7,18 @@ package highlight
 // Append adds code to html, escaped, and highlighted if its language is known.
 // Names of languages are in lower case.
 func Append(html []byte, language, code string) []byte {
+	if language == "" {
+		return AppendEscaped(html, code)
+	}
+	if g := grammars[language]; g != nil {
+		return g.append(html, code)
+	}
 	return appendWithChroma(html, language, code)
 }
 
 // Knows tells whether a name is that of a language.
 func Knows(language string) bool {
-	return chromaLexers()[language] != nil
+	return grammars[language] != nil || chromaLexers()[language] != nil
 }
 
 // AppendToken adds text in a span of the given class, or bare if the class is empty.
