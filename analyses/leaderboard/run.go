@@ -28,8 +28,8 @@ type Run struct {
 	Workload     string // what was asked of the model, such as the batch size
 	Setup        string // any other settings that tell runs apart
 
-	values [measureCount]float64
 	known  uint32 // a bit for each measure
+	values [measureCount]float64
 }
 
 // Has reports whether the run has a value for a measure.

@@ -30,79 +30,107 @@ const maxRecords = 3
 
 // answer sets the values, the figures and the sentence.
 func (b *board) answer(r *report.Report) {
-	var shown, leaders []*model.Run
-	onFront := 0
-	for _, t := range b.tabs {
-		shown = append(shown, t.shown...)
-		leaders = append(leaders, t.shown[:min(1, len(t.shown))]...)
-		onFront += len(t.marked())
+	var total tally
+	tallies := make([]tally, len(b.tabs))
+	for i, t := range b.tabs {
+		tallies[i] = t.tally()
+		total.add(tallies[i])
 	}
-	model.Sort(leaders)
-	models := setValues(r, "", shown, leaders, onFront)
+	model.Sort(total.leaders)
+	total.setValues(r, "")
 	r.Set("failed_runs", b.data.Failed, "")
-	for _, t := range b.tabs {
+	for i, t := range b.tabs {
 		if t.hardware != "" {
-			setValues(r, t.hardware+".", t.shown, t.shown, len(t.marked()))
+			tallies[i].setValues(r, t.hardware+".")
 		}
 	}
 
-	detail := units.Count(models, "model")
-	if len(shown) < len(b.runs) {
+	detail := units.Count(total.countModels(), "model")
+	if total.runs < len(b.runs) {
 		detail = fmt.Sprintf("of %s · %s", units.Format(float64(len(b.runs)), ""), detail)
 	}
-	r.Lead(report.Figure{Label: "Runs", Value: len(shown), Detail: detail, Alert: len(shown) == 0})
-	if len(shown) == 0 {
+	r.Lead(report.Figure{Label: "Runs", Value: total.runs, Detail: detail, Alert: total.runs == 0})
+	if total.runs == 0 {
 		r.Summary = noRuns
 		return
 	}
-	lead := b.tabs[slices.IndexFunc(b.tabs, func(t *tab) bool { return t.hardware == leaders[0].Hardware })]
+	lead := b.tabs[slices.IndexFunc(b.tabs, func(t *tab) bool { return t.hardware == total.leaders[0].Hardware })]
 	if lead.ranking != nil {
 		b.leadWithRanking(r, lead)
 		return
 	}
-	b.leadWithRecords(r, shown)
+	b.leadWithRecords(r, total.holders)
 	r.Summary = b.summary(lead)
-	if slices.ContainsFunc(b.tabs, func(t *tab) bool { return varies(t.shown, workloadOf) }) {
+	if slices.ContainsFunc(b.tabs, func(t *tab) bool { return varies(t.kept, workloadOf) }) {
 		r.Info("These runs mix workloads, and a lighter one looks faster. Filter by workload to compare like with like.")
 	}
 }
 
-func setValues(r *report.Report, prefix string, runs, leaders []*model.Run, onFront int) (models int) {
-	var bestModel any
-	if len(leaders) > 0 {
-		bestModel = leaders[0].Model
+// A tally sums up the kept runs of one hardware, or of all.
+type tally struct {
+	runs, onFront int
+	models        []string     // each once for every hardware that has it
+	leaders       []*model.Run // the first of each hardware
+	holders       []*model.Run // those that hold one of the records
+}
+
+func (t *tab) tally() tally {
+	sum := tally{runs: len(t.kept), onFront: len(t.marked()), models: distinct(t.kept, modelOf), leaders: t.shown[:min(1, len(t.shown))]}
+	sum.holders = slices.Clone(sum.leaders) // first, so that the leader wins a tie
+	for _, record := range records {
+		if run := best(t.kept, record.measure); run != nil {
+			sum.holders = append(sum.holders, run)
+		}
 	}
-	models = len(distinct(runs, modelOf))
-	r.Set(prefix+"rows", len(runs), "")
-	r.Set(prefix+"models", models, "")
-	r.Set(prefix+"pareto_rows", onFront, "")
+	return sum
+}
+
+func (t *tally) add(more tally) {
+	t.runs, t.onFront = t.runs+more.runs, t.onFront+more.onFront
+	t.models = append(t.models, more.models...)
+	t.leaders, t.holders = append(t.leaders, more.leaders...), append(t.holders, more.holders...)
+}
+
+func (t tally) countModels() int { return len(slices.Compact(slices.Sorted(slices.Values(t.models)))) }
+
+func (t tally) setValues(r *report.Report, prefix string) {
+	var bestModel any
+	if len(t.leaders) > 0 {
+		bestModel = t.leaders[0].Model
+	}
+	r.Set(prefix+"rows", t.runs, "")
+	r.Set(prefix+"models", t.countModels(), "")
+	r.Set(prefix+"pareto_rows", t.onFront, "")
 	r.Set(prefix+"best_model", bestModel, "")
 	for _, id := range []model.Measure{model.Score, model.PrefillS, model.DecodeTPS, model.TotalTPS, model.Cost} {
 		m := results.Describe(id)
-		if run := best(runs, id); run != nil {
+		if run := best(t.holders, id); run != nil {
 			r.Set(prefix+"best_"+m.Name, run.Get(id), m.Unit)
 		} else if m.Core {
 			r.Set(prefix+"best_"+m.Name, nil, m.Unit)
 		}
 	}
-	return models
 }
 
 // best gives the first run with the best value of a measure, or nil when none has it.
 func best(runs []*model.Run, m model.Measure) *model.Run {
+	sign := -1.0
+	if m.HigherIsBetter() {
+		sign = 1
+	}
 	var winner *model.Run
 	for _, run := range runs {
-		if run.Has(m) && (winner == nil || run.Get(m) != winner.Get(m) && run.Get(m) > winner.Get(m) == m.HigherIsBetter()) {
+		if run.Has(m) && (winner == nil || sign*run.Get(m) > sign*winner.Get(m)) {
 			winner = run
 		}
 	}
 	return winner
 }
 
-func (b *board) leadWithRecords(r *report.Report, shown []*model.Run) {
+func (b *board) leadWithRecords(r *report.Report, holders []*model.Run) {
 	name := b.namer(b.runs)
 	for _, record := range records {
-		if run := best(shown, record.measure); run != nil && len(r.Figures) <= maxRecords {
+		if run := best(holders, record.measure); run != nil && len(r.Figures) <= maxRecords {
 			detail := name(run)
 			if len(b.tabs) > 1 && record.measure != model.Score {
 				detail += " · " + clip(run.Hardware)

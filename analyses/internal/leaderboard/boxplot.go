@@ -29,7 +29,7 @@ var phases = []phase{
 // A boxPlotter draws speedups as a box for each architecture and variant.
 type boxPlotter struct {
 	share    float64 // of the pairs, how many may be drawn as points
-	boxes    int     // how many one chart may hold
+	maxRows  int
 	colors   map[string]int
 	describe func(*model.Run) string
 }
@@ -59,23 +59,24 @@ type boxRows struct {
 }
 
 func (p boxPlotter) rows(comparisons []model.Comparison) boxRows {
-	var pairs []model.Pair
+	counts := map[string]int{}
 	for _, c := range comparisons {
-		pairs = append(pairs, c.Pairs...)
-	}
-	groups := largestFirst(groupBy(pairs, pairArch))
-	most := min(maxArchitectures, max(1, p.boxes/len(comparisons)))
-	rows := boxRows{row: map[string]int{}}
-	for i, group := range groups {
-		rows.row[pairArch(group[0])] = min(i, most-1)
-		if i < most {
-			rows.names = append(rows.names, clip(pairArch(group[0])))
+		for _, pair := range c.Pairs {
+			counts[pairArch(pair)]++
 		}
 	}
-	if len(groups) > most {
-		rows.names[most-1] = "Others"
+	archs := commonestFirst(counts)
+	rows := boxRows{row: map[string]int{}}
+	for i, arch := range archs {
+		rows.row[arch] = min(i, p.maxRows-1)
+		if i < p.maxRows {
+			rows.names = append(rows.names, clip(arch))
+		}
 	}
-	if len(rows.names) == 1 && (len(groups) > 1 || rows.names[0] == results.Unknown) {
+	if len(archs) > p.maxRows {
+		rows.names[p.maxRows-1] = "Others"
+	}
+	if len(rows.names) == 1 && (len(archs) > 1 || rows.names[0] == results.Unknown) {
 		rows.names[0] = "All models"
 	}
 	return rows
@@ -94,7 +95,7 @@ func (p boxPlotter) block(phase phase, comparisons []model.Comparison, rows boxR
 		points := chart.Series{Name: boxes.Name, Mark: chart.Points, Color: boxes.Color}
 		for _, pairs := range groupBy(c.Pairs, func(pair model.Pair) int { return rows.row[pairArch(pair)] }) {
 			row := rows.row[pairArch(pairs[0])]
-			slices.SortStableFunc(pairs, func(a, b model.Pair) int { return cmp.Compare(phase.speedup(a), phase.speedup(b)) })
+			slices.SortFunc(pairs, func(a, b model.Pair) int { return cmp.Compare(phase.speedup(a), phase.speedup(b)) })
 			values := make([]float64, len(pairs))
 			for i, pair := range pairs {
 				values[i] = phase.speedup(pair)

@@ -45,7 +45,7 @@ func (b *board) filter(r *report.Report) model.Filter {
 // bound reads the filter that keeps the better end of a measure.
 func (b *board) bound(r *report.Report, name string, m model.Measure) *float64 {
 	low, high := span(b.runs, m)
-	if low < high {
+	if high-low > 1e-9 {
 		// A round step, giving the slider between 30 and 300 positions.
 		step := math.Pow10(int(math.Ceil(math.Log10((high - low) / 300))))
 		slider := report.Slider{Min: roundTo(low, step, math.Floor), Max: roundTo(high, step, math.Ceil), Step: step}

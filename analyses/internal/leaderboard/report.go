@@ -3,6 +3,7 @@ package leaderboard
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -20,13 +21,16 @@ type board struct {
 	data *results.Set
 	runs []*model.Run // all of them, priced, in file order
 	tabs []*tab
+
+	variantColors func() map[string]int
 }
 
 // A tab is the runs of one hardware.
 type tab struct {
 	hardware string
 	all      []*model.Run // in file order
-	shown    []*model.Run // those that pass the filters, best first
+	kept     []*model.Run // those that pass the filters, in file order, which is the quick one to scan
+	shown    []*model.Run // the same, best first
 	onFront  []bool       // for each of shown
 
 	axes     axes
@@ -48,6 +52,7 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	for _, runs := range groupBy(b.runs, func(r *model.Run) string { return r.Hardware }) {
 		b.tabs = append(b.tabs, b.newTab(runs, filter))
 	}
+	b.variantColors = sync.OnceValue(b.colorVariants)
 	b.hintAxes(r)
 	b.answer(r)
 
@@ -63,7 +68,7 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 
 func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
 	kept := filter.Apply(runs)
-	t := &tab{hardware: runs[0].Hardware, all: runs, shown: slices.Clone(kept)}
+	t := &tab{hardware: runs[0].Hardware, all: runs, kept: kept, shown: slices.Clone(kept)}
 	t.speedups = sync.OnceValue(func() []model.Comparison { return model.Speedups(kept, runs) })
 	if b.data.IsSubmission(runs[0]) {
 		t.rank(b.data)
@@ -126,6 +131,11 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 func largestFirst[T any](groups [][]T) [][]T {
 	slices.SortStableFunc(groups, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
 	return groups
+}
+
+// commonestFirst lists counted labels, equal ones by name.
+func commonestFirst(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 }
 
 // distinct lists the values of a label in the order first met.

@@ -89,7 +89,7 @@ func (b *board) scatterBlock(t *tab, front, rest []*model.Run) report.Block {
 	}
 
 	slices.SortStableFunc(front, func(a, b *model.Run) int { return cmp.Compare(a.Get(x), b.Get(x)) })
-	budget, total := maxScatterPoints/len(b.tabs), len(front)+len(rest)
+	budget, total := b.share(maxScatterPoints), len(front)+len(rest)
 	if len(front)+total > budget {
 		front = evenly(front, budget/4)
 		rest = spreadOut(rest, budget-2*len(front), scale{x, xy.X.Log}, scale{y, xy.Y.Log})
@@ -190,8 +190,7 @@ func (b *board) coloring(t *tab) coloring {
 	for _, run := range b.runs {
 		counts[c.of(run)]++
 	}
-	values := distinct(b.runs, c.of)
-	slices.SortStableFunc(values, func(a, b string) int { return counts[b] - counts[a] })
+	values := commonestFirst(counts)
 	for i, value := range values[:min(len(values), maxColors)] {
 		c.colors[value] = i + 1
 	}

@@ -78,23 +78,25 @@ type family struct {
 	comparisons []model.Comparison
 }
 
+// variants lists the optimizations or the quantizations of some runs by name.
+func variants(runs []*model.Run, of func(*model.Run) string) []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(distinct(runs, of))), func(name string) bool { return name == model.None })
+}
+
 // families comes from all of a tab's runs, so that filtering never takes a tab away.
 func (t *tab) families() []family {
-	variants := func(of func(*model.Run) string) []string {
-		return slices.DeleteFunc(slices.Sorted(slices.Values(distinct(t.all, of))), func(name string) bool { return name == model.None })
-	}
 	pick := func(keep func(model.Comparison) bool) []model.Comparison {
 		return slices.DeleteFunc(slices.Clone(t.speedups()), func(c model.Comparison) bool { return !keep(c) })
 	}
 	var families []family
-	if optimizations := variants(optimizationOf); len(optimizations) > maxOptimizationTabs {
+	if optimizations := variants(t.all, optimizationOf); len(optimizations) > maxOptimizationTabs {
 		families = append(families, family{"Optimization", "an optimization", pick(func(c model.Comparison) bool { return !c.Quantization })})
 	} else {
 		for _, name := range optimizations {
 			families = append(families, family{clip(name), clip(name), pick(func(c model.Comparison) bool { return !c.Quantization && c.Variant == name })})
 		}
 	}
-	if len(variants(quantizationOf)) > 0 {
+	if len(variants(t.all, quantizationOf)) > 0 {
 		families = append(families, family{"Quantization", "quantization", pick(func(c model.Comparison) bool { return c.Quantization })})
 	}
 	return families
@@ -104,18 +106,18 @@ func (b *board) speedupBlocks(t *tab) []report.Block {
 	if t.ranking != nil {
 		return nil
 	}
-	pairs, families := 0, t.families()
+	pairs := 0
 	for _, c := range t.speedups() {
 		pairs += len(c.Pairs)
 	}
 	plotter := boxPlotter{
-		share:    float64(maxSpeedupPairs/len(b.tabs)) / float64(max(pairs, 1)),
-		boxes:    maxBoxes / len(b.tabs) / max(len(families), 1),
+		share:    float64(b.share(maxSpeedupPairs)) / float64(max(pairs, 1)),
+		maxRows:  min(maxArchitectures, max(1, maxBoxes/len(b.tabs)/max(len(t.speedups()), 1))),
 		colors:   b.variantColors(),
 		describe: b.describer(t),
 	}
 	var blocks []report.Block
-	for _, f := range families {
+	for _, f := range t.families() {
 		for _, block := range f.blocks(plotter) {
 			block.Tabs = []string{f.tab}
 			blocks = append(blocks, block)
@@ -124,13 +126,11 @@ func (b *board) speedupBlocks(t *tab) []report.Block {
 	return blocks
 }
 
-// variantColors numbers the variants of each kind over all hardware, so that each keeps its colour.
-func (b *board) variantColors() map[string]int {
+// colorVariants numbers the variants of each kind over all hardware, so that each keeps its colour.
+func (b *board) colorVariants() map[string]int {
 	colors := map[string]int{}
 	for _, of := range []func(*model.Run) string{optimizationOf, quantizationOf} {
-		names := slices.DeleteFunc(distinct(b.runs, of), func(name string) bool { return name == model.None })
-		slices.Sort(names)
-		for i, name := range names {
+		for i, name := range variants(b.runs, of) {
 			colors[name] = i + 1
 		}
 	}
@@ -158,13 +158,14 @@ func (f family) blocks(plotter boxPlotter) []report.Block {
 // verdict says what the comparisons found, and how many candidates they had to leave out.
 func (f family) verdict() string {
 	var total model.Comparison
+	candidates, pairs := 0, 0
 	for _, c := range f.comparisons {
-		total.Pairs = append(total.Pairs, c.Pairs...)
+		candidates, pairs = candidates+c.Candidates(), pairs+len(c.Pairs)
 		total.WithoutBaseline += c.WithoutBaseline
 		total.Outliers += c.Outliers
 		total.Incomplete += c.Incomplete
 	}
-	if total.Candidates() == 0 {
+	if candidates == 0 {
 		return fmt.Sprintf("No run with %s passes the filters.", f.subject)
 	}
 	var leftOut []string
@@ -182,24 +183,25 @@ func (f family) verdict() string {
 	}
 	accounting := ""
 	if leftOut != nil {
-		accounting = fmt.Sprintf(" Left out of %s: %s.", units.Count(total.Candidates(), "candidate"), listing(leftOut))
+		accounting = fmt.Sprintf(" Left out of %s: %s.", units.Count(candidates, "candidate"), listing(leftOut))
 	}
-	if len(total.Pairs) == 0 {
+	if pairs == 0 {
 		return fmt.Sprintf("There is nothing to compare: a run with %s needs a baseline, the same model and settings without it.%s", f.subject, accounting)
 	}
 
 	// The table beside this sentence has every variant, so it names the one that decodes fastest.
-	lead := slices.MaxFunc(f.comparisons, func(a, b model.Comparison) int {
-		prefillA, decodeA := model.Medians(a.Pairs)
-		prefillB, decodeB := model.Medians(b.Pairs)
-		return cmp.Or(cmp.Compare(decodeA, decodeB), cmp.Compare(prefillA, prefillB))
-	})
+	var lead model.Comparison
+	prefill, decode := math.NaN(), math.NaN() // which cmp.Compare puts below any number
+	for _, c := range f.comparisons {
+		if p, d := model.Medians(c.Pairs); cmp.Or(cmp.Compare(d, decode), cmp.Compare(p, prefill)) > 0 {
+			lead, prefill, decode = c, p, d
+		}
+	}
 	opening := clip(lead.Variant)
 	if len(f.comparisons) > 1 {
-		opening += " does best. It"
+		opening = fmt.Sprintf("Of %d variants, %s does best. It", len(f.comparisons), opening)
 	}
 	var changes []string
-	prefill, decode := model.Medians(lead.Pairs)
 	for i, change := range []float64{prefill, decode} {
 		if !math.IsNaN(change) {
 			changes = append(changes, fmt.Sprintf("%s speed by %s", strings.ToLower(phases[i].name), signedPercent(change)))

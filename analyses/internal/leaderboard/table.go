@@ -86,18 +86,22 @@ func settingCells(values []string) func(*model.Run) any {
 }
 
 func (b *board) measureCells(m model.Measure) func(*model.Run) any {
-	var lastScore report.Cell
-	var lastStarred bool
+	type score struct {
+		value   float64
+		starred bool
+	}
+	scores := map[score]any{}
 	return func(run *model.Run) any {
 		if !run.Has(m) {
 			return nil
 		}
 		switch value := run.Get(m); m {
 		case model.Score:
-			if starred := b.data.Starred[run.ID]; lastScore.Value != value || starred != lastStarred {
-				lastScore, lastStarred = report.Cell{Value: value, Text: scoreText(value, starred)}, starred
+			key := score{value, b.data.Starred[run.ID]}
+			if scores[key] == nil {
+				scores[key] = report.Cell{Value: value, Text: scoreText(value, key.starred)}
 			}
-			return lastScore
+			return scores[key]
 		case model.TokensPerKWh:
 			if whole := math.Trunc(value); whole != value && whole > 0 {
 				return report.Cell{Value: value, Text: units.Fixed(whole, "", 0)}
@@ -128,17 +132,25 @@ func (c column) isEmpty(runs []*model.Run) bool {
 	})
 }
 
-func tabulate(columns []column, runs []*model.Run) *report.Table {
+func (b *board) tabulate(columns []column, runs []*model.Run) *report.Table {
 	table := &report.Table{Rows: make([][]any, len(runs))}
 	for _, c := range columns {
 		table.Columns = append(table.Columns, c.Column)
 	}
-	cells := make([]any, len(runs)*len(columns))
+	// Rows are filled in file order, in which runs lie in memory and neighbours share their text.
+	positions := make([]int32, len(b.runs)) // from 1
 	for i, run := range runs {
-		table.Rows[i] = cells[i*len(columns) : (i+1)*len(columns) : (i+1)*len(columns)]
-		for j := range columns {
-			table.Rows[i][j] = columns[j].cell(run)
+		positions[run.ID] = int32(i + 1)
+	}
+	cells := make([]any, 0, len(runs)*len(columns))
+	for id, position := range positions {
+		if position == 0 {
+			continue
 		}
+		for j := range columns {
+			cells = append(cells, columns[j].cell(b.runs[id]))
+		}
+		table.Rows[position-1] = slices.Clip(cells[len(cells)-len(columns):])
 	}
 	return table
 }
@@ -155,7 +167,7 @@ func (b *board) rowsTable() *report.Table {
 	}
 	columns := append(b.columns(b.runs), b.rankingColumns()...)
 	columns = slices.DeleteFunc(columns, func(c column) bool { return !c.core && c.isEmpty(b.runs) })
-	return tabulate(append(columns, column{
+	return b.tabulate(append(columns, column{
 		Column: report.Column{Name: "pareto", Label: "On the Pareto front"},
 		cell:   func(run *model.Run) any { return onFront[run.ID] },
 	}), shown)
@@ -167,7 +179,7 @@ func (b *board) tableBlocks(t *tab) []report.Block {
 	}
 	columns := append(b.columns(t.all), b.rankingColumns()...)
 	columns = slices.DeleteFunc(columns, func(c column) bool { return c.Name == "hardware" || c.isEmpty(t.all) })
-	table := tabulate(arrange(columns, b.firstColumns(t, columns)), t.shown)
+	table := b.tabulate(arrange(columns, b.firstColumns(t, columns)), t.shown)
 	table.Marked, table.Mark = t.marked(), "Pareto"
 
 	var caption []string
@@ -180,7 +192,7 @@ func (b *board) tableBlocks(t *tab) []report.Block {
 	case len(table.Marked) > 0:
 		caption = append(caption, "Pareto marks the runs that no other beats on "+t.axes.goals()+" together.")
 	}
-	if slices.ContainsFunc(t.shown, func(run *model.Run) bool { return b.data.Starred[run.ID] }) {
+	if slices.ContainsFunc(t.kept, func(run *model.Run) bool { return b.data.Starred[run.ID] }) {
 		caption = append(caption, "A score with * is the unquantized model's; it was not measured on that run.")
 	}
 	return []report.Block{{Title: "Runs", Table: table, Caption: strings.Join(caption, " ")}}

@@ -11,8 +11,14 @@ import (
 const (
 	maxScatterPoints = 3600
 	maxSpeedupPairs  = 2400
-	maxBoxes         = 800
+	maxBoxes         = 640
 )
+
+// share gives one hardware its part of a budget of points, less what its axes and legends weigh.
+func (b *board) share(points int) int {
+	const overhead = 40
+	return points/len(b.tabs) - overhead
+}
 
 // evenly keeps at most n items at even steps, the first and the last among them.
 func evenly[T any](items []T, n int) []T {

@@ -117,15 +117,18 @@ func (s *sheet) readMeasure(from source, column *tabular.Column) {
 	}
 }
 
+// largest is beyond any real number in a benchmark, and keeps ratios and spans finite.
+const largest = 1e30
+
 // positive reads a measurement for a run. Tools write 0 for what they did not measure.
 func (s *sheet) positive(id int, column *tabular.Column, row int) float64 {
 	value, err := column.Float(row)
 	switch {
 	case err != nil:
 		s.unreadable(id, column.Text(row), err)
-	case value < 0 || math.IsInf(value, 0):
+	case value < 0 || value > largest:
 		s.remarks[id] = "a negative or infinite measurement, which counts as missing"
-	case value > 0:
+	case value > 1/largest:
 		return value
 	}
 	return math.NaN()
@@ -151,7 +154,7 @@ func (s *sheet) fact(id int, column *tabular.Column, m model.Measure) float64 {
 			s.unreadable(id, text, err)
 		}
 	}
-	if m == model.ParamsB && value <= 0 {
+	if m == model.ParamsB && value <= 0 || math.Abs(value) > largest {
 		return math.NaN()
 	}
 	return value

@@ -77,9 +77,12 @@ func newSet(runs int) *Set {
 	return s
 }
 
-// extend appends the runs of more that have these IDs.
+// extend appends the runs of more that have these ascending IDs. It spoils more.
 func (s *Set) extend(more *Set, ids []int) {
 	before := len(s.Runs)
+	if before == 0 {
+		s.Runs = more.Runs[:0] // most data is one file, whose runs need no second copy
+	}
 	s.Runs = appendAt(s.Runs, more.Runs, ids)
 	for id := before; id < len(s.Runs); id++ {
 		s.Runs[id].ID = id
