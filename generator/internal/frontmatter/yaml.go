@@ -14,7 +14,11 @@ import (
 // maxValues stops anchors that refer to one another from multiplying without end.
 const maxValues = 100_000
 
-var yamlFault = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?((?s).*)$`)
+var (
+	yamlFault = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?((?s).*)$`)
+	// For these faults, the library counts lines from 0.
+	grammarFault = regexp.MustCompile(`^did not find expected (key|node|<|'[,-]')`)
+)
 
 // parseYAML gives YAML in the form that param.ParseTOML gives TOML.
 func parseYAML(text string, firstLine int) (param.Table, diag.List) {
@@ -22,7 +26,11 @@ func parseYAML(text string, firstLine int) (param.Table, diag.List) {
 	err := yaml.Unmarshal([]byte(mendYAML(text)), &document)
 	if err != nil {
 		parts := yamlFault.FindStringSubmatch(err.Error())
-		line := min(max(number(parts[1]), 1), strings.Count(text, "\n"))
+		line := number(parts[1])
+		if grammarFault.MatchString(parts[2]) {
+			line++
+		}
+		line = min(max(line, 1), strings.Count(text, "\n"))
 		return nil, diag.List{diag.At("", firstLine+line-1, "invalid YAML: %s; write each setting as key: value, with text in quotes", parts[2])}
 	}
 	if len(document.Content) == 0 {
@@ -121,5 +129,5 @@ func needsQuotes(s settingLine) bool {
 	}
 	node := alone["key"]
 	cutShort := node.Style == 0 && strings.Contains(s.value, "#") && !strings.Contains(s.value, "# ")
-	return node.Kind != yaml.ScalarNode || node.Style == yaml.TaggedStyle || cutShort
+	return node.Kind != yaml.ScalarNode || node.Style == yaml.TaggedStyle || node.Anchor != "" && node.Value == "" || cutShort
 }
