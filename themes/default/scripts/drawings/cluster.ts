@@ -1,0 +1,126 @@
+// A cluster, node by node. Pointing at a GPU, or choosing one, lights up its groups.
+
+import { html } from "../figure/dom";
+import { type Context, registerDrawing } from "../figure/drawing";
+import { Camera, steer } from "./cluster/camera";
+import { Coloring } from "./cluster/colors";
+import { planFloor } from "./cluster/floor";
+import { button, colorChooser, listGroups, rankFinder } from "./cluster/panel";
+import { axisNamed, type ClusterData, sharedAxes } from "./cluster/ranks";
+import { drawGroups, drawNodes } from "./cluster/scene";
+import { followPointer, type Point } from "./sketch/pointer";
+import { Sketch } from "./sketch/sketch";
+
+registerDrawing<ClusterData>("cluster", (data, context) => {
+  const view = new ClusterView(data, context);
+  if (!context.still) view.listen();
+  return { series: [view.nodes(), view.groups()] };
+});
+
+class ClusterView {
+  private readonly camera: Camera;
+  private readonly coloring: Coloring;
+  private readonly panel = html("div", { class: "sb-groups" });
+  private pointed: number | undefined;
+  private frame = 0;
+
+  constructor(
+    private readonly data: ClusterData,
+    private readonly context: Context,
+  ) {
+    this.camera = new Camera(planFloor(data, context.width), context);
+    const name = context.state.colorBy ?? data.colorBy;
+    this.coloring = new Coloring(data, sharedAxes(data).find((axis) => axis.name === name) ?? axisNamed(data, "dp"), context.palette);
+    context.setHeight(this.camera.screen.height);
+    context.legend(this.coloring.legend());
+  }
+
+  /** The GPU under the pointer, or else the one that the reader chose. */
+  private get lit(): number | undefined {
+    const { rank } = this.context.state;
+    return this.pointed ?? (typeof rank === "number" && rank < this.data.nodes * this.data.gpusPerNode ? rank : undefined);
+  }
+
+  nodes() {
+    const sketch = new Sketch(this.context.palette);
+    drawNodes(sketch, this.camera, this.coloring, this.context.palette);
+    return sketch.series("nodes");
+  }
+
+  groups() {
+    const sketch = new Sketch(this.context.palette);
+    if (this.lit !== undefined) drawGroups(sketch, this.camera, this.lit, this.context.palette);
+    return sketch.series("highlight", 1);
+  }
+
+  listen(): void {
+    const { context, camera } = this;
+    context.above.append(...this.controls());
+    context.below.append(this.panel);
+    this.list();
+    context.onCleanup(() => cancelAnimationFrame(this.frame));
+    if (camera.canZoom) steer(camera, context, () => this.moved());
+
+    const rankAt = (at?: Point) => at && camera.floor.rankAt(camera.toFloor(at));
+    followPointer(
+      context,
+      (at) => {
+        if (rankAt(at) === this.pointed) return;
+        this.pointed = rankAt(at);
+        this.relight();
+      },
+      (at) => this.choose(rankAt(at) === context.state.rank ? undefined : rankAt(at)),
+    );
+  }
+
+  private controls(): HTMLElement[] {
+    const { context, camera, data } = this;
+    const axes = data.axes.filter((axis) => axis.name === "dp" || sharedAxes(data).includes(axis));
+    const chooser = colorChooser(axes, this.coloring.axis, (name) => {
+      context.state.colorBy = name;
+      context.redraw();
+    });
+    const finder = rankFinder(data, (rank) => {
+      this.choose(rank);
+      this.zoom(1);
+    });
+    const zoomer = html(
+      "span",
+      { class: "sb-zoomer" },
+      button("−", "Zoom out", () => this.zoom(0.5)),
+      button("+", "Zoom in, or hold Ctrl and scroll; drag to move", () => this.zoom(2)),
+      button("Fit", "Fit the whole cluster", () => this.zoom(0)),
+    );
+    return [...(axes.length > 1 ? [chooser] : []), finder, ...(camera.canZoom ? [zoomer] : [])];
+  }
+
+  private choose(rank?: number): void {
+    this.context.state.rank = rank;
+    this.pointed = undefined;
+    this.relight();
+  }
+
+  /** Zooms on the chosen GPU, if there is one. */
+  private zoom(factor: number): void {
+    this.camera.zoom(factor);
+    if (this.lit !== undefined) this.camera.centreOn(this.camera.floor.gpu(this.lit));
+    this.moved();
+  }
+
+  private moved(): void {
+    cancelAnimationFrame(this.frame);
+    this.frame = requestAnimationFrame(() => this.context.chart.setOption({ series: [this.nodes(), this.groups()] }));
+    this.list();
+  }
+
+  private relight(): void {
+    this.context.chart.setOption({ series: [this.groups()] });
+    this.list();
+  }
+
+  /** Rank 0 serves as the example while no GPU is lit. */
+  private list(): void {
+    this.panel.replaceChildren(...listGroups(this.data, this.lit ?? 0, this.context.palette));
+    this.context.chart.getDom().style.touchAction = this.camera.zoomed ? "none" : "pan-y";
+  }
+}

@@ -1,0 +1,68 @@
+// The controls above the cluster, and the list of one GPU's groups below it.
+
+import { html } from "../../figure/dom";
+import { format } from "../../figure/format";
+import type { Palette } from "../../figure/palette";
+import { groupColor, nameOfPlace } from "./colors";
+import { type Axis, type ClusterData, coordinate, member, nodeName, nodeOf, sharedAxes } from "./ranks";
+
+/** A longer group is given by its first ranks, its last and its stride. */
+const mostListed = 16;
+
+export function colorChooser(axes: Axis[], chosen: Axis, choose: (name: string) => void): HTMLElement {
+  const select = html("select", {}, ...axes.map((axis) => html("option", { value: axis.name }, `${axis.name}: ${nameOfPlace(axis).toLowerCase()}`)));
+  select.value = chosen.name;
+  select.addEventListener("change", () => choose(select.value));
+  return html("label", {}, "Colour by", select);
+}
+
+/** Finds a rank by its number, or a node's first rank by part of its host name. */
+export function rankFinder(data: ClusterData, found: (rank?: number) => void): HTMLElement {
+  const last = data.nodes * data.gpusPerNode - 1;
+  const input = html("input", { type: "search", size: 12, placeholder: `0 to ${last}`, inputmode: data.hosts ? "text" : "numeric" });
+  input.addEventListener("input", () => {
+    const typed = input.value.trim().toLowerCase();
+    const hosts = data.hosts?.map((host) => host.toLowerCase()) ?? [];
+    const node = hosts.includes(typed) ? hosts.indexOf(typed) : hosts.findIndex((host) => host.includes(typed));
+    const rank = /^\d[\d,]*$/.test(typed) ? Number(typed.replaceAll(",", "")) : node * data.gpusPerNode;
+    const exists = rank >= 0 && rank <= last;
+    input.setAttribute("aria-invalid", String(typed !== "" && !exists));
+    found(typed !== "" && exists ? rank : undefined);
+  });
+  return html("label", { class: "sb-finder" }, data.hosts ? "Find rank or host" : "Find rank", input);
+}
+
+export function button(text: string, label: string, press: () => void): HTMLButtonElement {
+  const made = html("button", { type: "button", "aria-label": label, title: label }, text);
+  made.addEventListener("click", press);
+  return made;
+}
+
+export function whereIs(data: ClusterData, rank: number): string {
+  return `GPU ${rank % data.gpusPerNode} of ${nodeName(data, nodeOf(data, rank))}`;
+}
+
+export function listGroups(data: ClusterData, rank: number, palette: Palette): HTMLElement[] {
+  const idle = rank >= data.working;
+  const places = sharedAxes(data).map((axis) => `${nameOfPlace(axis).toLowerCase()} ${coordinate(axis, rank)}`);
+  const title = html("p", {}, html("strong", {}, `Rank ${rank}`), ` ${[whereIs(data, rank), ...(idle ? ["idle"] : places)].join(" · ")}`);
+  // An idle GPU keeps the rows, so that the page does not move under the pointer.
+  const rows = sharedAxes(data).map((axis) => {
+    const dot = html("i");
+    dot.style.background = groupColor(axis, palette);
+    const details = idle ? ["none"] : [ranksOf(axis, rank), html("small", {}, reachOf(data, axis, rank))];
+    return html("div", {}, html("dt", {}, dot, axis.name), html("dd", {}, ...details));
+  });
+  return [title, html("dl", {}, ...rows)];
+}
+
+function ranksOf(axis: Axis, rank: number): string {
+  const first = (length: number) => Array.from({ length }, (_, place) => member(axis, rank, place)).join(", ");
+  if (axis.size <= mostListed) return first(axis.size);
+  return `${first(4)}, … ${member(axis, rank, axis.size - 1)} (${format(axis.size)} ranks, ${format(axis.stride)} apart)`;
+}
+
+function reachOf(data: ClusterData, axis: Axis, rank: number): string {
+  const spanned = nodeOf(data, member(axis, rank, axis.size - 1)) - nodeOf(data, member(axis, rank, 0)) + 1;
+  return spanned === 1 ? "inside one node" : `across ${format(Math.min(spanned, axis.size))} nodes`;
+}

@@ -1,0 +1,130 @@
+// Draws the nodes in view, in as much detail as their size allows.
+
+import { inkOn, mix, type Palette } from "../../figure/palette";
+import { shorten } from "../../figure/text";
+import { type Box, px, type Sketch } from "../sketch/sketch";
+import { type Camera, detailedCell } from "./camera";
+import { type Coloring, groupColor } from "./colors";
+import { heading } from "./floor";
+import { type Axis, inGroup, member, nodeName, nodeOf, sharedAxes } from "./ranks";
+
+/** Sides of a cell in pixels from which GPUs are drawn apart, nodes get boxes, and both get text. */
+const separateCell = 4;
+const boxedCell = 9;
+const labelledCell = 17;
+/** Past this many nodes in view, one stands for its neighbours. */
+const mostNodes = 20_000;
+
+export function drawNodes(sketch: Sketch, camera: Camera, coloring: Coloring, palette: Palette): void {
+  const { floor, cell } = camera;
+  const { gpusPerNode } = floor.data;
+  const rows = floor.within(camera.view);
+  if (cell < separateCell) {
+    drawOverview(sketch, camera, coloring, rows);
+    return;
+  }
+  const nodes = rows.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, i) => first + i));
+  if (cell >= boxedCell) drawBoxes(sketch, camera, nodes, palette);
+  for (const node of nodes) {
+    for (let rank = node * gpusPerNode; rank < (node + 1) * gpusPerNode; rank++) {
+      const [box, fill] = [gpuBox(camera, rank), coloring.fill(rank)];
+      sketch.box(fill, box, cornerRadius(cell));
+      labelGPU(sketch, box, cell, inkOn(fill), coloring.label(rank), rank);
+    }
+  }
+}
+
+function drawBoxes(sketch: Sketch, camera: Camera, nodes: number[], palette: Palette): void {
+  const { floor, cell } = camera;
+  const size = Math.min(12, Math.floor(cell * heading) - 1);
+  const fill = mix(palette.background, palette.muted, 0.11);
+  for (const node of nodes) {
+    const box = camera.toScreen(floor.node(node));
+    sketch.box(fill, box, 2 * cornerRadius(cell));
+    if (cell < labelledCell) continue;
+    const inset = cell * 0.2;
+    const name = shorten(nodeName(floor.data, node), box.width - 1.5 * inset, size);
+    sketch.text(name, box.x + inset, box.y + cell * heading * 0.56, palette.muted, { size, align: "left" });
+  }
+  sketch.flush();
+}
+
+/** Gives each node the colour of one of its GPUs: an idle one if it has any, and otherwise each in turn. */
+function drawOverview(sketch: Sketch, camera: Camera, coloring: Coloring, rows: [number, number][]): void {
+  const { floor } = camera;
+  const { gpusPerNode, working } = floor.data;
+  const step = Math.ceil(rows.reduce((sum, [first, last]) => sum + last - first + 1, 0) / mostNodes);
+  for (const [first, last] of rows) {
+    for (let node = first; node <= last; node += step) {
+      const end = Math.min(node + step - 1, last);
+      const lastRank = (end + 1) * gpusPerNode - 1;
+      const [box, far] = [camera.toScreen(floor.slots(node)), camera.toScreen(floor.slots(end))];
+      box.width += far.x - box.x;
+      sketch.box(coloring.fill(lastRank >= working ? lastRank : node * gpusPerNode + ((node / step) | 0) % gpusPerNode), box);
+    }
+  }
+}
+
+/** Fades the cluster, and lights each group of a rank in the colour of its axis. */
+export function drawGroups(sketch: Sketch, camera: Camera, rank: number, palette: Palette): void {
+  const { floor, cell, screen } = camera;
+  const axes = rank < floor.data.working ? sharedAxes(floor.data) : [];
+  const inView = (box: Box) => box.x + box.width > 0 && box.y + box.height > 0 && box.x < screen.width && box.y < screen.height;
+  sketch.veil(screen);
+  // The largest groups go first, so that where marks overlap the small ones stay visible.
+  for (const axis of axes.toSorted((a, b) => b.size - a.size)) {
+    let lastNode = -1;
+    for (let place = 0; place < axis.size; place++) {
+      const other = member(axis, rank, place);
+      if (cell >= separateCell) {
+        const box = gpuBox(camera, other);
+        if (other !== rank && inView(box)) drawMember(sketch, box, cell, other, axis, axes.filter((each) => inGroup(each, rank, other)), palette);
+      } else if (nodeOf(floor.data, other) !== lastNode) {
+        lastNode = nodeOf(floor.data, other);
+        const box = camera.toScreen(floor.slots(lastNode));
+        if (inView(box)) sketch.box(groupColor(axis, palette), box);
+      }
+    }
+    sketch.flush();
+  }
+
+  const box = gpuBox(camera, rank);
+  sketch.box(palette.text, box, cornerRadius(cell));
+  labelGPU(sketch, box, cell, palette.background, String(rank));
+  if (cell < labelledCell) {
+    const radius = 6 + cell;
+    const ring = `M${px(box.x + box.width / 2 - radius)} ${px(box.y + box.height / 2)}a${radius} ${radius} 0 0 0 ${2 * radius} 0a${radius} ${radius} 0 0 0 ${-2 * radius} 0`;
+    sketch.path(ring, { stroke: palette.text, lineWidth: 1.5 });
+  }
+}
+
+/** A GPU that shares several groups with the chosen one gets a stripe for each. */
+function drawMember(sketch: Sketch, box: Box, cell: number, rank: number, axis: Axis, shared: Axis[], palette: Palette): void {
+  const height = box.height / shared.length;
+  const stripe = { ...box, y: box.y + shared.indexOf(axis) * height, height };
+  const fill = groupColor(axis, palette);
+  sketch.box(fill, stripe, shared.length > 1 ? 0 : cornerRadius(cell));
+  labelGPU(sketch, stripe, cell, inkOn(fill), axis.name, shared.length > 1 ? undefined : rank);
+}
+
+function gpuBox(camera: Camera, rank: number): Box {
+  const { x, y } = camera.toScreen(camera.floor.gpu(rank));
+  const gap = Math.min(Math.max(Math.round(camera.cell / 14), 1), 3);
+  const edge = (at: number) => Math.round(at + gap / 2);
+  return { x: edge(x), y: edge(y), width: edge(x + camera.cell) - edge(x) - gap, height: edge(y + camera.cell) - edge(y) - gap };
+}
+
+function cornerRadius(cell: number): number {
+  return cell < labelledCell ? 0 : cell / 11;
+}
+
+/** Writes a label in the middle and, given room, the rank in small print above it. */
+function labelGPU(sketch: Sketch, box: Box, cell: number, ink: string, label: string, rank?: number): void {
+  const letterWidth = 0.62;
+  const fit = (text: string, largest: number) => Math.floor(Math.min(largest, box.height - 1, (box.width - 2) / (letterWidth * text.length)));
+  const size = fit(label, Math.min(15, cell * 0.36 + 3));
+  if (cell < labelledCell || size < 8) return;
+  const ranked = rank !== undefined && cell >= detailedCell && fit(String(rank), 9) >= 8;
+  sketch.text(label, box.x + box.width / 2, box.y + box.height / 2 + (ranked ? 4 : 0.5), ink, { size, weight: 600 });
+  if (ranked) sketch.text(String(rank), box.x + 3, box.y + 7.5, ink, { size: fit(String(rank), 9), weight: 400, align: "left" });
+}

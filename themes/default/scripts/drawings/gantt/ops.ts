@@ -1,0 +1,89 @@
+// The Gantt chart proper: what each device runs, and when.
+
+import type { EChartsOption } from "echarts";
+import type { Context } from "../../figure/drawing";
+import { format } from "../../figure/format";
+import type { LegendItem } from "../../figure/legend";
+import { mix } from "../../figure/palette";
+import { tooltip } from "../../figure/tooltip";
+import { followPointer, manualTooltip, type Point, showTip } from "../sketch/pointer";
+import { Sketch } from "../sketch/sketch";
+import { Bars } from "./bars";
+import { Frame, timeUnit } from "./frame";
+import { type GanttData, kinds, type Timeline, timelineOf } from "./timeline";
+
+export function drawOps(data: GanttData, context: Context): EChartsOption {
+  const { palette, state } = context;
+  const timeline = timelineOf(data);
+  const frame = new Frame(context, timeline.rows, [0, data.axisEnd], 14);
+  const bars = new Bars(timeline, frame, palette);
+  context.legend(legendOf(timeline, bars, context));
+
+  // A click keeps a microbatch in `state`; pointing only borrows the highlight.
+  let pointed: number | undefined;
+  const followed = () => pointed ?? (typeof state.microbatch === "number" && state.data === data ? state.microbatch : undefined);
+  const highlight = () => {
+    const [sketch, microbatch] = [new Sketch(palette), followed()];
+    if (microbatch !== undefined) bars.drawMicrobatch(sketch, microbatch);
+    return sketch.series("highlight", 1);
+  };
+  const point = (at?: Point) => {
+    const [before, found] = [followed(), at && inspect(at, timeline, frame, bars)];
+    pointed = found?.microbatch;
+    if (followed() !== before) context.chart.setOption({ series: [highlight()] });
+    showTip(context, at, found?.tip);
+  };
+  followPointer(context, point, (at) => {
+    const clicked = inspect(at, timeline, frame, bars)?.microbatch;
+    Object.assign(state, { data, microbatch: clicked === state.microbatch ? undefined : clicked });
+    pointed = undefined;
+    context.chart.setOption({ series: [highlight()] });
+  });
+
+  context.zoom([0, data.axisEnd], (visible) => {
+    frame.visible = visible;
+    const sketch = new Sketch(palette);
+    for (const row of timeline.rows.keys()) sketch.box(mix(palette.background, palette.muted, 0.09), frame.bar(row, 0, data.total));
+    sketch.flush();
+    bars.drawAll(sketch);
+    bars.drawCriticalPath(sketch);
+    return { ...frame.timeAxis(), series: [sketch.series("ops"), highlight()] };
+  });
+  return { ...frame.rowAxis(), ...frame.timeAxis(), tooltip: manualTooltip };
+}
+
+function legendOf(timeline: Timeline, bars: Bars, { palette }: Context): LegendItem[] {
+  const remarks = bars.merged
+    ? ["Until you zoom in, ops merge into bands by their share of the time"]
+    : [timeline.chunks > 1 && "Paler: a device’s next stage", timeline.hasPairs && "Split: overlapped"];
+  return [
+    ...timeline.kindsUsed.map((kind) => ({ label: kinds[kind]?.name ?? "", color: bars.color(kind) })),
+    { label: "Critical path", color: palette.text, line: { width: 1.5 } },
+    ...remarks.flatMap((label) => (label ? [{ label }] : [])),
+  ];
+}
+
+/** Describes the op or the bubble at a point. */
+function inspect(at: Point, timeline: Timeline, frame: Frame, bars: Bars): { microbatch?: number; tip: HTMLElement } | undefined {
+  const place = frame.locate(at);
+  const row = place && timeline.rows[place.row];
+  const slot = place && row?.slotAt(place.time);
+  const step = slot === undefined ? undefined : row?.steps[slot];
+  if (!place || !row || slot === undefined || !step) return undefined;
+
+  const when = (from: number, duration: number) => [
+    { label: "Start", value: format(from, timeUnit) },
+    { label: "Duration", value: format(duration, timeUnit) },
+  ];
+  if (place.time < row.start(slot)) return { tip: tooltip(`Device ${row.device} waits`, when(row.start(slot) - step.wait, step.wait)) };
+
+  const bar = frame.bar(place.row, 0, 0);
+  const half = step.ops.length > 1 && at.y > bar.y + bar.height / 2 ? 1 : 0;
+  const ops = step.ops.map(({ kind, chunk }, i) => ({
+    label: kinds[kind]?.name ?? "",
+    value: `microbatch ${row.microbatch(slot, i)}, stage ${row.stages[chunk]}`,
+    color: bars.color(kind, chunk),
+  }));
+  const tip = tooltip(`Device ${row.device}`, [...ops, ...when(row.start(slot), step.duration), step.critical ? "On the critical path" : ""]);
+  return { microbatch: row.microbatch(slot, half), tip };
+}
