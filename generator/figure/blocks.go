@@ -17,6 +17,10 @@ type block struct {
 	key string
 }
 
+func (b block) isTitledChart() bool {
+	return b.Title != "" && b.Chart != nil && b.Table == nil && b.Text == "" && b.Code == "" && !b.Folded
+}
+
 func keyed(blocks []report.Block) []block {
 	list := make([]block, len(blocks))
 	seen := map[string]int{}
@@ -95,7 +99,7 @@ func (w *writer) blocks(blocks []block) {
 	for len(blocks) > 0 {
 		start, parts, taken := len(w.out), len(w.parts), 1
 		if len(blocks) > 1 && blocks[0].Half && blocks[1].Half {
-			w.raw(`<div class="sb-pair">`)
+			w.open("div", "class", "sb-pair"+when(blocks[0].isTitledChart() && blocks[1].isTitledChart(), " sb-level"))
 			w.block(blocks[0])
 			w.block(blocks[1])
 			w.raw("</div>")

@@ -73,7 +73,8 @@ registerDrawing<HeatmapData>("heatmap", (data, context): EChartsOption => {
       label: { show: showsValues, fontSize, formatter: ({ dataIndex }) => texts[dataIndex] ?? "" },
       data: cells.map(([column, row, value]) => {
         const color = value === null ? palette.surface : colorOf(value);
-        return { value: [column, row, 0], itemStyle: { color }, label: { color: value === null ? palette.muted : inkOn(color) } };
+        const label = value === null ? { show: rowHeight >= fontSize, color: palette.muted } : { color: inkOn(color) };
+        return { value: [column, row, 0], itemStyle: { color }, label };
       }),
     },
     tooltip: {

@@ -20,23 +20,38 @@ const views = new Map<Element, ChartView>();
 const waiting = new Set<ChartView>();
 
 /** Draws in a later task, one chart to each, so that scrolling and typing go on in between. */
-function schedule(view: ChartView | undefined): void {
-  if (!view) return;
+function schedule(view: ChartView): void {
   if (waiting.size === 0) setTimeout(drawNext);
   waiting.add(view);
 }
 
+/** A chart that was scrolled past before its turn is still drawn, after those on screen. */
 function drawNext(): void {
-  for (const view of waiting) {
-    waiting.delete(view);
-    if (view.drawIfStale(ahead)) break;
-  }
+  const [oldest] = waiting;
+  const next = [...waiting].find((view) => view.isNear(0)) ?? oldest;
+  if (!next) return;
+  waiting.delete(next);
   if (waiting.size > 0) setTimeout(drawNext);
+  next.drawIfStale();
 }
 
-const notice = (entries: { target: Element }[]) => entries.forEach(({ target }) => schedule(views.get(target)));
-const observers = [new IntersectionObserver(notice, { rootMargin: `${ahead}px` }), new ResizeObserver(notice)];
-document.addEventListener("shardbook:theme", () => views.forEach(schedule));
+function scheduleIfNear(view: ChartView | undefined): void {
+  if (view?.isNear(ahead)) schedule(view);
+}
+
+const observers = [
+  new IntersectionObserver(
+    (entries) => {
+      for (const { target, isIntersecting } of entries) {
+        const view = views.get(target);
+        if (view && isIntersecting) schedule(view);
+      }
+    },
+    { rootMargin: `${ahead}px` },
+  ),
+  new ResizeObserver((entries) => entries.forEach(({ target }) => scheduleIfNear(views.get(target)))),
+];
+document.addEventListener("shardbook:theme", () => views.forEach(scheduleIfNear));
 
 export function allCharts(): ChartView[] {
   return [...views.values()];
@@ -84,12 +99,14 @@ export class ChartView {
 
   /** Brings the chart up to date: at once if it is on screen. */
   refresh(): void {
-    if (!this.drawIfStale(0)) schedule(this);
+    if (this.isNear(0)) this.drawIfStale();
+    else scheduleIfNear(this);
   }
 
   dispose(): void {
     for (const observer of observers) observer.unobserve(this.element);
     views.delete(this.element);
+    waiting.delete(this);
     this.#cleanUp();
     this.#zoom.leave();
     this.#chart?.dispose();
@@ -105,17 +122,16 @@ export class ChartView {
     return drawStill(this.#subject(), width, title);
   }
 
-  /** Draws if the chart is out of date and within `margin` pixels of the screen, and tells whether it did. */
-  drawIfStale(margin: number): boolean {
+  drawIfStale(): void {
     const [width, palette] = [this.element.clientWidth, currentPalette()];
-    if (this.#shown?.width === width && this.#shown.palette === palette) return false;
-    if (!this.#isNear(margin)) return false;
+    if (this.#shown?.width === width && this.#shown.palette === palette) return;
+    if (!this.isNear(Infinity)) return;
     if (!window.echarts || this.#source.data === undefined) {
       Promise.all([this.prepare(), this.#source.load()]).then(
         () => (window.echarts ? schedule(this) : this.#fail(new Error("ECharts did not start"))),
         (error: unknown) => this.#fail(error),
       );
-      return false;
+      return;
     }
     this.#shown = { width, palette };
     try {
@@ -125,10 +141,10 @@ export class ChartView {
     } catch (error) {
       this.#fail(error);
     }
-    return true;
   }
 
-  #isNear(margin: number): boolean {
+  /** Whether the chart is shown, and within `margin` pixels of the screen. */
+  isNear(margin: number): boolean {
     const { top, bottom, width } = this.element.getBoundingClientRect();
     const isFolded = this.element.closest("details:not([open])") !== null;
     return width > 0 && !isFolded && bottom >= -margin && top <= innerHeight + margin;
@@ -170,11 +186,11 @@ export class ChartView {
   #redraw(): void {
     this.#shown = undefined;
     // Later, since a drawing may ask from within an event of the chart that is about to change.
-    queueMicrotask(() => this.drawIfStale(ahead));
+    queueMicrotask(() => this.drawIfStale());
   }
 
   #followZoom(): void {
-    if (this.#shown && this.#isNear(ahead)) this.#zoom.show();
+    if (this.#shown && this.isNear(ahead)) this.#zoom.show();
     else this.#shown = undefined;
   }
 

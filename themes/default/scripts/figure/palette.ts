@@ -37,7 +37,7 @@ export function mix(color: string, other: string, share: number): string {
 /** Black or white, whichever reads better on `fill`. */
 export function inkOn(fill: string): string {
   const [red = 0, green = 0, blue = 0] = channels(fill).map((channel) => (channel / 255) ** 2.2);
-  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.2 ? "#10141a" : "#ffffff";
+  return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.24 ? "#10141a" : "#ffffff";
 }
 
 function channels(color: string): number[] {

@@ -24,3 +24,10 @@ export function shapeOf(slot: number): Shape {
 export function symbolOf(shape: Shape): string {
   return shape === "circle" ? shape : `path://${shapes[shape]}`;
 }
+
+const boxes: Record<Shape, number> = { circle: 1, square: 0.89, triangle: 1.2, diamond: 1.25, wedge: 1.2, plus: 1.15, cross: 1.08 };
+
+/** How much wider than a circle a shape is drawn, so as to cover about the same area. */
+export function boxOf(shape: Shape): number {
+  return boxes[shape];
+}

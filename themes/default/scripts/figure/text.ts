@@ -3,6 +3,8 @@
 import { currentPalette } from "./palette";
 
 export const fontSize = 12;
+/** Of what is written among the marks. */
+export const labelSize = 11;
 export const lineHeight = 15;
 
 const pen = document.createElement("canvas").getContext("2d");

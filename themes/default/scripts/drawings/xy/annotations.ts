@@ -3,12 +3,11 @@
 import type { SeriesOption } from "echarts";
 import { formatBare } from "../../figure/format";
 import type { Palette } from "../../figure/palette";
-import { lineHeight, shorten, textWidth } from "../../figure/text";
+import { labelSize as size, lineHeight, shorten, textWidth } from "../../figure/text";
 import { mostLabelledBars, type Plot } from "./layout";
 import { layers, painted, symbolSizes } from "./marks";
 import { alongBase, type Point, type Rule } from "./model";
 
-const size = 11;
 const longestCallout = 190;
 
 /** A line of text, by its top left corner. */
@@ -108,7 +107,8 @@ function ruleLabel(plot: Plot, rule: Rule, placer: Placer): Label | undefined {
   }
   const y = plot.y.pixel(rule.at);
   const sides = [plot.width - right - width - 4, left + 4];
-  return placer.place([y - size - 4, y + 5].flatMap((at) => sides.map((x) => ({ text, width, x, y: at }))));
+  const beside = { text, width, x: plot.width - right + 5, y: y - size / 2 };
+  return placer.place([beside, ...[y - size - 4, y + 5].flatMap((at) => sides.map((x) => ({ text, width, x, y: at })))]);
 }
 
 /** The value at the end of each bar or stack, for all of them or for none. A callout stands in for its value. */

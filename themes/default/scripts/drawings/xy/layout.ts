@@ -70,6 +70,9 @@ export function layOut(given: Chart, context: Context): Plot {
   let zoom: Plot["zoom"];
   if (chart.x.categories) {
     const { length } = chart.x.categories;
+    // Boxes and bars fill the plot's width, so the labels of rules go beside it.
+    const labelled = chart.rules.flatMap(({ onX, label }) => (!onX && label ? label : []));
+    if (labelled.length > 0 && widest(labelled) < width / 8) right = Math.ceil(widest(labelled)) + 6;
     const band = (width - left - right) / length;
     const fitted: FittedLabels = labelsBelow(chart.x.categories, band) ?? labelsSlanted(chart.x.categories, band);
     left = Math.max(left, fitted.reach);
@@ -160,6 +163,7 @@ function scaleRequest(chart: Chart, coordinate: 0 | 1, tops: Map<Series, Point[]
     [min, max] = [min >= 0 ? Math.max(low, 0) : low, max < 0 || (max === 0 && isFilled) ? Math.min(high, 0) : high];
   }
   if (axis.log && isFilled) min /= 2;
+  if (!axis.log && min > 0 && min < max / 20) min = 0;
   const loose = holdsValues && coordinate === 1;
   return {
     ...axis,

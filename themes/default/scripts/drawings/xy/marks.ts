@@ -1,8 +1,9 @@
 // The ECharts series that draw each kind of mark.
 
 import type { CustomSeriesRenderItemAPI, CustomSeriesRenderItemReturn, SeriesOption } from "echarts";
-import { mix, type Palette } from "../../figure/palette";
-import { symbolOf } from "../../figure/symbols";
+import { inkOn, mix, type Palette } from "../../figure/palette";
+import { boxOf, symbolOf } from "../../figure/symbols";
+import { labelSize, textWidth } from "../../figure/text";
 import { laneGap } from "./lanes";
 import type { Plot } from "./layout";
 import { alongBase, fewPoints, isLine, type Series, sizeRange } from "./model";
@@ -30,7 +31,7 @@ export function symbolSizes({ chart, width }: Plot): (series: Series, i: number)
   return (series, i) => {
     if (isLine(series)) return series.role === "bold" ? 8 : series.role === "thin" || series.role === "muted" ? 5 : 7;
     const size = series.size?.[i];
-    if (typeof size === "number" && smallest < largest) return Math.max(5, biggest * Math.sqrt(Math.max(size, 0) / largest));
+    if (typeof size === "number" && smallest < largest) return Math.max(5.5, biggest * Math.sqrt(Math.max(size, 0) / largest));
     return usual + (series.role === "bold" || series.role === "outline" ? 3 : 0);
   };
 }
@@ -46,7 +47,7 @@ export function marks(plot: Plot, palette: Palette): SeriesOption[] {
   return all.flatMap((series, order) => {
     const z = series.role === "muted" ? layers.muted : series.role === "outline" ? layers.outline : layers.marks;
     const common = { id: series.id, name: series.name, color: series.color, clip: true, z };
-    const size = (i: number) => sizeOf(series, i);
+    const size = (i: number) => sizeOf(series, i) * boxOf(series.shape);
     const drawn = {
       bar: () => [bars(plot, series, palette)],
       box: () => [boxes(plot, series, palette)],
@@ -93,8 +94,21 @@ function line(plot: Plot, series: Series, palette: Palette, symbolSize: number, 
   return [main, { type: "scatter", data: marked, symbol, symbolSize, itemStyle: { opacity: 1 } }];
 }
 
-function bars({ lane, chart }: Plot, series: Series, palette: Palette): Part {
+function bars({ lane, chart, x, y, tops }: Plot, series: Series, palette: Palette): Part {
+  // A part of a stack carries its name where that fits, so that it is not known by colour alone.
+  const holdsName = (i: number): boolean => {
+    const [value, end] = [series.points[i]?.[1 - chart.base] ?? 0, tops.get(series)?.[i]?.[1 - chart.base] ?? 0];
+    const { pixel } = alongBase(chart, [x, y])[1];
+    const [across, down] = alongBase(chart, [lane.width, Math.abs(pixel(end) - pixel(end - value))]);
+    return across >= textWidth(series.name, labelSize) + 10 && down >= labelSize + 4;
+  };
   return {
+    label: {
+      show: series.stack !== undefined && chart.series.length > 1,
+      color: inkOn(series.color),
+      fontSize: labelSize,
+      formatter: ({ dataIndex }: { dataIndex: number }) => (holdsName(dataIndex) ? series.name : ""),
+    },
     type: "bar",
     data: series.points,
     stack: series.stack,
