@@ -56,7 +56,8 @@ func (r *run) allocated() bool { return r.MemoryKind == "allocated" }
 func (r *run) estimate(c *calibration) *Estimate {
 	s := r.scenario
 	s.Cluster.GPU, _ = c.gpu(r.Params.GPU)
-	return newStage(s, c, r.pipeline).estimate(r.groups)
+	stage := newStage(s, c, r.pipeline)
+	return stage.estimate(r.groups)
 }
 
 func measuredRuns(t *testing.T) []*run {
@@ -171,6 +172,10 @@ func TestAccuracy(t *testing.T) {
 		if target.got > target.limit {
 			t.Errorf("%s is above %.0f%%", target.name, 100*target.limit)
 		}
+	}
+	for _, tight := range []bool{true, false} {
+		fitting := only(runs, func(r *run) bool { e := r.estimate(&calibrated); return e.Fits() && e.Tight() == tight })
+		t.Logf("estimated to fit, tight = %v: %d of %d ran out of memory", tight, len(only(fitting, j.wrongFit)), len(fitting))
 	}
 	// Nine in ten would be 25 wrong of these 259. The model is one run short, and must get no worse.
 	if wrong := len(only(only(runs, from("aleph-alpha")), j.wrongFit)); wrong > 26 {

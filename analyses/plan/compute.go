@@ -30,7 +30,7 @@ func (s *stage) memorySeconds(bytes float64) float64 {
 
 // matmulSeconds is one pass of some tokens through matrices. Moving the operands is charged on top
 // of the arithmetic, which is what makes thin products slow.
-func (s *stage) matmulSeconds(tokens float64, matrices ...matrix) (seconds float64) {
+func (s *stage) matmulSeconds(tokens float64, matrices block) (seconds float64) {
 	for _, m := range matrices {
 		in, out := s.local(m)
 		seconds += s.arithmeticSeconds(2*tokens*in*out, s.Cluster.GPU.MatmulEfficiency) +
@@ -41,14 +41,14 @@ func (s *stage) matmulSeconds(tokens float64, matrices ...matrix) (seconds float
 
 // layerCompute is the computation of one layer for one micro-batch, forward and backward.
 func (s *stage) layerCompute() Time {
-	model, gpu := s.Model, s.Cluster.GPU
+	model, gpu := &s.Model, s.Cluster.GPU
 	var sparse float64
 	if experts := s.localExperts(); experts > 0 {
 		// Routing is taken to be even.
 		routed := s.tokens * float64(model.Experts.PerToken) / experts
-		sparse = s.matmulSeconds(s.tokens, model.sharedMLP()...) + experts*s.matmulSeconds(routed, model.mlp(model.Experts.FFN)...)
+		sparse = s.matmulSeconds(s.tokens, model.sharedMLP()) + experts*s.matmulSeconds(routed, model.mlp(model.Experts.FFN))
 	}
-	matmul := s.matmulSeconds(s.tokens, model.attention()...) + s.blend(s.matmulSeconds(s.tokens, model.mlp(model.FFN)...), sparse)
+	matmul := s.matmulSeconds(s.tokens, model.attention()) + s.blend(s.matmulSeconds(s.tokens, model.mlp(model.FFN)), sparse)
 
 	// Routing reads and writes each copy of a token, on its way out and back.
 	stream := (s.streamBytes/valueBytes + 4*s.routedCopies()) * s.streamTensor() / s.streamSplit
@@ -63,7 +63,7 @@ func (s *stage) layerCompute() Time {
 	return Time{
 		Matmul:      3 * matmul,
 		Attention:   attentionPasses * attention,
-		Elementwise: 3*elementwise + s.memorySeconds(accumulateTraffic*s.layerShare().total()),
+		Elementwise: 3*elementwise + s.memorySeconds(accumulateTraffic*s.layerShare.total()),
 		Recompute: s.repeats*(matmul+attention+elementwise) +
 			when(s.Layout.Recompute == RecomputeSelective && !s.FlashAttention, attention),
 	}
@@ -71,7 +71,7 @@ func (s *stage) layerCompute() Time {
 
 // headSeconds is the output layer and the loss for one micro-batch.
 func (s *stage) headSeconds() float64 {
-	return 3*s.matmulSeconds(s.tokens, matrix{s.Model.Hidden, s.Model.Vocab, byColumn}) + s.memorySeconds(lossTraffic*s.logits())
+	return 3*s.matmulSeconds(s.tokens, block{{s.Model.Hidden, s.Model.Vocab, byColumn}}) + s.memorySeconds(lossTraffic*s.logits())
 }
 
 func (s *stage) optimizerSeconds() float64 {

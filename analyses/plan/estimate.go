@@ -39,7 +39,8 @@ func (s Scenario) Estimate() (*Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newStage(s, &calibrated, pipeline).estimate(groupsOf(ranks)), nil
+	stage := newStage(s, &calibrated, pipeline)
+	return stage.estimate(groupsOf(ranks)), nil
 }
 
 func (s *stage) estimate(g groups) *Estimate {

@@ -110,7 +110,6 @@ func unevenStages(layers, stages int) string {
 		if count < 2 {
 			return strings.Repeat(stage(layers)+"|", max(0, count))
 		}
-		// The parser does not nest repeats.
 		return fmt.Sprintf("(%s|)*%d,", strings.Repeat("t", layers), count)
 	}
 	return `"E` + stage(most-firstShort) + "|" + run(stages-1-short+firstShort, most) +

@@ -58,7 +58,7 @@ func (s *stage) states(held share) Memory {
 	}
 	// Weights and gradients come to 4 bytes together, as 32-bit gradients go with no 16-bit weights.
 	// The layer in use and the one being fetched are whole.
-	gathered := 2 * s.layerShare().total()
+	gathered := 2 * s.layerShare.total()
 	return Memory{Weights: valueBytes * (shard + gathered), Gradients: valueBytes * shard, Optimizer: optimizerBytes * shard}
 }
 
@@ -66,7 +66,7 @@ func (s *stage) states(held share) Memory {
 // that recomputing one layer needs on top. It adapts Korthikanti et al. (2022) to grouped queries,
 // gated MLPs and experts, without dropout masks.
 func (s *stage) layerActivations() (kept, working float64) {
-	model, stream := s.Model, s.streamTensor()/s.streamSplit
+	model, stream := &s.Model, s.streamTensor()/s.streamSplit
 	queriesAndOutputs := valueBytes * float64(model.Heads*(model.keyDim()+model.valueDim())) / s.tp
 	// Two norms and two blocks keep their input; a routed token is kept on its way out and back.
 	all := (4+2*s.routedCopies())*stream + s.tokens*(queriesAndOutputs+s.keyValueBytes()+s.mlpBytes())

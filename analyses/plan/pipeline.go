@@ -15,7 +15,7 @@ type pipeline struct {
 	firstKept, lastKept float64 // most activations held at once, on the first and the last GPU
 }
 
-func (s Scenario) pipelineShape() pipelineShape {
+func (s *Scenario) pipelineShape() pipelineShape {
 	l := s.Layout
 	return pipelineShape{s.Strategy, l.PP, l.VirtualStages, s.microbatches(), l.Recompute == RecomputeFull}
 }
@@ -30,13 +30,16 @@ func passTimes(seconds float64, recomputes bool) schedule.Times {
 // closedForm gives the pipeline without simulating it, for the strategies that allow that exactly.
 func (p pipelineShape) closedForm() (pipeline, bool) {
 	devices, chunks, all := float64(p.devices), float64(p.chunks), float64(p.microbatches)
+	// A forward that is paired with a backward starts before that backward has freed anything.
+	paired := when(p.strategy.Overlaps(), 1.0)
 	switch {
 	case p.strategy == schedule.GPipe:
 		return pipeline{devices - 1, all, all}, true
-	case p.strategy == schedule.OneFOneB:
-		return pipeline{devices - 1, min(devices, all), 1}, true
-	case p.strategy == schedule.Interleaved && p.microbatches%p.devices == 0:
-		return pipeline{(devices - 1) / chunks, min(all, devices+(devices-1)/chunks), min(all, devices-(devices-1)/chunks)}, true
+	case p.strategy == schedule.OneFOneB || p.strategy == schedule.OneFOneBOverlap:
+		return pipeline{devices - 1, min(all, devices*(1+paired)), min(all, 1+paired)}, true
+	case p.strategy.Interleaves() && p.microbatches%p.devices == 0:
+		first, last := devices+(devices-1+paired)/chunks, devices-(devices-1-paired)/chunks
+		return pipeline{(devices - 1) / chunks, min(all, first), min(all, last)}, true
 	}
 	return pipeline{}, false
 }

@@ -108,7 +108,7 @@ func (s Scenario) checkSizes() error {
 }
 
 // checkSplit holds tp, pp, cp and ep to Megatron-LM's rules, and places the ranks.
-func (s Scenario) checkSplit() (*topology.Layout, error) {
+func (s *Scenario) checkSplit() (*topology.Layout, error) {
 	l, model, gpus := s.Layout, s.Model, s.Cluster.GPUs()
 	switch instance := l.TP * l.CP * l.PP; {
 	case model.Heads%l.TP != 0:
@@ -144,7 +144,7 @@ func placementError(err error) error {
 }
 
 // checkBatch holds the batch and the virtual stages to the rules, given a sound split.
-func (s Scenario) checkBatch() error {
+func (s *Scenario) checkBatch() error {
 	l := s.Layout
 	if round := s.dp() * l.MicroBatch; s.GlobalBatch%round != 0 {
 		return broken("global_batch", "dp × micro_batch does not divide the global batch",

@@ -99,9 +99,9 @@ func (s Scenario) Ranks() (*topology.Layout, error) {
 	})
 }
 
-func (s Scenario) dp() int { return s.Cluster.GPUs() / (s.Layout.TP * s.Layout.CP * s.Layout.PP) }
+func (s *Scenario) dp() int { return s.Cluster.GPUs() / (s.Layout.TP * s.Layout.CP * s.Layout.PP) }
 
-func (s Scenario) microbatches() int { return s.GlobalBatch / (s.dp() * s.Layout.MicroBatch) }
+func (s *Scenario) microbatches() int { return s.GlobalBatch / (s.dp() * s.Layout.MicroBatch) }
 
 // stageLayers is the layers on the fullest GPU.
-func (s Scenario) stageLayers() int { return (s.Model.Layers + s.Layout.PP - 1) / s.Layout.PP }
+func (s *Scenario) stageLayers() int { return (s.Model.Layers + s.Layout.PP - 1) / s.Layout.PP }

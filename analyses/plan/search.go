@@ -9,9 +9,9 @@ import (
 	"github.com/shardbook/shardbook/analyses/schedule"
 )
 
-// Limits on the work of one search. A cluster of 16,384 GPUs takes a small part of each.
+// Limits on the work of one search. Hundreds of experts on 16,384 GPUs take about a quarter.
 const (
-	maxCandidates   = 400_000
+	maxCandidates   = 2_000_000
 	maxSimulatedOps = 1 << 26
 )
 
@@ -19,8 +19,8 @@ const (
 type Ranking struct {
 	// Fitting holds every valid layout that fits in memory, fastest first.
 	Fitting []*Estimate
-	// Smallest is the valid layout that needs least memory, whether or not it fits.
-	Smallest *Estimate
+	// NearestMiss needs least memory of the layouts that do not fit. It is nil if there are none.
+	NearestMiss *Estimate
 	// RuledOut counts the rest by cause, the commonest first.
 	RuledOut []Exclusion
 }
@@ -30,7 +30,7 @@ type Ranking struct {
 type Exclusion struct {
 	Rule    string
 	Count   int
-	Example Layout // the first met; for memory, the fastest
+	Example Layout // the first met; for memory, the nearest miss
 }
 
 // Searched lists the choices that a search makes, as a directive spells them.
@@ -68,7 +68,6 @@ type search struct {
 	simulatedOps float64
 	firstRefusal error
 	tooLarge     Exclusion
-	fastestLarge float64
 }
 
 type simulation struct {
@@ -176,18 +175,16 @@ func (s *search) try(scenario Scenario, g groups) {
 		s.ruleOut(scenario.Layout, run.err)
 		return
 	}
-	estimate := newStage(scenario, &calibrated, run.pipeline).estimate(g)
-	if s.Smallest == nil || roughly(estimate.Required()) < roughly(s.Smallest.Required()) {
-		s.Smallest = estimate
-	}
-	if estimate.Fits() {
-		s.Fitting = append(s.Fitting, estimate)
+	// Most layouts do not fit, and need no timing.
+	stage := newStage(scenario, &calibrated, run.pipeline)
+	required := max(stage.memory(true).Required(), stage.memory(false).Required())
+	if required <= scenario.Cluster.GPU.MemoryGiB*gib {
+		s.Fitting = append(s.Fitting, stage.estimate(g))
 		return
 	}
-	if seconds := roughly(estimate.Time.Total()); s.tooLarge.Count == 0 || seconds < s.fastestLarge {
-		s.tooLarge.Example, s.fastestLarge = scenario.Layout, seconds
+	if s.tooLarge.Count++; s.NearestMiss == nil || roughly(required) < roughly(s.NearestMiss.Required()) {
+		s.NearestMiss, s.tooLarge.Example = stage.estimate(g), scenario.Layout
 	}
-	s.tooLarge.Count++
 }
 
 func (s *search) pipeline(shape pipelineShape) simulation {
@@ -218,7 +215,7 @@ func (s *search) ruleOut(layout Layout, err error) {
 }
 
 func (s *search) finish() (*Ranking, error) {
-	if s.Smallest == nil {
+	if s.Fitting == nil && s.NearestMiss == nil {
 		return nil, broken("search", "no valid layout", "no layout is valid; of the first one tried, %v", s.firstRefusal)
 	}
 	if s.tooLarge.Count > 0 {
@@ -226,10 +223,28 @@ func (s *search) finish() (*Ranking, error) {
 		s.RuledOut = append(s.RuledOut, s.tooLarge)
 	}
 	slices.SortStableFunc(s.RuledOut, func(a, b Exclusion) int { return b.Count - a.Count })
-	slices.SortStableFunc(s.Fitting, func(a, b *Estimate) int {
-		return cmp.Or(cmp.Compare(roughly(a.Time.Total()), roughly(b.Time.Total())), cmp.Compare(roughly(a.Required()), roughly(b.Required())))
+	sortByTime(s.Fitting)
+	ranking := s.Ranking
+	return &ranking, nil
+}
+
+// sortByTime breaks ties by memory, and then keeps the order.
+func sortByTime(estimates []*Estimate) {
+	type keyed struct {
+		seconds, bytes float64
+		index          int
+		estimate       *Estimate
+	}
+	keys := make([]keyed, len(estimates))
+	for i, e := range estimates {
+		keys[i] = keyed{roughly(e.Time.Total()), roughly(e.Required()), i, e}
+	}
+	slices.SortFunc(keys, func(a, b keyed) int {
+		return cmp.Or(cmp.Compare(a.seconds, b.seconds), cmp.Compare(a.bytes, b.bytes), a.index-b.index)
 	})
-	return &s.Ranking, nil
+	for i, key := range keys {
+		estimates[i] = key.estimate
+	}
 }
 
 // Front says of each fitting layout whether every faster one needs more memory.

@@ -56,12 +56,12 @@ func (s Shape) Filled() Shape {
 }
 
 // Parameters counts the weights as a checkpoint holds them.
-func (s Shape) Parameters() int64 { return s.Filled().count(s.Experts.Count) }
+func (s Shape) Parameters() int64 { return new(s.Filled()).count(s.Experts.Count) }
 
 // ActiveParameters counts those that one token uses: all but the experts that it skips.
-func (s Shape) ActiveParameters() int64 { return s.Filled().count(s.Experts.PerToken) }
+func (s Shape) ActiveParameters() int64 { return new(s.Filled()).count(s.Experts.PerToken) }
 
-func (s Shape) count(experts int) int64 {
+func (s *Shape) count(experts int) int64 {
 	sparse := s.sparseLayers()
 	return s.embedding() + s.untiedHead() + s.norm(s.Hidden) + int64(s.Extras.Positions)*int64(s.Hidden) +
 		int64(s.Layers)*(weights(s.attention())+s.layerExtras()) +
@@ -70,7 +70,7 @@ func (s Shape) count(experts int) int64 {
 }
 
 // flopsPerToken follows the usual convention for MFU: attention unmasked, recomputation left out.
-func (s Shape) flopsPerToken(seqLen int) float64 {
+func (s *Shape) flopsPerToken(seqLen int) float64 {
 	sparse := s.sparseLayers()
 	multiplied := s.embedding() + int64(s.Layers)*weights(s.attention()) +
 		int64(s.Layers-sparse)*weights(s.mlp(s.FFN)) +
@@ -79,27 +79,27 @@ func (s Shape) flopsPerToken(seqLen int) float64 {
 }
 
 // attentionFLOPs is one token's forward pass through one layer's unmasked attention.
-func (s Shape) attentionFLOPs(seqLen int) float64 {
+func (s *Shape) attentionFLOPs(seqLen int) float64 {
 	return 2 * float64(seqLen) * float64(s.Heads*(s.keyDim()+s.valueDim()))
 }
 
-func (s Shape) keyDim() int   { return s.HeadDim + s.Latent.RotaryDim }
-func (s Shape) valueDim() int { return cmp.Or(s.Latent.ValueDim, s.HeadDim) }
+func (s *Shape) keyDim() int   { return s.HeadDim + s.Latent.RotaryDim }
+func (s *Shape) valueDim() int { return cmp.Or(s.Latent.ValueDim, s.HeadDim) }
 
-func (s Shape) sparseLayers() int {
+func (s *Shape) sparseLayers() int {
 	if s.Experts.Count == 0 {
 		return 0
 	}
 	return max(0, s.Layers-s.Experts.DenseLayers)
 }
 
-func (s Shape) embedding() int64 { return int64(s.Vocab) * int64(s.Hidden) }
+func (s *Shape) embedding() int64 { return int64(s.Vocab) * int64(s.Hidden) }
 
-func (s Shape) untiedHead() int64 { return when(!s.TiedEmbeddings, s.embedding()) }
+func (s *Shape) untiedHead() int64 { return when(!s.TiedEmbeddings, s.embedding()) }
 
-func (s Shape) norm(width int) int64 { return int64(width + when(s.Extras.NormBias, width)) }
+func (s *Shape) norm(width int) int64 { return int64(width + when(s.Extras.NormBias, width)) }
 
-func (s Shape) layerExtras() int64 {
+func (s *Shape) layerExtras() int64 {
 	extras := s.Extras
 	biases := when(extras.QKVBias, (s.Heads+2*s.KVHeads)*s.HeadDim) + when(extras.OutputBias, s.Hidden) +
 		when(extras.MLPBias, s.FFN+when(s.GatedMLP, s.FFN)+s.Hidden)
@@ -121,19 +121,23 @@ const (
 	byRow
 )
 
-func weights(matrices []matrix) (total int64) {
+// A block is the matrices of one part of a layer. Those that it does not need are empty,
+// which spares a search the allocation of millions of slices.
+type block [4]matrix
+
+func weights(matrices block) (total int64) {
 	for _, m := range matrices {
 		total += int64(m.in) * int64(m.out)
 	}
 	return total
 }
 
-func (s Shape) attention() []matrix {
+func (s *Shape) attention() block {
 	output := matrix{s.Heads * s.valueDim(), s.Hidden, byRow}
 	if s.Latent.KVRank == 0 {
-		return []matrix{{s.Hidden, (s.Heads + 2*s.KVHeads) * s.HeadDim, byColumn}, output}
+		return block{{s.Hidden, (s.Heads + 2*s.KVHeads) * s.HeadDim, byColumn}, output}
 	}
-	return []matrix{
+	return block{
 		{s.Hidden, s.Latent.QueryRank + s.Latent.KVRank + s.Latent.RotaryDim, whole},
 		{cmp.Or(s.Latent.QueryRank, s.Hidden), s.Heads * s.keyDim(), byColumn},
 		{s.Latent.KVRank, s.Heads * (s.HeadDim + s.valueDim()), byColumn},
@@ -141,16 +145,17 @@ func (s Shape) attention() []matrix {
 	}
 }
 
-func (s Shape) mlp(width int) []matrix {
+func (s *Shape) mlp(width int) block {
 	if width == 0 {
-		return nil
+		return block{}
 	}
-	return []matrix{{s.Hidden, width + when(s.GatedMLP, width), byColumn}, {width, s.Hidden, byRow}}
+	return block{{s.Hidden, width + when(s.GatedMLP, width), byColumn}, {width, s.Hidden, byRow}}
 }
 
 // sharedMLP is what every token passes through in a sparse layer: shared experts and the router.
-func (s Shape) sharedMLP() []matrix {
-	return append(s.mlp(s.Experts.SharedFFN), matrix{s.Hidden, s.Experts.Count, whole})
+func (s *Shape) sharedMLP() block {
+	shared := s.mlp(s.Experts.SharedFFN)
+	return block{shared[0], shared[1], {s.Hidden, s.Experts.Count, whole}}
 }
 
 // when is value if the condition holds, and otherwise 0.

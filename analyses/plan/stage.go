@@ -17,12 +17,13 @@ type stage struct {
 	sparseShare float64
 	// repeats is 1 when the forward pass runs twice, and passes the forward passes' worth of work.
 	repeats, passes float64
+	layerShare      share
 }
 
-func newStage(s Scenario, c *calibration, p pipeline) *stage {
+func newStage(s Scenario, c *calibration, p pipeline) stage {
 	l, layers := s.Layout, s.stageLayers()
 	repeats := when(l.Recompute == RecomputeFull, 1.0)
-	return &stage{
+	built := stage{
 		Scenario: s, calibration: c, pipeline: p,
 		tokens:      float64(l.MicroBatch) * float64(s.SeqLen) / float64(l.CP),
 		tp:          float64(l.TP),
@@ -31,6 +32,8 @@ func newStage(s Scenario, c *calibration, p pipeline) *stage {
 		sparseShare: float64(min(layers, s.Model.sparseLayers())) / float64(layers),
 		repeats:     repeats, passes: 3 + repeats,
 	}
+	built.layerShare = built.shareOfLayer()
+	return built
 }
 
 // local gives the rows and columns of a matrix that one GPU holds.
@@ -45,7 +48,7 @@ func (s *stage) local(m matrix) (in, out float64) {
 	return in, out
 }
 
-func (s *stage) localWeights(matrices []matrix) (total float64) {
+func (s *stage) localWeights(matrices block) (total float64) {
 	for _, m := range matrices {
 		in, out := s.local(m)
 		total += in * out
@@ -65,8 +68,8 @@ func (p share) total() float64 { return p.common + p.experts }
 
 func (s *stage) localExperts() float64 { return float64(s.Model.Experts.Count / s.Layout.EP) }
 
-func (s *stage) layerShare() share {
-	model := s.Model
+func (s *stage) shareOfLayer() share {
+	model := &s.Model
 	return share{
 		common:  s.localWeights(model.attention()) + s.blend(s.localWeights(model.mlp(model.FFN)), s.localWeights(model.sharedMLP())),
 		experts: s.sparseShare * s.localExperts() * s.localWeights(model.mlp(model.Experts.FFN)),
@@ -89,7 +92,7 @@ func (s *stage) gpuShare(first bool) share {
 	tables := when(embedding, 1.0) + when(head && !(embedding && s.Model.TiedEmbeddings), 1.0)
 	// DualPipe feeds the pipeline from both ends, so that each GPU holds two stages.
 	layers := s.layers + when(s.Strategy == schedule.DualPipe, s.layers)
-	layer := s.layerShare()
+	layer := s.layerShare
 	return share{layers*layer.common + tables*float64(s.Model.embedding())/s.tp, layers * layer.experts}
 }
 
@@ -106,7 +109,7 @@ func (s *stage) routedCopies() float64 { return s.sparseShare * float64(s.Model.
 
 // mlpBytes is the size of an MLP's inner activations, for one token.
 func (s *stage) mlpBytes() float64 {
-	model := s.Model
+	model := &s.Model
 	width := s.blend(float64(model.FFN), float64(model.Experts.PerToken*model.Experts.FFN+model.Experts.SharedFFN))
 	return valueBytes * (2 + when(model.GatedMLP, 1.0)) * width / s.tp
 }

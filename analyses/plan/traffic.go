@@ -116,7 +116,7 @@ func (s *stage) amongCopies(g groups, held share, bytesEach float64) transfer {
 // and stage 3 also gathers the weights for each direction.
 func (s *stage) layerSharding(g groups, window float64) transfer {
 	passes := [...]float64{2: 1, 3: 3}[s.Layout.ZeRO]
-	return s.amongCopies(g, s.layerShare(), valueBytes).times(passes).behind(window, max(s.Overlap, UsualOverlap))
+	return s.amongCopies(g, s.layerShare, valueBytes).times(passes).behind(window, max(s.Overlap, UsualOverlap))
 }
 
 // gradientSync is the data-parallel exchange that comes once a step.

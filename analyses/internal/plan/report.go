@@ -42,6 +42,7 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	a.lead(r)
 	a.notice(r)
 	a.hint(r, p.Texts("hold"))
+	r.Settled = workedOut(p, a.Scenario)
 	r.Derived = a.derived()
 	if a.ranking != nil {
 		a.addSearch(r)
@@ -64,7 +65,7 @@ func analyse(p param.Set, data engine.Dataset) (*analysis, error) {
 		if a.ranking, err = asked.Search(p.Texts("hold")...); err != nil {
 			return nil, err
 		}
-		if a.Estimate = a.ranking.Smallest; len(a.ranking.Fitting) > 0 {
+		if a.Estimate = a.ranking.NearestMiss; len(a.ranking.Fitting) > 0 {
 			a.Estimate = a.ranking.Fitting[0]
 		}
 	} else if a.Estimate, err = asked.Estimate(); err != nil {
@@ -249,7 +250,7 @@ func (a *analysis) derived() map[string]param.Table {
 	const (
 		millisecond = 1e-3
 		// The schedule engine's own bounds on a time.
-		shortest, longest = 1e-6, 1e9
+		shortest, longest = 1e-9, 1e12
 	)
 	ms := func(seconds float64) float64 { return min(max(seconds/millisecond, shortest), longest) }
 	layout, times := a.Scenario.Layout, a.StageTimes

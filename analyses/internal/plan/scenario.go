@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
@@ -51,6 +52,29 @@ func apply[T comparable](p param.Set, overrides []override[T]) {
 			*o.field = p.Raw(o.name).(T)
 		}
 	}
+}
+
+func entries[T comparable](overrides []override[T]) (table param.Table) {
+	for _, o := range overrides {
+		table = append(table, param.Entry{Key: o.name, Value: *o.field})
+	}
+	return table
+}
+
+// workedOut gives the values of the parameters that were left to the model, the GPU or the layout.
+func workedOut(p param.Set, s model.Scenario) param.Table {
+	shape, gpu := &s.Model, &s.Cluster.GPU
+	all := slices.Concat(entries(sizesOf(shape)), entries(switchesOf(shape)), entries(datasheetOf(gpu)), entries(efficienciesOf(gpu)))
+	if shape.Experts.Count == 0 {
+		all = all.Without("experts_per_token", "expert_ffn")
+	}
+	if !p.Has("hidden") {
+		all = append(all, param.Entry{Key: "model", Value: defaultModel})
+	}
+	if !p.Bool("search") {
+		all = append(all, param.Entry{Key: "strategy", Value: string(s.Strategy)})
+	}
+	return slices.DeleteFunc(all, func(e param.Entry) bool { return p.Has(e.Key) })
 }
 
 func describe(p param.Set, file *config) (*subject, error) {

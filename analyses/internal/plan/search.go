@@ -66,7 +66,7 @@ func (a *analysis) addSearch(r *report.Report) {
 		}
 		return []report.Block{{
 			Title: "Why others were ruled out", Table: a.ruledOutTable(),
-			Caption: "A split of the GPUs that breaks a rule counts once. The example for memory is the fastest layout that does not fit.",
+			Caption: "A split of the GPUs that breaks a rule counts once. The example for memory is the nearest miss.",
 		}}
 	})
 }
