@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 	"time"
 )
 
@@ -85,11 +86,13 @@ func Analyse(trace *Trace, options Options) (*Result, error) {
 
 	line := newTimeline(trace, first, length)
 	result.tally(line, options)
-	result.rankSuspects(result.measureLatency(line))
+	var latency sync.WaitGroup // fills in other fields than the two series do
+	latency.Go(func() { result.rankSuspects(result.measureLatency(line)) })
 	result.measureInFlight(line, options)
 	if result.UnknownSize < result.Transfers {
 		result.Throughput = line.throughput(options.ThroughputWindow)
 	}
+	latency.Wait()
 	return result, nil
 }
 

@@ -10,7 +10,7 @@ const (
 	// A pair is a suspect from this slowdown on. With few transfers, chance explains more.
 	suspectSlowdown       = 1.5
 	suspectSlowdownOfFew  = 2.0
-	fewTransfers          = 5
+	fewTransfers          = 20
 	pairsForMedian        = 5   // among fewer, the slow ones could be the majority
 	samplesForFit         = 512 // more would change the fitted line little
 	largestOverheadOctave = 40
@@ -43,18 +43,21 @@ func (result *Result) rankSuspects(samples []sample) {
 		return cmp.Or(cmp.Compare(a.slowdown(), b.slowdown()), cmp.Compare(a.bytes, b.bytes))
 	})
 	eachGroup(samples, func(s sample) int64 { return int64(s.pair) }, func(own []sample) {
-		pair, half := &result.Pairs[own[0].pair], 0.0
+		pair, total, squares := &result.Pairs[own[0].pair], 0.0, 0.0
 		for _, s := range own {
 			pair.Compared += int(s.count)
-			half += s.weight() / 2
+			total += s.weight()
+			squares += s.weight() * s.expected
 		}
+		// Where a few large transfers carry the weight, the small ones add little evidence.
+		half, effectiveCount := total/2, math.Round(total*total/squares)
 		for _, s := range own {
 			pair.Slowdown = s.slowdown()
 			if half -= s.weight(); half <= 0 {
 				break
 			}
 		}
-		if pair.Slowdown >= suspectSlowdownOfFew || pair.Slowdown >= suspectSlowdown && pair.Compared >= fewTransfers {
+		if pair.Slowdown >= suspectSlowdownOfFew || pair.Slowdown >= suspectSlowdown && effectiveCount >= fewTransfers {
 			result.Suspects = append(result.Suspects, *pair)
 		}
 	})

@@ -60,8 +60,12 @@ func groupByMagnitude(sizes []int64, stretches int64) (groups [][]int64) {
 func magnitude(n int64) int64 { return int64(math.Float64bits(float64(n))) }
 
 // of gives the index of a size's band.
-func (b bands) of(size int64) int {
-	band, _ := slices.BinarySearch(b.largest, size)
+func (b *bands) of(size int64) (band int) {
+	for _, largest := range b.largest { // sizes come at random, so a search would mispredict
+		if size > largest {
+			band++
+		}
+	}
 	return band
 }
 

@@ -2,7 +2,6 @@ package network
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/chart"
@@ -15,7 +14,7 @@ const (
 	maxPoints     = 4000
 	maxLabelBytes = 64 << 10 // the slowest points are the first to get the name of their pair
 	// The finest grid of thinning. Both are powers of two, and are halved until the points fit.
-	gridColumns, gridRows = 256, 64
+	gridColumns, gridRows = 256, 128
 )
 
 // A point is one transfer on the latency chart.
@@ -26,7 +25,7 @@ type point struct {
 }
 
 // slowestFirst is a total order, so that the order of a file's rows cannot change the chart.
-func slowestFirst(p, q point) int {
+func slowestFirst(p, q *point) int {
 	if p.latency != q.latency {
 		return cmp.Compare(q.latency, p.latency)
 	}
@@ -34,7 +33,7 @@ func slowestFirst(p, q point) int {
 }
 
 // arbitraryFirst shuffles points. Keeping the slowest of each cell would draw the grid itself.
-func arbitraryFirst(p, q point) int {
+func arbitraryFirst(p, q *point) int {
 	const scramble = 0x9e3779b97f4a7c15
 	if p.end != q.end {
 		return cmp.Compare(uint64(p.end)*scramble, uint64(q.end)*scramble)
@@ -44,28 +43,31 @@ func arbitraryFirst(p, q point) int {
 
 // A sieve keeps, for each of its cells, the point that comes first in some order.
 type sieve struct {
-	order  func(p, q point) int
+	order  func(p, q *point) int
 	cells  []int32 // the index of the cell's point, plus one
 	points []point
 }
 
-func (s *sieve) offer(cell int, p point) {
+func (s *sieve) offer(cell int, p *point) {
 	if held := s.cells[cell]; held == 0 {
-		s.points = append(s.points, p)
+		s.points = append(s.points, *p)
 		s.cells[cell] = int32(len(s.points))
-	} else if s.order(p, s.points[held-1]) < 0 {
-		s.points[held-1] = p
+	} else if s.order(p, &s.points[held-1]) < 0 {
+		s.points[held-1] = *p
 	}
 }
 
 // logLatency reports whether the chart has a logarithmic axis, on which zero has no place.
 func (a *analysis) logLatency() bool { return a.ZeroLatency < a.Transfers }
 
-func (a *analysis) eachPoint(visit func(point)) {
-	log := a.logLatency()
+// eachPoint visits the transfers that can be drawn. The point is reused.
+func (a *analysis) eachPoint(visit func(*point)) {
+	log, p := a.logLatency(), new(point)
 	for t := range a.trace.All() {
 		if t.Latency > 0 || !log {
-			visit(point{t.Start - a.Start + int64(t.Latency), int64(t.Latency), a.bands.of(t.Bytes), t.Src, t.Dst})
+			p.end, p.latency = t.Start-a.Start+int64(t.Latency), int64(t.Latency)
+			p.band, p.src, p.dst = a.bands.of(t.Bytes), t.Src, t.Dst
+			visit(p)
 		}
 	}
 }
@@ -73,13 +75,12 @@ func (a *analysis) eachPoint(visit func(point)) {
 // thinPoints keeps the slowest transfer of each stretch of time, and one of each size from every
 // cell of a grid over the chart. An outlier is alone in its cell, so it stays.
 func (a *analysis) thinPoints(most int) []point {
-	low, high := int64(math.MaxInt64), int64(0)
-	a.eachPoint(func(p point) { low, high = min(low, p.latency), max(high, p.latency) })
-	low, high = magnitude(low), magnitude(high)
-	perColumn, perRow := int64(a.Span)/gridColumns+1, (high-low)/gridRows+1
+	low, high := magnitude(1), magnitude(int64(a.Latency.Max*1000)+1)
+	columnsPerNanosecond, rowsPerMagnitude := gridColumns/float64(a.Span+1), gridRows/float64(high-low+1)
 	coarseX, coarseY := 0, 0
-	cell := func(p point) int {
-		column, row := int(p.end/perColumn), int((magnitude(p.latency)-low)/perRow)
+	cell := func(p *point) int {
+		column := min(int(float64(p.end)*columnsPerNanosecond), gridColumns-1)
+		row := min(int(float64(magnitude(max(p.latency, 1))-low)*rowsPerMagnitude), gridRows-1)
 		return (column>>coarseX*gridRows+row>>coarseY)*maxBands + p.band
 	}
 
@@ -87,7 +88,7 @@ func (a *analysis) thinPoints(most int) []point {
 	perStretch := int64(a.Span)/int64(stretches) + 1
 	peaks := sieve{order: slowestFirst, cells: make([]int32, stretches)}
 	grid := sieve{order: arbitraryFirst, cells: make([]int32, gridColumns*gridRows*maxBands)}
-	a.eachPoint(func(p point) {
+	a.eachPoint(func(p *point) {
 		peaks.offer(int(p.end/perStretch), p)
 		grid.offer(cell(p), p)
 	})
@@ -100,13 +101,16 @@ func (a *analysis) thinPoints(most int) []point {
 		finer := grid.points
 		clear(grid.cells)
 		grid.points = nil
-		for _, p := range finer {
-			grid.offer(cell(p), p)
+		for i := range finer {
+			grid.offer(cell(&finer[i]), &finer[i])
 		}
 	}
-	kept := append(grid.points, peaks.points...)
-	slices.SortFunc(kept, slowestFirst)
-	return slices.Compact(kept)
+	return slices.Compact(sortPoints(append(grid.points, peaks.points...)))
+}
+
+func sortPoints(points []point) []point {
+	slices.SortFunc(points, func(p, q point) int { return slowestFirst(&p, &q) })
+	return points
 }
 
 func (a *analysis) latencyBlock() report.Block {
@@ -118,8 +122,8 @@ func (a *analysis) latencyBlock() report.Block {
 	if drawable > most {
 		points = a.thinPoints(most)
 	} else {
-		a.eachPoint(func(p point) { points = append(points, p) })
-		slices.SortFunc(points, slowestFirst)
+		a.eachPoint(func(p *point) { points = append(points, *p) })
+		sortPoints(points)
 	}
 
 	clock, series, labelRoom := a.clock(), a.bandSeries(chart.Points), maxLabelBytes/a.crowd

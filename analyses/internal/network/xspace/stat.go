@@ -50,10 +50,10 @@ func (s stat) kept() stat {
 	return s
 }
 
-// number gives the value, or something negative if that is not a usable number.
-func (s stat) number() int64 {
-	if s.field == unsignedValue || s.field == signedValue {
-		return int64(s.value)
+// number gives the value of a stat, or something negative if that is not a usable number.
+func number(field, value uint64) int64 {
+	if field == unsignedValue || field == signedValue {
+		return int64(value)
 	}
 	return -1
 }

@@ -2,7 +2,6 @@ package xspace
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -53,13 +52,13 @@ type plane struct {
 	// Event types by id, each with the stats that hold for all of its events.
 	hostReceives, megascaleReceives map[uint64][]stat
 
-	statIDs [statCount]uint64
-	aliases map[uint64]int    // further ids of the same names
-	texts   map[uint64]string // what a stat can refer to
+	// Our stats by id. Ids are nearly always small, and a slice is much faster to look in.
+	smallStatIDs []int8
+	largeStatIDs map[uint64]int
+	texts        map[uint64]string // what a stat can refer to
 }
 
-// noID stands for a stat that the plane does not name.
-const noID = math.MaxUint64
+const largestSmallID = 1023
 
 // A line is where an XLine lies in the file.
 type line struct{ from, to, timestamp int64 }
@@ -89,9 +88,6 @@ func (p *plane) matters() bool {
 
 func surveyPlane(w *wire, end int64) *plane {
 	p := &plane{}
-	for i := range p.statIDs {
-		p.statIDs[i] = noID
-	}
 	for w.within(end) {
 		switch tag := w.varint(); tag {
 		case 2<<3 | delimited:
@@ -179,10 +175,13 @@ func (p *plane) addEventType(m metadata) {
 
 func (p *plane) addStatName(m metadata) {
 	switch which := slices.Index(statNames[:], m.name); {
-	case which >= 0 && p.statIDs[which] == noID:
-		p.statIDs[which] = m.id
+	case which >= 0 && m.id <= largestSmallID:
+		for uint64(len(p.smallStatIDs)) <= m.id {
+			p.smallStatIDs = append(p.smallStatIDs, -1)
+		}
+		p.smallStatIDs[m.id] = int8(which)
 	case which >= 0:
-		put(&p.aliases, m.id, which)
+		put(&p.largeStatIDs, m.id, which)
 	case p.name != hostPlane: // which has the most strings, and needs none
 		put(&p.texts, m.id, m.name)
 	}
@@ -198,10 +197,10 @@ func put[V any](m *map[uint64]V, id uint64, value V) {
 
 // which tells which of our stats an id names, or gives -1.
 func (p *plane) which(id uint64) int {
-	if which := slices.Index(p.statIDs[:], id); which >= 0 {
-		return which
+	if id < uint64(len(p.smallStatIDs)) {
+		return int(p.smallStatIDs[id])
 	}
-	if which, ok := p.aliases[id]; ok {
+	if which, ok := p.largeStatIDs[id]; ok {
 		return which
 	}
 	return -1

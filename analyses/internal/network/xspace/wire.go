@@ -81,6 +81,11 @@ func (w *wire) fill(n int) bool {
 	return err == nil
 }
 
+// buffered gives as much of the rest of a message as is at hand.
+func (w *wire) buffered(end int64) []byte {
+	return w.buffer[w.next:max(int64(w.next), min(end-w.base, int64(len(w.buffer))))]
+}
+
 // within reports whether the message has another field.
 func (w *wire) within(end int64) bool {
 	if w.offset() > end {

@@ -8,6 +8,7 @@ package xspace
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -43,8 +44,8 @@ type Profile struct {
 // The format has no magic number, so this only rules out images, archives and the like.
 func Begins(head []byte) bool {
 	for len(head) > 0 {
-		number, kind, _ := protowire.ConsumeTag(head)
-		if kind == protowire.BytesType && number <= lastSpaceField {
+		field, kind, _ := protowire.ConsumeTag(head)
+		if kind == protowire.BytesType && field <= lastSpaceField {
 			return true
 		}
 		_, _, n := protowire.ConsumeField(head)
@@ -91,7 +92,7 @@ func profileStart(planes []*plane) int64 {
 	for _, p := range planes {
 		for _, s := range p.stats {
 			if p.name == environmentPlane && p.which(s.id) == profileStartTime {
-				return max(0, s.number())
+				return max(0, number(s.field, s.value))
 			}
 		}
 	}
@@ -159,6 +160,7 @@ func (r *reader) readEvent(end, timestamp int64) {
 			durationPS = int64(r.varint())
 		case 4<<3 | delimited:
 			r.take(readStat(r.wire, r.enter(end)))
+			r.takePlainStats(end)
 		case 5<<3 | varint: // a count of occurrences stands in place of the time
 			r.varint()
 			timed = false
@@ -195,9 +197,35 @@ func (r *reader) take(s stat) {
 	if which < 0 {
 		return
 	}
-	r.has[which], r.numbers[which] = true, s.number()
+	r.has[which], r.numbers[which] = true, number(s.field, s.value)
 	if which == bufferSizes {
 		r.buffers = r.appendText(r.buffers[:0], s)
+	}
+}
+
+// takePlainStats is a shortcut through the stats that follow, for as long as each is just an id
+// and a number or a reference, as nearly all are. Reading them is most of the work on a large trace.
+func (r *reader) takePlainStats(end int64) {
+	const shortest = 6 // a tag and a byte for each of the stat, its id and its value
+	rest := r.buffered(end)
+	for len(rest) >= shortest && uint64(rest[0]) == 4<<3|delimited && rest[1] < 0x80 && uint64(rest[2]) == 1<<3|varint {
+		length := 2 + int(rest[1])
+		id, n := binary.Uvarint(rest[3:])
+		valueAt := 3 + n + 1
+		if n <= 0 || valueAt >= length || length > len(rest) {
+			return
+		}
+		field := uint64(rest[valueAt-1])
+		value, n := binary.Uvarint(rest[valueAt:length])
+		if valueAt+n != length || field != signedValue && field != unsignedValue && field != referredValue {
+			return
+		}
+		if which := r.plane.which(id); which == bufferSizes {
+			return
+		} else if which >= 0 {
+			r.has[which], r.numbers[which] = true, number(field, value)
+		}
+		r.next, rest = r.next+length, rest[length:]
 	}
 }
 
