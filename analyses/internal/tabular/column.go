@@ -101,6 +101,12 @@ func (c *Column) Floats() ([]float64, error) {
 	return values, nil
 }
 
+// IsNumber reports whether a cell is a number, even one that can be read two ways.
+func (c *Column) IsNumber(row int) bool {
+	_, outcome := parseFloat(c.cell(row), point)
+	return outcome == fine
+}
+
 // Numeric reports whether the column has a number and, missing cells apart, nothing else.
 func (c *Column) Numeric() bool {
 	found := false

@@ -1,0 +1,92 @@
+package benchmark
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
+)
+
+// classifyColumns guesses which columns of a plain table say what was measured and which hold
+// measurements. People and Triton's perf_report alike put the former first.
+func classifyColumns(table *tabular.Table, names []string) (parameters, measures []string) {
+	var settings [][]float64 // of the parameters that are whole numbers
+	anyVaries := false
+	for i, name := range names {
+		column := table.Column(name)
+		numbers, words := countCells(column, table.Len())
+		switch {
+		case numbers+words == 0 || i == 0 && isRowIndex(column):
+			continue
+		case words > numbers:
+		case measures != nil:
+			measures = append(measures, name)
+			continue
+		default:
+			values := wholeNumbers(column, table.Len())
+			if parameters != nil && (values == nil || (anyVaries || settings != nil) && !isSetting(values, settings, column.Text(0))) {
+				measures = append(measures, name)
+				continue
+			}
+			if values != nil {
+				settings = append(settings, values)
+			}
+		}
+		parameters, anyVaries = append(parameters, name), anyVaries || varies(column, table.Len())
+	}
+	// With whole numbers all through, the last column of them is what was measured.
+	for i := len(parameters) - 1; i > 0 && measures == nil; i-- {
+		if numbers, words := countCells(table.Column(parameters[i]), table.Len()); numbers >= words {
+			measures = []string{parameters[i]}
+			parameters = slices.Delete(parameters, i, i+1)
+		}
+	}
+	return parameters, measures
+}
+
+// countCells samples a column. One that is mostly numbers is a measure with a typo, which must
+// then be reported rather than passed over.
+func countCells(column *tabular.Column, rows int) (numbers, words int) {
+	const enough = 2000
+	for row := 0; row < rows && numbers+words < enough; row++ {
+		if column.IsNumber(row) {
+			numbers++
+		} else if text := column.Text(row); text != "" && text != "None" && !isFailure(text) {
+			words++
+		}
+	}
+	return numbers, words
+}
+
+// wholeNumbers gives a column's numbers, or nil if one has a fraction or is missing.
+func wholeNumbers(column *tabular.Column, rows int) []float64 {
+	var values []float64
+	for row := range rows {
+		value, _ := column.Float(row)
+		if value != math.Trunc(value) {
+			return nil
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+// isRowIndex recognises the unnamed count that pandas and R write first.
+func isRowIndex(column *tabular.Column) bool {
+	return (column.Name == "column 1" || column.Name == "Unnamed: 0") && (column.Text(0) == "0" || column.Text(0) == "1")
+}
+
+// isSetting recognises whole numbers that were chosen rather than measured: they repeat, follow
+// an earlier setting as in M = N = K, or are written as Triton writes its x values.
+func isSetting(values []float64, earlier [][]float64, written string) bool {
+	distinct := len(slices.Compact(slices.Sorted(slices.Values(values))))
+	return 2*distinct <= len(values) || strings.HasSuffix(written, ".000000") || strings.HasSuffix(written, ",000000") ||
+		slices.ContainsFunc(earlier, func(setting []float64) bool { return slices.Equal(values, setting) })
+}
+
+// isFailure recognises what scripts write in place of a measurement that could not be taken.
+func isFailure(cell string) bool {
+	return slices.ContainsFunc([]string{"oom", "timeout", "fail", "failed", "error", "crash", "skipped", "dnf"},
+		func(word string) bool { return strings.EqualFold(cell, word) })
+}

@@ -1,0 +1,211 @@
+package benchmark
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	model "github.com/shardbook/shardbook/analyses/benchmark"
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/param"
+)
+
+// A match is one candidate against the baseline within one group.
+type match struct {
+	group, candidate int
+	model.Comparison
+	tests []noiseTest // for each pair; nil if none was tested
+}
+
+type noiseTest struct {
+	verdict model.Verdict
+	p       float64
+}
+
+// A comparison is every match, in order of group, then candidate.
+type comparison struct {
+	baseline   int
+	candidates []int
+	matches    []match
+	untested   bool // there were too many repeats to test in reasonable time
+}
+
+// newComparison gives nil when there is no baseline.
+func newComparison(p param.Set, d *dataset, c *curveSet) (*comparison, error) {
+	label := p.Text("baseline")
+	if !p.Has("baseline") && c.seriesBy == fileColumn && len(c.series) > 1 && slices.Contains(c.series, d.Baseline) {
+		label = d.Baseline
+	}
+	if label == "" {
+		if len(p.Texts("candidate")) > 0 && !p.Has("baseline") {
+			return nil, diag.Key("candidate", "candidate needs a baseline to be compared with%s", diag.SuggestOrList("", c.series))
+		}
+		return nil, nil
+	}
+	baseline, err := findSeries("baseline", []string{label}, c.series)
+	if err != nil {
+		return nil, err
+	}
+	versus := &comparison{baseline: baseline[0]}
+	if versus.candidates, err = findSeries("candidate", p.Texts("candidate"), c.series); err != nil {
+		return nil, err
+	}
+	versus.candidates = slices.DeleteFunc(versus.candidates, func(series int) bool { return series == versus.baseline })
+	if len(versus.candidates) == 0 {
+		for series := range c.series {
+			if series != versus.baseline {
+				versus.candidates = append(versus.candidates, series)
+			}
+		}
+	}
+	if len(versus.candidates) == 0 {
+		return nil, diag.Key("baseline", "%q is the only series, so there is nothing to compare with it; add data, series or series_by", label)
+	}
+	return versus, versus.match(c)
+}
+
+// findSeries looks up labels, forgiving their case.
+func findSeries(key string, labels, series []string) ([]int, error) {
+	var found []int
+	var problems diag.List
+	for _, label := range labels {
+		i := slices.Index(series, label)
+		if i < 0 {
+			i = slices.IndexFunc(series, func(known string) bool { return strings.EqualFold(known, strings.TrimSpace(label)) })
+		}
+		if i < 0 {
+			problems = append(problems, diag.Key(key, "%s: there is no series %q%s", key, label, diag.SuggestOrList(label, series)))
+		} else if !slices.Contains(found, i) {
+			found = append(found, i)
+		}
+	}
+	return found, problems.Err()
+}
+
+func (versus *comparison) match(c *curveSet) error {
+	total := 0
+	for _, curves := range c.byGroup() {
+		points := map[int][]model.Point{}
+		for _, one := range curves {
+			points[one.series] = one.points
+		}
+		if total += (1 + len(points[versus.baseline])) * len(versus.candidates); total > maxPoints {
+			return diag.Key("baseline", "this compares more than %d points, which is the limit; name fewer with candidate or where", maxPoints)
+		}
+		for _, candidate := range versus.candidates {
+			if len(points[versus.baseline])+len(points[candidate]) > 0 {
+				versus.matches = append(versus.matches, match{
+					group: curves[0].group, candidate: candidate,
+					Comparison: model.Compare(points[versus.baseline], points[candidate], c.better),
+				})
+			}
+		}
+	}
+	return nil
+}
+
+// maxTestCost is a few seconds, in the nanoseconds that testCost estimates.
+const maxTestCost = 3e9
+
+// testCost follows the U test, which counts arrangements exactly while samples are few:
+// up to 50 a side, or, much more slowly, up to 25 if some are equal.
+func testCost(pair model.Pair) float64 {
+	n, m := len(pair.Baseline.Samples), len(pair.Candidate.Samples)
+	if min(n, m) < 3 || max(n, m) > 50 {
+		return 0
+	}
+	all := slices.Concat(pair.Baseline.Samples, pair.Candidate.Samples)
+	slices.Sort(all)
+	switch size := float64(n * m); {
+	case len(slices.Compact(all)) == n+m:
+		return size * size / 2
+	case max(n, m) <= 25:
+		return size * size * size / 20
+	}
+	return 0
+}
+
+func (versus *comparison) testNoise() {
+	cost := 0.0
+	for _, m := range versus.matches {
+		for _, pair := range m.Pairs {
+			cost += testCost(pair)
+		}
+	}
+	if versus.untested = cost > maxTestCost; versus.untested {
+		return
+	}
+	for i := range versus.matches {
+		m := &versus.matches[i]
+		for _, pair := range m.Pairs {
+			verdict, p := pair.Test()
+			m.tests = append(m.tests, noiseTest{verdict, p})
+		}
+	}
+}
+
+func (m *match) test(pair int) noiseTest {
+	if m.tests == nil {
+		return noiseTest{model.TooFewRepeats, math.NaN()}
+	}
+	return m.tests[pair]
+}
+
+// An extreme is a pair that stands out, and the match that it is in.
+type extreme struct {
+	match *match
+	model.Pair
+}
+
+// A tally sums up matches. Its ratios are NaN if no pair has one.
+type tally struct {
+	geomean                       float64
+	worst, best                   extreme
+	compared, undefined           int
+	unmatched                     int
+	withinNoise, tested, unproven int
+}
+
+// tally counts the matches of one candidate, or with -1 of all.
+func (versus *comparison) tally(candidate int) tally {
+	t := tally{worst: extreme{Pair: model.Pair{Ratio: math.NaN()}}}
+	t.best = t.worst
+	var ratios []float64
+	for i := range versus.matches {
+		m := &versus.matches[i]
+		if candidate >= 0 && m.candidate != candidate {
+			continue
+		}
+		t.unmatched += len(m.OnlyBaseline) + len(m.OnlyCandidate)
+		for j, pair := range m.Pairs {
+			if math.IsNaN(pair.Ratio) {
+				t.undefined++
+				continue
+			}
+			if ratios = append(ratios, pair.Ratio); len(ratios) == 1 || exceeds(t.worst.Ratio, pair.Ratio) {
+				t.worst = extreme{m, pair}
+			}
+			if len(ratios) == 1 || exceeds(pair.Ratio, t.best.Ratio) {
+				t.best = extreme{m, pair}
+			}
+			t.count(m.test(j))
+		}
+	}
+	t.compared, t.geomean = len(ratios), model.GeoMean(ratios)
+	return t
+}
+
+func (t *tally) count(test noiseTest) {
+	switch {
+	case test.verdict == model.WithinNoise:
+		t.withinNoise++
+		t.tested++
+	case test.verdict == model.Significant:
+		t.tested++
+	case !math.IsNaN(test.p):
+		t.unproven++
+	}
+}
+
+// exceeds is a > b by more than rounding, so that a tie goes the same way on every processor.
+func exceeds(a, b float64) bool { return a-b > 1e-12*math.Abs(b) }
