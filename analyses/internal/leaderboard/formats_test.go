@@ -149,6 +149,22 @@ func TestLlamaBench(t *testing.T) {
 		[]any{row{"pairs": 1, "prefill_median_pct": 100, "decode_median_pct": 25}})
 }
 
+const llamaTable = `ggml_cuda_init: found 1 CUDA devices
+| model         |     size | params | backend | ngl | fa |          test |            t/s |
+| ------------- | -------: | -----: | ------- | --: | -: | ------------: | -------------: |
+| llama 7B Q4_0 | 2.00 GiB | 6.74 B | CUDA    |  99 |  1 |         pp512 | 2048.00 ± 9.10 |
+| llama 7B Q4_0 | 2.00 GiB | 6.74 B | CUDA    |  99 |  1 |         tg128 |  131.50 ± 0.20 |
+| llama 7B Q4_0 | 2.00 GiB | 6.74 B | CUDA    |  99 |  1 | tg128 @ d4096 |   90.00 ± 0.10 |
+
+build: 1234abc (1)
+`
+
+func TestLlamaBenchMarkdown(t *testing.T) {
+	expectRows(t, analyse(t, llamaTable, ""),
+		row{"model": "llama 7B Q4_0", "backend": "CUDA", "optimization": "FlashAttention", "n_depth": 0, "prefill_s": 0.25, "decode_tps": 131.5, "weights_mb": 2147.483648, "params_b": 6.74},
+		row{"n_depth": 4096, "prefill_s": nil, "decode_tps": 90})
+}
+
 func TestFileNameTellsApartRunsThatNothingElseDoes(t *testing.T) {
 	twoTests := strings.Join(strings.Split(llamaBench, "\n")[:2], "\n")
 	r := enginetest.Run(t, Engine, "data = 'lab/*'", memory("lab/new.csv", twoTests, "lab/old.csv", twoTests))
@@ -217,6 +233,7 @@ func TestBadInputNamesItsCure(t *testing.T) {
 		{plain, "columns = ['modl']", `did you mean "model"?`},
 		{"hardware,model,decode_tps\nH100,m,1\n", "prices = { H10 = 2 }", `did you mean "H100"?`},
 		{plain, "prices = { H100 = -2 }", "must be above 0"},
+		{llamaTable + "| llama 7B Q4_0 | 2.00 GiB |", "", "runs:9: this is not a whole row"},
 		{optimumReport, "", "put benchmark_config.json beside it"},
 		{"hardware,model,decode_tps\n" + machines.String(), "", "runs:34: the data has more than 32 kinds of hardware"},
 	} {
@@ -231,7 +248,7 @@ func TestBadInputNamesItsCure(t *testing.T) {
 
 // FuzzRead holds that any file is either refused or gives a report that survives packing.
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{laterRaw, displayed, optimumWhole, serving, llamaBench, mlperf, "model,score,e2e_s\nm,1e308,5e-324\nn,-1e308,1e308\n"} {
+	for _, seed := range []string{laterRaw, displayed, optimumWhole, serving, llamaBench, llamaTable, mlperf, "model,score,e2e_s\nm,1e308,5e-324\nn,-1e308,1e308\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/input"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
@@ -84,7 +85,16 @@ func Load(p param.Set, files engine.Files) (engine.Dataset, error) {
 }
 
 func (l *loader) open(name string) (*sheet, error) {
-	table, err := tabular.Read(l.files, name, l.options)
+	text, err := input.ReadText(l.files, name)
+	if err != nil {
+		return nil, err
+	}
+	var table *tabular.Table
+	if isLlamaTable(text) {
+		table, err = parseLlamaTable(name, text)
+	} else {
+		table, err = tabular.Parse(name, text, l.options)
+	}
 	if err != nil {
 		return nil, err
 	}
