@@ -80,6 +80,8 @@ func (r *csvReader) addTo(trace *model.Trace) error {
 	switch {
 	case !hasStart:
 		return r.lacks(startColumn)
+	case isRounded(start, r.Text(r.at[startColumn])):
+		return r.Errorf("start_ns is %s, so a spreadsheet has rounded away the time; use the original file, or count from the first transfer", r.Text(r.at[startColumn]))
 	case math.IsNaN(latency):
 		return r.lacks(latencyColumn)
 	case len(src) == 0:
@@ -98,6 +100,11 @@ func (r *csvReader) addTo(trace *model.Trace) error {
 		return r.Errorf("%v", err)
 	}
 	return nil
+}
+
+// isRounded knows a wall clock that has been saved as 1.75E+18.
+func isRounded(start int64, text []byte) bool {
+	return start > 1<<53 && len(text) <= len("1.750000E+18")
 }
 
 func (r *csvReader) lacks(column int) error {

@@ -162,6 +162,7 @@ func TestBadInput(t *testing.T) {
 		"t:2: latency_us is -1":                              one(header + "0,-1,1,a,b\n"),
 		"t:2: bytes is -1":                                   one(header + "0,1,-1,a,b\n"),
 		"t:2: start_ns has no value":                         one(header + ",1,1,a,b\n"),
+		"t:2: start_ns is 1.75E+18, so a spreadsheet":        one(header + "1.75E+18,1,1,a,b\n"),
 		"t:2: dst has no value":                              one(header + "0,1,1,a,\n"),
 		"t:2: the latency is more than 30 years":             one(header + "0,inf,1,a,b\n"),
 		"t:1: the header lacks latency_us":                   one("start_ns,latency_ms,bytes,src,dst\n0,1,1,a,b\n"),
@@ -178,6 +179,13 @@ func TestBadInput(t *testing.T) {
 		if _, err := enginetest.Try(Engine, everyOne, files); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestFileNamedOnPurposeMustBeATrace(t *testing.T) {
+	_, err := enginetest.Try(Engine, `data.run = ["a.csv", "b.txt"]`, engine.Memory{"a.csv": []byte(header), "b.txt": nil})
+	if err == nil || err.Error() != "b.txt: is empty" {
+		t.Errorf("got %v", err)
 	}
 }
 

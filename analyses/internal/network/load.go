@@ -39,7 +39,8 @@ func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	case len(sources) > maxProfiles:
 		return nil, diag.Key("data", "data has %d labels; the limit is %d, and files listed under one label merge", len(sources), maxProfiles)
 	}
-	l := loader{files: &guardedFiles{Files: files}, decimal: p.Text(tabular.DecimalParam.Name)}
+	l := loader{files: &guardedFiles{Files: files}, decimal: p.Text(tabular.DecimalParam.Name), named: map[string]bool{}}
+	l.noteNames(p.Raw("data"))
 	var data dataset
 	for _, source := range sources {
 		data = append(data, l.readSource(source))
@@ -65,7 +66,23 @@ func (g *guardedFiles) Open(name string) (io.ReadSeekCloser, error) {
 type loader struct {
 	files    engine.Files
 	decimal  string
+	named    map[string]bool // the last part of each path as the author wrote it
 	problems diag.List
+}
+
+func (l *loader) noteNames(data any) {
+	switch data := data.(type) {
+	case string:
+		l.named[path.Base(data)] = true
+	case []any:
+		for _, item := range data {
+			l.noteNames(item)
+		}
+	case param.Table:
+		for _, entry := range data {
+			l.noteNames(entry.Value)
+		}
+	}
 }
 
 // readSource reads a few files at a time, and merges them in the order of their names.
@@ -83,7 +100,7 @@ func (l *loader) readSource(source engine.Source) *profile {
 				return merged
 			}
 			if other, ok := errors.AsType[notTrace](err); ok {
-				if err = other.error; len(source.Files) > 1 && isAside(names[i]) {
+				if err = other.error; len(source.Files) > 1 && l.isAside(names[i]) {
 					merged.OtherFiles++
 					continue
 				}
@@ -100,13 +117,14 @@ func (l *loader) readSource(source engine.Source) *profile {
 	return merged
 }
 
-// isAside tells a README or a log, which may lie beside traces, from a trace that has gone wrong.
-func isAside(name string) bool {
+// isAside tells a README or a log, which a folder or a glob brought along,
+// from a trace that has gone wrong.
+func (l *loader) isAside(name string) bool {
 	switch path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")) {
 	case ".pb", ".json", ".csv", ".tsv":
 		return false
 	}
-	return true
+	return !l.named[path.Base(name)]
 }
 
 const formatsRead = "network reads XSpace (.xplane.pb), PyTorch profiles (.json) and CSV"
