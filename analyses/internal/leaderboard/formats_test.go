@@ -196,6 +196,15 @@ func TestRenameConvertsUnitsAndMakesTabs(t *testing.T) {
 	expectNotice(t, r, `"TTFT (ms)" was converted to s`, false)
 }
 
+func TestHandWrittenCells(t *testing.T) {
+	r := analyse(t, "model,dtype,optimization,prefill_s,decode_tps,memory_mb,params_b,score\n"+
+		"m,float16,none,40 ms,10 tok/s,1.5 GB,350M,-2\nM,Float16.,sdpa,0.02s,15,0,7B,nan*\n", "")
+	expectRows(t, r,
+		row{"prefill_s": 0.04, "decode_tps": 10, "memory_mb": 1500, "params_b": 0.35, "score": -2},
+		row{"model": "m", "dtype": "float16", "prefill_s": 0.02, "memory_mb": nil, "params_b": 7, "score": nil})
+	sameRows(t, "speedups", enginetest.Rows(t, r, "speedups"), []any{row{"variant": "SDPA", "pairs": 1}})
+}
+
 func TestWhereSeesOurColumnsAndTheFiles(t *testing.T) {
 	for where, want := range map[string]int{
 		"quantization = 'none'":                           1,
@@ -222,7 +231,7 @@ func TestBadInputNamesItsCure(t *testing.T) {
 		{plain, "rename = { decode_tp = 'x' }", `did you mean "decode_tps"?`},
 		{"model,decode_tps\n", "", "no rows"},
 		{"model,decode_tps\nm,\n", "", "1 run and no measurement"},
-		{plain + "n,12 tok/s\n", "", `runs:3: "12 tok/s" in column "decode_tps" is not a number`},
+		{plain + "n,about 12\n", "", `runs:3: "about 12" in column "decode_tps" is not a number`},
 		{plain + "n,\"1,234\"\n", "", `set decimal =`},
 		{plain, "where = { modle = 'm' }", `did you mean "model"?`},
 		{plain, "where = { model = 'z' }", "where keeps none of the 1 row"},

@@ -268,6 +268,7 @@ func (l *loader) finish(hasScores bool) {
 		}
 	}
 	l.set.hideModelPaths()
+	l.set.unifySpellings()
 	l.set.nameSetups(l.origins)
 	l.set.fillLabels()
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
@@ -99,70 +100,74 @@ func (s *sheet) readMeasures(more []source) (measured bool) {
 }
 
 func (s *sheet) readMeasure(from source, column *tabular.Column) {
+	m := Describe(from.measure)
 	for id := range s.Runs {
 		run := &s.Runs[id]
-		if run.Has(from.measure) || from.forward && run.Has(model.DecodeTPS) {
+		if run.Has(m.ID) || from.forward && run.Has(model.DecodeTPS) {
 			continue
 		}
-		var value float64
-		if isFact(from.measure) {
-			value = s.fact(id, column, from.measure)
-		} else {
-			value = s.positive(id, column, s.row(id))
+		value, err := column.Float(s.row(id))
+		convert := from.convert
+		if err != nil {
+			text, ok := column.Text(s.row(id)), false
+			if value, ok = quantity(text, m); !ok {
+				s.unreadable(id, text, err)
+			}
+			convert, s.Starred[id] = nil, s.Starred[id] || m.ID == model.Score && strings.HasSuffix(text, "*")
 		}
-		if from.convert != nil {
-			value = from.convert(value)
+		if m.ID != model.Score || math.Abs(value) > largest {
+			value = s.plausible(id, value)
 		}
-		run.Set(from.measure, value)
+		if convert != nil {
+			value = convert(value)
+		}
+		run.Set(m.ID, value)
 	}
+}
+
+// positive reads one measurement for a run.
+func (s *sheet) positive(id int, column *tabular.Column, row int) float64 {
+	value, err := column.Float(row)
+	if err != nil {
+		s.unreadable(id, column.Text(row), err)
+	}
+	return s.plausible(id, value)
 }
 
 // largest is beyond any real number in a benchmark, and keeps ratios and spans finite.
 const largest = 1e30
 
-// positive reads a measurement for a run. Tools write 0 for what they did not measure.
-func (s *sheet) positive(id int, column *tabular.Column, row int) float64 {
-	value, err := column.Float(row)
+// plausible gives NaN for what cannot be a measurement. Tools write 0 for what they did not measure.
+func (s *sheet) plausible(id int, value float64) float64 {
 	switch {
-	case err != nil:
-		s.unreadable(id, column.Text(row), err)
 	case value < 0 || value > largest:
-		s.remarks[id] = "a negative or infinite measurement, which counts as missing"
+		s.remarks[id] = "a negative or infinite number, which counts as missing"
 	case value > 1/largest:
 		return value
 	}
 	return math.NaN()
 }
 
-// fact reads a score or a size, which people write as "74.41*", "74.4%" or "7B". A size of 0 is unknown.
-func (s *sheet) fact(id int, column *tabular.Column, m model.Measure) float64 {
-	text := column.Text(s.row(id))
-	suffixes := "*% \u2007"
-	if m == model.ParamsB {
-		suffixes = "Bb "
+// quantity reads a number that carries its unit, as in "12 ms", "7B" or a score of "74.41*".
+func quantity(text string, m Measure) (value float64, ok bool) {
+	end := strings.LastIndexAny(text, "0123456789") + 1
+	unit := strings.ToLower(strings.TrimSpace(text[end:]))
+	if unit == "nan*" { // LLM-Perf's quantized model without a score
+		return math.NaN(), true
 	}
-	value, plain := math.NaN(), false
-	if bare := strings.TrimRight(text, suffixes); bare != text {
-		s.Starred[id] = s.Starred[id] || strings.HasSuffix(text, "*")
-		if value, plain = param.Number(bare); strings.EqualFold(bare, "nan") {
-			return math.NaN()
-		}
+	divisor, known := foreignUnits[m.Unit][unit]
+	if unit != "" && strings.EqualFold(unit, m.Unit) {
+		divisor, known = 1, true
 	}
-	if !plain {
-		var err error
-		if value, err = column.Float(s.row(id)); err != nil {
-			s.unreadable(id, text, err)
-		}
+	if value, ok = param.Number(text[:end]); !ok || !known {
+		return math.NaN(), false
 	}
-	if m == model.ParamsB && value <= 0 || math.Abs(value) > largest {
-		return math.NaN()
-	}
-	return value
+	return value / divisor, true
 }
 
 // unreadable forgives a word such as OOM, but not digits, which may be a number that we would misread.
 func (s *sheet) unreadable(id int, text string, err error) {
-	if !strings.ContainsAny(text, "0123456789") {
+	if !strings.ContainsFunc(text, unicode.IsDigit) {
 		s.remarks[id] = "a word in place of a number, which counts as missing"
 	} else if s.faults[id] == nil {
 		s.faults[id] = err
@@ -171,14 +176,17 @@ func (s *sheet) unreadable(id int, text string, err error) {
 
 // foreignUnits gives, for each of our units, how many of another make one of ours.
 var foreignUnits = map[string]map[string]float64{
-	"s":  {"ms": 1e3, "msec": 1e3, "milliseconds": 1e3, "us": 1e6, "µs": 1e6, "μs": 1e6, "ns": 1e9},
-	"MB": {"bytes": 1e6, "kb": 1e3, "kib": 1e6 / (1 << 10), "mib": 1e6 / (1 << 20), "gb": 1e-3, "gib": 1e6 / (1 << 30)},
+	"s":             {"ms": 1e3, "msec": 1e3, "milliseconds": 1e3, "us": 1e6, "µs": 1e6, "μs": 1e6, "ns": 1e9},
+	"MB":            {"bytes": 1e6, "kb": 1e3, "kib": 1e6 / (1 << 10), "mib": 1e6 / (1 << 20), "gb": 1e-3, "gib": 1e6 / (1 << 30)},
+	"billion":       {"b": 1, "m": 1e3},
+	tokensPerSecond: {"tok/s": 1, "t/s": 1},
+	"":              {"%": 1, "*": 1, "%*": 1}, // a score
 }
 
 // conversion heeds a unit in a renamed header, such as "TTFT (ms)" for prefill_s.
 func (s *sheet) conversion(header string, m Measure) func(float64) float64 {
 	for _, word := range slices.Backward(strings.FieldsFunc(columnName(header), func(r rune) bool { return r == '_' || r == '/' })) {
-		if divisor, ok := foreignUnits[m.Unit][word]; ok {
+		if divisor, ok := foreignUnits[m.Unit][word]; ok && divisor != 1 {
 			s.notes = append(s.notes, fmt.Sprintf("The column %q was converted to %s for %s.", header, m.Unit, m.Name))
 			return per(divisor)
 		}

@@ -1,12 +1,37 @@
 package results
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 )
+
+// unifySpellings gives labels that differ only in case, spacing or a final full stop their first
+// spelling, so that "Float16" finds the baseline of "float16".
+func (s *Set) unifySpellings() {
+	for _, label := range Labels {
+		if label.Name == "hardware" { // the author's own words, which values are named after
+			continue
+		}
+		first := map[string]string{}
+		unified := memoized(func(text string) string {
+			key := strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(text), " ")), ".")
+			first[key] = cmp.Or(first[key], text)
+			return first[key]
+		})
+		var last, lastUnified string
+		for id := range s.Runs {
+			text := label.Of(&s.Runs[id])
+			if *text != last {
+				last, lastUnified = *text, unified(*text)
+			}
+			*text = lastUnified
+		}
+	}
+}
 
 // nameSetups forgets the optional settings that never vary, and puts into each run's Setup
 // those that tell the runs of one model apart. origins holds the files of the first runs.
