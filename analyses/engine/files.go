@@ -80,6 +80,13 @@ func Sources(p param.Set, files Files, name string) ([]Source, error) {
 	return sources, problems.Err()
 }
 
+// IsLFSPointer reads the start of a file and reports whether Git LFS left it in place of the data.
+func IsLFSPointer(file io.Reader) bool {
+	const opening = "version https://git-lfs"
+	head, _ := io.ReadAll(io.LimitReader(file, int64(len(opening)))) // an unreadable file is no pointer
+	return string(head) == opening
+}
+
 // Memory holds files by name: a reader's upload, or a test's input.
 type Memory map[string][]byte
 

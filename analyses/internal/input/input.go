@@ -31,9 +31,9 @@ func Open(files engine.Files, name string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	head := make([]byte, len(lfsPointer))
+	head := make([]byte, 32)
 	n, _ := io.ReadFull(file, head) // a short file is the reader's to judge
-	if _, err = file.Seek(0, io.SeekStart); err == nil && bytes.Equal(head[:n], lfsPointer) {
+	if _, err = file.Seek(0, io.SeekStart); err == nil && engine.IsLFSPointer(bytes.NewReader(head[:n])) {
 		err = errors.New(`is a Git LFS pointer, not the data; run "git lfs pull", or save the report with "shardbook freeze"`)
 	}
 	if err == nil && !bytes.HasPrefix(head[:n], []byte{0x1f, 0x8b}) {
@@ -48,8 +48,6 @@ func Open(files engine.Files, name string) (io.ReadCloser, error) {
 	}
 	return unzipped, nil
 }
-
-var lfsPointer = []byte("version https://git-lfs")
 
 // ReadText reads a whole text file of at most MaxWhole bytes as UTF-8 with LF line ends.
 func ReadText(files engine.Files, name string) ([]byte, error) {

@@ -54,6 +54,7 @@ type Site struct {
 	UnsafeHTML bool
 	Presets    directive.Presets
 
+	Text    string // the file, decoded
 	written param.Table
 }
 
@@ -104,7 +105,7 @@ func Parse(root, text, baseURL string) (*Site, diag.List) {
 	keys, problems := Keys.Decode(File, written)
 	site := &Site{
 		Title: keys.Text("title"), Description: keys.Text("description"), Language: keys.Text("language"),
-		Logo: keys.Text("logo"), UnsafeHTML: keys.Bool("unsafe_html"), Bounds: disk.Bounds{Root: root}, written: written,
+		Logo: keys.Text("logo"), UnsafeHTML: keys.Bool("unsafe_html"), Bounds: disk.Bounds{Root: root}, Text: text, written: written,
 	}
 	for _, dir := range keys.Texts("data_dirs") {
 		if dir = filepath.FromSlash(dir); !filepath.IsAbs(dir) {

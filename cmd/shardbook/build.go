@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardbook/shardbook/analyses/units"
+	"github.com/shardbook/shardbook/generator"
+)
+
+// siteCommand makes a command that takes an optional SITE.
+func siteCommand(name, short string, o *generator.Options, run func(*cobra.Command) error) *cobra.Command {
+	return &cobra.Command{
+		Use:   name + " [SITE]",
+		Short: short,
+		Long:  short + ".\n\nSITE is the folder with site.toml; by default, the nearest one at or above the current folder.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := generator.CheckBaseURL(o.BaseURL); err != nil {
+				return usagef("--base-url %v", err)
+			}
+			if o.Meter = meter(command); len(args) > 0 {
+				o.Root = args[0]
+			}
+			return run(command)
+		},
+	}
+}
+
+func buildCommand() *cobra.Command {
+	var o generator.Options
+	command := siteCommand("build", "Write the site", &o, func(command *cobra.Command) error {
+		summary, err := generator.Build(command.Context(), o)
+		if err != nil && !summary.Failed {
+			return err
+		}
+		return printBuild(command.ErrOrStderr(), summary)
+	})
+	flags := command.Flags()
+	flags.StringVar(&o.Out, "out", "", "write to `DIR` (default SITE/public)")
+	flags.StringVar(&o.BaseURL, "base-url", "", "the `URL` at which the site is published, in place of base_url")
+	flags.BoolVar(&o.Drafts, "drafts", false, "include drafts")
+	flags.BoolVar(&o.Strict, "strict", false, "fail on warnings too")
+	flags.BoolVar(&o.KeepGoing, "keep-going", false, "write the site despite errors, showing each in its page; still exit 1")
+	flags.BoolVar(&o.NoCache, "no-cache", false, "neither use nor keep cached results")
+	return command
+}
+
+func printBuild(w io.Writer, summary generator.Summary) error {
+	if summary.Written {
+		return printSummary(w, "Built", summary)
+	}
+	return printSummary(w, "Wrote nothing. Checked", summary)
+}
+
+// printSummary ends a pass with its diagnostics and one line.
+func printSummary(w io.Writer, verb string, summary generator.Summary) error {
+	printProblems(w, summary.Problems)
+	return printCounts(w, verb, summary)
+}
+
+func printCounts(w io.Writer, verb string, summary generator.Summary) error {
+	line := verb + " " + summary.Counts()
+	errorCount := summary.Problems.Errors()
+	if errorCount > 0 {
+		line += "; " + units.Count(errorCount, "error")
+	}
+	if warnings := len(summary.Problems) - errorCount; warnings > 0 {
+		line += "; " + units.Count(warnings, "warning")
+	}
+	fmt.Fprintln(w, line)
+	if summary.Failed {
+		return errReported
+	}
+	return nil
+}

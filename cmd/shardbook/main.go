@@ -1,0 +1,110 @@
+// Shardbook builds static sites of reports on distributed training and inference.
+// Run "shardbook help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/generator"
+	"github.com/shardbook/shardbook/generator/progress"
+)
+
+// The exit statuses.
+const (
+	exitFine       = 0
+	exitBadInput   = 1
+	exitBadCommand = 2
+)
+
+// errReported ends a command whose diagnostics have been printed.
+var errReported = errors.New("failed")
+
+// A usageError is a fault of the command line rather than of the input.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func main() {
+	os.Exit(execute(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "shardbook",
+		Short:         "Static sites whose fenced blocks are computed analyses of distributed training and inference",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(commands()...)
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	// What cobra refuses before a command starts is the command line's fault.
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitFine
+	case !started || errors.As(err, &usageError{}):
+		fmt.Fprintf(stderr, "error: %v\nSee \"%s --help\".\n", err, command.CommandPath())
+		return exitBadCommand
+	case !errors.Is(err, errReported):
+		printProblems(stderr, diag.From(err).Sorted())
+	}
+	return exitBadInput
+}
+
+func commands() []*cobra.Command {
+	return []*cobra.Command{buildCommand(), runCommand()}
+}
+
+func printProblems(w io.Writer, problems diag.List) {
+	for _, problem := range problems {
+		fmt.Fprintln(w, generator.Printable(problem.Printed()))
+	}
+}
+
+// meter shows progress only to a person.
+func meter(command *cobra.Command) *progress.Meter {
+	if file, ok := command.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		return progress.New(file)
+	}
+	return nil
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func choiceFlag(command *cobra.Command, name, help string, allowed ...string) *choice {
+	flag := &choice{allowed[0], allowed}
+	command.Flags().Var(flag, name, help)
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
+	return flag
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return errors.New("choose from " + strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardbook/shardbook/analyses"
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/textfile"
+	"github.com/shardbook/shardbook/generator"
+	"github.com/shardbook/shardbook/generator/directive"
+)
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run ENGINE [key=value ...]",
+		Short: "Run one analysis, with no site",
+		// Let an unknown engine be the complaint, not the flags after it.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usagef("name an engine: %s", strings.Join(analyses.Names(), ", "))
+			}
+			return usagef("unknown engine %q%s", args[0], diag.SuggestOrList(args[0], analyses.Names()))
+		},
+	}
+	for _, e := range analyses.Engines {
+		command.AddCommand(engineCommand(e))
+	}
+	return command
+}
+
+type runFlags struct {
+	file, table, export string
+	format              *choice
+}
+
+func engineCommand(e *engine.Engine) *cobra.Command {
+	var flags runFlags
+	command := &cobra.Command{
+		Use:   e.Name + " [key=value ...]",
+		Short: e.Summary,
+		Long: e.Summary + "\n\n" + generator.EngineHelp(e) +
+			"\nA list is written a,b or [1, 2]; a table as '{ a = 1 }' or key.a=1.\nThe directive keys title, show, use, expect, sweep and sweep_values work here too.",
+		RunE: func(command *cobra.Command, args []string) error { return runEngine(command, e, args, flags) },
+		ValidArgsFunction: func(_ *cobra.Command, _ []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
+			for _, spec := range e.Params {
+				keys = append(keys, cobra.CompletionWithDesc(spec.Name+"=", spec.Help))
+			}
+			return keys, cobra.ShellCompDirectiveNoSpace
+		},
+	}
+	command.Flags().StringVarP(&flags.file, "file", "f", "", "read parameters from a TOML `FILE`, or with - from standard input; key=value wins")
+	command.Flags().StringVar(&flags.table, "table", "", "print only the table of this `NAME`")
+	command.Flags().StringVar(&flags.export, "export", "", "print the file of this `NAME` that the engine writes for other tools")
+	flags.format = choiceFlag(command, "format", "how to print the report", "text", "json", "csv", "html")
+	command.MarkFlagsMutuallyExclusive("export", "table")
+	return command
+}
+
+func runEngine(command *cobra.Command, e *engine.Engine, args []string, flags runFlags) error {
+	typed, err := parseArguments(e, args)
+	if err != nil {
+		return err
+	}
+	fromFile, err := readParameters(command.InOrStdin(), flags.file)
+	if err != nil {
+		return err
+	}
+	written := fromFile.With(typed...)
+	place := func(problems diag.List) diag.List {
+		problems = written.Locate(problems, 0)
+		for i, problem := range problems {
+			if problem.Line > 0 {
+				problems[i].File = cmp.Or(problem.File, inputName(flags.file))
+			}
+		}
+		return problems.Sorted()
+	}
+	stop := meter(command).Start()
+	run, err := generator.Analyse(e, written)
+	if stop(); err != nil {
+		return place(diag.From(err))
+	}
+	if err := printRun(command.OutOrStdout(), run, flags); err != nil {
+		return err
+	}
+	if printProblems(command.ErrOrStderr(), place(run.Problems)); run.Problems.Errors() > 0 {
+		return errReported
+	}
+	return nil
+}
+
+func printRun(w io.Writer, run *generator.Run, flags runFlags) error {
+	tables := run.Tables()
+	switch {
+	case flags.export != "" && len(run.Exports()) == 0:
+		return usagef("this analysis has no file to export")
+	case flags.export != "" && !slices.Contains(run.Exports(), flags.export):
+		return usagef("there is no export %q; choose from %s", flags.export, strings.Join(run.Exports(), ", "))
+	case flags.export != "":
+		return run.WriteExport(w, flags.export)
+	case flags.table == "" && flags.format.value == "csv" && len(tables) > 0:
+		flags.table = tables[0]
+		if slices.Contains(tables, "sweep") {
+			flags.table = "sweep"
+		}
+	case (flags.table != "" || flags.format.value == "csv") && !slices.Contains(tables, flags.table):
+		return usagef("there is no table %q%s", flags.table, diag.SuggestOrList(flags.table, tables))
+	}
+	return run.Write(w, flags.format.value, flags.table)
+}
+
+func parseArguments(e *engine.Engine, args []string) (typed param.Table, err error) {
+	for _, arg := range args {
+		key, text, ok := strings.Cut(arg, "=")
+		if key = strings.TrimSpace(key); !ok || key == "" {
+			return nil, usagef("%q is not of the form key=value", arg)
+		}
+		key, inner, nested := strings.Cut(key, ".")
+		spec := cmp.Or(e.Params.Find(key), directive.Keys.Find(key))
+		value := param.ParseValue(spec, text)
+		if nested {
+			if spec == nil || spec.Kind != param.Paths {
+				value = param.ParseValue(nil, text)
+			}
+			if key == "sweep" {
+				value = parseSweep(text)
+			}
+			table, _ := typed.Get(key).(param.Table)
+			value = table.With(param.Entry{Key: strings.Trim(inner, `"`), Value: value})
+		}
+		typed = typed.With(param.Entry{Key: key, Value: value})
+	}
+	return typed, nil
+}
+
+func parseSweep(text string) any { return param.ParseValue(&param.Spec{Kind: param.TextList}, text) }
+
+func inputName(file string) string {
+	if file == "-" {
+		return "<stdin>"
+	}
+	return file
+}
+
+func readParameters(stdin io.Reader, file string) (param.Table, error) {
+	var content []byte
+	var err error
+	switch file {
+	case "":
+		return nil, nil
+	case "-":
+		content, err = io.ReadAll(stdin)
+	default:
+		content, err = os.ReadFile(file)
+	}
+	if err != nil {
+		return nil, err
+	}
+	table, problems := param.ParseTOML(string(textfile.Decode(content)), 1)
+	return table, problems.In(inputName(file)).Err()
+}

@@ -1,0 +1,160 @@
+package analysis
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/generator/directive"
+	"github.com/shardbook/shardbook/generator/figure"
+	"github.com/shardbook/shardbook/generator/internal/disk"
+	"github.com/shardbook/shardbook/generator/internal/frozen"
+)
+
+// finished is a directive's result as the cache keeps it.
+type finished struct {
+	// Outcome is JSON even when fresh, so that a hit and a miss give the same bytes.
+	Outcome []byte
+	Figure  figure.Figure
+	Columns []string
+	Reads   []disk.Read
+}
+
+func (a *Analysis) adopt(result *finished) error {
+	a.Figure, a.Columns, a.Outcome = result.Figure, result.Columns, &directive.Outcome{}
+	return json.Unmarshal(result.Outcome, a.Outcome)
+}
+
+func (r *pageRun) run(a *Analysis, p param.Set) error {
+	if a.Directive.Freeze && !r.Freezing {
+		if thawed, err := r.thaw(a, p); thawed || err != nil {
+			return err
+		}
+	}
+	key := r.cacheKey(a, p)
+	var result finished
+	if (!a.Directive.Freeze || !r.Freezing) && r.Cache.Get(key, &result) {
+		stored := slices.Clone(result.Reads)
+		if r.files.Unchanged(result.Reads) {
+			if !slices.Equal(stored, result.Reads) {
+				r.Cache.Put(key, &result)
+			}
+			r.Hits.Add(1)
+			a.Reads = append(a.Reads, result.Reads...)
+			return a.adopt(&result)
+		}
+	}
+	result = finished{}
+	err := r.compute(a, p, &result)
+	a.Reads = append(a.Reads, result.Reads...)
+	if err != nil {
+		return err
+	}
+	if r.Cache != nil && r.files.Unchanged(result.Reads) {
+		r.Cache.Put(key, &result)
+	}
+	return a.adopt(&result)
+}
+
+func (r *pageRun) cacheKey(a *Analysis, p param.Set) string {
+	folder := "" // results without files serve any page of any site
+	if a.Directive.Engine.Load != nil && (p.Loading().Table().TOML() != "" || a.Directive.Sweep != nil) {
+		folder = r.files.Dir
+	}
+	return fmt.Sprintf("analysis %q %#v %q %q", folder, a.Frame, p.Table().TOML(), a.Written.Without("expect").TOML())
+}
+
+func (r *pageRun) compute(a *Analysis, p param.Set, into *finished) error {
+	d := a.Directive
+	result, err := d.Run(p, func(p param.Set) (engine.Dataset, error) {
+		read := r.load(d.Engine, p)
+		if len(read.reads) > 0 && !slices.Equal(read.reads, into.Reads) {
+			into.Reads = append(into.Reads, read.reads...)
+		}
+		return read.data, read.err
+	})
+	if err != nil {
+		return err
+	}
+	view, err := d.View(result)
+	if err != nil {
+		return err
+	}
+	if d.Freeze && r.Freezing {
+		a.ToFreeze = &frozen.Report{Name: a.frozenName, Engine: d.Engine.Name, Settings: frozen.Settings(d, p), View: view}
+	}
+	into.Figure = figure.Render(view, a.Frame)
+	into.Outcome, err = json.Marshal(result.Outcome)
+	return err
+}
+
+type loaded struct {
+	data  engine.Dataset
+	reads []disk.Read
+	err   error
+}
+
+func (r *pageRun) load(e *engine.Engine, p param.Set) loaded {
+	once, _ := r.datasets.LoadOrStore(e.Name+"\n"+p.Loading().Table().TOML(), sync.OnceValue(func() (read loaded) {
+		recorder := &disk.Recorder{Files: r.files}
+		defer func() { read.reads = recorder.Reads() }()
+		defer directive.Recover(&read.err)
+		read.data, read.err = e.Read(p, recorder)
+		return read
+	}))
+	return once.(func() loaded)()
+}
+
+// thaw shows the frozen report if the data is not to be had, and reports whether it did.
+func (r *pageRun) thaw(a *Analysis, p param.Set) (bool, error) {
+	d, file := a.Directive, path.Base(frozen.PathFor(r.page))
+	absent := frozen.DataAbsent(d.Engine, p, r.files)
+	saved, err := frozen.Find(&a.looked, file, a.frozenName)
+	stale := ""
+	if saved != nil {
+		stale = saved.Difference(d.Engine.Name, frozen.Settings(d, p))
+	}
+	outdated := diag.Key("freeze", `the parameters have changed since the report was frozen (%s); run "shardbook freeze" where the data is`, stale)
+	if !absent {
+		if stale != "" {
+			a.report(diag.List{outdated.AsWarning()})
+		}
+		return false, nil
+	}
+	frozen.DataAbsent(d.Engine, p, &a.looked) // so that a preview notices when the data arrives
+	switch {
+	case err != nil:
+		return false, err
+	case saved == nil:
+		return false, diag.Key("data", `the data is absent or a Git LFS pointer, and %s has no report for it; run "shardbook freeze" where the data is, and commit that file`, file)
+	case stale != "":
+		return false, outdated
+	}
+	return true, a.adoptFrozen(p, saved.View)
+}
+
+func (a *Analysis) adoptFrozen(p param.Set, view *report.View) (err error) {
+	defer directive.Recover(&err) // the file may have been edited
+	frame := a.Frame
+	frame.Note = "Frozen report: saved with shardbook freeze, as its data was not available to this build."
+	a.Figure = figure.Render(view, frame)
+	a.Outcome = &directive.Outcome{Engine: frame.Engine, Given: p.Table(), Answer: view.Answer}
+	return nil
+}
+
+func missingFiles(e *engine.Engine, p param.Set, files engine.Files) error {
+	var problems diag.List
+	for _, spec := range e.Params {
+		if spec.Kind == param.Paths {
+			_, err := engine.Sources(p, files, spec.Name)
+			problems = append(problems, diag.From(err)...)
+		}
+	}
+	return problems.Err()
+}

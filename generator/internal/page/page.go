@@ -1,0 +1,104 @@
+// Package page compiles one Markdown file: front matter, directives, prose. The result depends
+// only on that file, site.toml and the data it read, and so outlives changes to other pages.
+package page
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"path"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/textfile"
+	"github.com/shardbook/shardbook/generator/internal/analysis"
+	"github.com/shardbook/shardbook/generator/internal/disk"
+	"github.com/shardbook/shardbook/generator/internal/frontmatter"
+	"github.com/shardbook/shardbook/generator/internal/markdown"
+)
+
+// A Page is a compiled source file. It is not changed once made, so a preview can serve it freely.
+type Page struct {
+	Source string // from the site's root: content/a/b.md
+	Digest [sha256.Size]byte
+	Address
+	Folder  string // from content/: "a", or "." at the top
+	IsIndex bool
+
+	Meta    frontmatter.Meta
+	Title   string // empty for a home page that gives none
+	SortKey string
+
+	Body     *markdown.Body // nil for a draft that is left out
+	Links    []Link         // one for each of Body.Links
+	Analyses []*analysis.Analysis
+	Problems diag.List // but for those of Analyses
+}
+
+// Options say how far to compile a page.
+type Options struct {
+	Drafts bool
+	// Outline leaves directives unrun, for when only the page's address and headings matter.
+	Outline bool
+}
+
+// Compile makes a page of the content of a source file.
+func Compile(source string, content []byte, runner *analysis.Runner, o Options) *Page {
+	p := &Page{Source: source, Digest: sha256.Sum256(content)}
+	output, isIndex := OutputOf(source)
+	p.Address, p.Folder, p.IsIndex = AddressOf(output), path.Dir(output), isIndex
+
+	meta, text, firstLine, problems := frontmatter.Split(textfile.Decode(content))
+	if p.Meta = meta; meta.Draft && !o.Drafts {
+		return p
+	}
+	document := markdown.Parse(text, markdown.Options{
+		Directives: analysis.Languages, UnsafeHTML: runner.Config.UnsafeHTML, FirstLine: firstLine, Title: meta.Title,
+	})
+	fences := document.Fences()
+	if len(fences) > 0 && !o.Outline {
+		p.Analyses = runner.Page(source, fences)
+	}
+	citations := citer{analyses: p.Analyses}
+	p.Body = document.Render(citations.resolve)
+	p.Problems = slices.Concat(problems, p.Body.Problems, citations.problems).In(source)
+
+	p.Title = cmp.Or(meta.Title, p.Body.Title, p.fileTitle())
+	p.SortKey = disk.SortKey(p.Title)
+	p.Links = make([]Link, len(p.Body.Links))
+	for i, link := range p.Body.Links {
+		p.Links[i] = ParseLink(source, link.Destination)
+	}
+	return p
+}
+
+func (p *Page) fileTitle() string {
+	switch {
+	case !p.IsIndex:
+		return stem(p.Source)
+	case p.Folder == ".":
+		return ""
+	}
+	return path.Base(p.Folder)
+}
+
+// AllProblems gives the page's diagnostics and its directives'.
+func (p *Page) AllProblems() diag.List {
+	problems := slices.Clip(p.Problems)
+	for _, a := range p.Analyses {
+		problems = append(problems, a.Problems.In(p.Source)...)
+	}
+	return problems
+}
+
+// Reads lists the data files and globs that the page depends on.
+func (p *Page) Reads() (reads []disk.Read) {
+	for _, a := range p.Analyses {
+		reads = append(reads, a.Reads...)
+	}
+	return reads
+}
+
+// Inherits reports whether any directive has `use`, and so may depend on presets.
+func (p *Page) Inherits() bool {
+	return slices.ContainsFunc(p.Analyses, func(a *analysis.Analysis) bool { return a.Written.Get("use") != nil })
+}

@@ -1,0 +1,158 @@
+package site
+
+import (
+	"fmt"
+	"html"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/generator/figure"
+	"github.com/shardbook/shardbook/generator/internal/config"
+	"github.com/shardbook/shardbook/generator/internal/output"
+	"github.com/shardbook/shardbook/generator/internal/page"
+	"github.com/shardbook/shardbook/generator/internal/results"
+	"github.com/shardbook/shardbook/generator/internal/theme"
+)
+
+const aliasOrigin = "an alias in "
+
+func (j *joiner) addAliases() {
+	for _, n := range j.pages {
+		for _, alias := range n.page.Meta.Aliases {
+			name, ok := aliasOutput(n.page, alias)
+			if !ok {
+				j.report(diag.At(n.page.Source, n.page.Meta.AliasLine, `alias %q must be a path within the site, such as "/old/name.html"`, alias))
+				continue
+			}
+			address := page.AddressOf(name)
+			j.claim(address, made(aliasOrigin+n.page.Source, j.redirect(address, n)))
+		}
+	}
+}
+
+func aliasOutput(p *page.Page, alias string) (string, bool) {
+	targets := page.ParseLink(p.Source, alias).Targets
+	if targets == nil || strings.Contains(alias, "://") || strings.Contains(alias, `\`) {
+		return "", false
+	}
+	name, inside := strings.CutPrefix(targets[0], config.ContentDir+"/")
+	switch extension := path.Ext(name); {
+	case page.IsSource(targets[0]):
+		name, _ = page.OutputOf(targets[0])
+	case extension != ".html" && extension != ".htm":
+		name += "/" + page.IndexFile
+	}
+	return name, inside && filepath.IsLocal(name)
+}
+
+// redirect keeps the fragment where scripts run, since it holds a reader's scenario.
+func (s *Site) redirect(from page.Address, to *node) []byte {
+	href := html.EscapeString(page.Relative(from.URL, to.URL))
+	canonical := href
+	if s.Config.BaseURL != "" {
+		canonical = html.EscapeString(s.canonical(to))
+	}
+	return fmt.Appendf(nil, `<!doctype html>
+<html lang="%s"><head><meta charset="utf-8"><title>%s</title><meta name="robots" content="noindex">
+<link rel="canonical" href="%s"><link rel="icon" href="data:,"><meta http-equiv="refresh" content="0; url=%s"></head>
+<body><p>This page has moved to <a href="%[4]s">%[2]s</a>.</p>
+<script>location.replace(document.links[0].href + location.hash)</script></body></html>
+`, html.EscapeString(s.Config.Language), html.EscapeString(to.title), canonical, href)
+}
+
+func (j *joiner) addSiteFiles() {
+	missing := &node{Address: page.AddressOf(NotFoundFile), kind: theme.KindNotFound, title: "Page not found"}
+	j.offer(missing.Address, &entry{origin: "the 404 page", node: missing})
+	j.offer(page.AddressOf(".nojekyll"), made("the marker for GitHub Pages", nil))
+	if j.Config.BaseURL != "" { // a sitemap needs full addresses
+		j.offer(page.AddressOf("sitemap.xml"), &entry{origin: "the sitemap", File: output.File{Make: j.Site.sitemap}})
+	}
+	j.claim(page.AddressOf(results.File), &entry{origin: "the list of results", File: output.File{Make: j.Site.results}})
+}
+
+func (s *Site) canonical(n *node) string {
+	if s.Config.BaseURL == "" || n.kind == theme.KindNotFound {
+		return ""
+	}
+	if path.Base(n.URL) == page.IndexFile {
+		return s.Config.BaseURL + strings.TrimSuffix(n.URL, page.IndexFile)
+	}
+	return s.Config.BaseURL + n.URL
+}
+
+func (s *Site) sitemap() ([]byte, error) {
+	xml := []byte(`<?xml version="1.0" encoding="UTF-8"?>` + "\n" + `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">` + "\n")
+	for _, e := range s.sortedEntries() {
+		if n := e.node; n != nil && n.kind != theme.KindNotFound {
+			xml = fmt.Appendf(xml, "<url><loc>%s</loc>", html.EscapeString(s.canonical(n)))
+			if date := n.date(); date != "" {
+				xml = fmt.Appendf(xml, "<lastmod>%s</lastmod>", date)
+			}
+			xml = append(xml, "</url>\n"...)
+		}
+	}
+	return append(xml, "</urlset>\n"...), nil
+}
+
+func (n *node) date() string {
+	if n.page == nil || n.page.Meta.Date.IsZero() {
+		return ""
+	}
+	return n.page.Meta.Date.Format(time.DateOnly)
+}
+
+func (s *Site) results() ([]byte, error) {
+	var all []results.Result
+	for _, n := range s.pages {
+		for _, a := range n.page.Analyses {
+			if a.Outcome == nil {
+				continue
+			}
+			result := results.Result{Page: n.Output, Engine: a.Outcome.Engine, Params: a.Outcome.Params(), Values: a.Outcome.Values()}
+			if a.Frame.ID != "" {
+				result.ID = &a.Frame.ID
+			}
+			all = append(all, result)
+		}
+	}
+	return results.Encode(all)
+}
+
+// figure gives what stands in place of a page's directive.
+func (n *node) figure(i int) figure.Figure {
+	if answer, ok := n.compared[i]; ok {
+		return answer
+	}
+	return n.page.Analyses[i].Figure
+}
+
+func (n *node) needs(needs theme.Needs) theme.Needs {
+	if n.page == nil {
+		return needs
+	}
+	needs.Math = needs.Math || n.page.Body.HasMath
+	needs.Figures = needs.Figures || n.page.Analyses != nil || n.page.Problems.Errors() > 0
+	for i := range n.page.Analyses {
+		needs.Charts = needs.Charts || n.figure(i).HasCharts
+	}
+	return needs
+}
+
+func (j *joiner) addAssets() {
+	for _, n := range j.pages {
+		j.needs = n.needs(j.needs)
+		for i := range n.page.Analyses {
+			for _, part := range n.figure(i).Parts {
+				j.claim(page.AddressOf(part.Path), made("the data of a figure", part.Content))
+			}
+		}
+	}
+	assets, problems := j.theme.Assets(j.needs)
+	j.report(problems...)
+	for _, asset := range assets {
+		j.offer(page.AddressOf(asset.Path), made("the theme", asset.Content))
+	}
+}

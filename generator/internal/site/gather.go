@@ -1,0 +1,104 @@
+package site
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/generator/figure"
+	"github.com/shardbook/shardbook/generator/internal/analysis"
+	"github.com/shardbook/shardbook/generator/internal/compare"
+	"github.com/shardbook/shardbook/generator/internal/output"
+	"github.com/shardbook/shardbook/generator/internal/search"
+)
+
+const searchFolder = "assets/search/"
+
+func (j *joiner) answerComparisons() {
+	candidates := sync.OnceValue(j.candidates)
+	for _, n := range j.pages {
+		for i, a := range n.page.Analyses {
+			if a.Compare == nil {
+				continue
+			}
+			view, problems := a.Compare.Answer(candidates(), compare.Place{
+				Folder:    n.page.Folder,
+				HasFolder: func(folder string) bool { return j.folders[folder] != nil },
+				Href:      func(url string) string { return j.href(n, url) },
+			})
+			problems = a.Written.Locate(problems, a.Line).In(n.page.Source)
+			j.report(problems...)
+			if n.compared == nil {
+				n.compared = map[int]figure.Figure{}
+			}
+			if view == nil {
+				n.compared[i] = analysis.Failure(a.Frame, problems, "")
+			} else {
+				n.compared[i] = figure.Render(view, a.Frame)
+			}
+		}
+	}
+}
+
+func (s *Site) candidates() (candidates []compare.Candidate) {
+	for n := s.home; n != nil; n = n.next {
+		if n.page == nil {
+			continue
+		}
+		for _, a := range n.page.Analyses {
+			if a.Outcome != nil && a.Frame.ID != "" {
+				candidates = append(candidates, compare.Candidate{
+					ID: a.Frame.ID, Title: a.Frame.Title, PageTitle: n.title, Folder: n.page.Folder,
+					Tags: n.page.Meta.Tags, URL: n.URL + "#" + a.Frame.DOMID, Outcome: a.Outcome,
+				})
+			}
+		}
+	}
+	return candidates
+}
+
+func (s *Site) searchFiles() (files []output.File) {
+	var pages []search.Page
+	for n := s.home; n != nil; n = n.next {
+		var folders []string
+		for above := n.parent; above != nil && above != s.home; above = above.parent {
+			folders = append(folders, above.title)
+		}
+		slices.Reverse(folders)
+		found := search.Page{URL: n.URL, Title: n.title, Folder: strings.Join(folders, " › ")}
+		if n.page != nil {
+			found.Tags, found.Sections = n.page.Meta.Tags, n.page.Body.Sections
+			for _, a := range n.page.Analyses {
+				found.Terms = append(found.Terms, searchTerms(a)...)
+			}
+		}
+		pages = append(pages, found)
+	}
+	for _, file := range search.Index(pages) {
+		files = append(files, output.File{Path: file.Path, Make: func() ([]byte, error) { return file.Content, nil }})
+	}
+	return files
+}
+
+// searchTerms gives a directive's names and parameters, inherited ones and defaults included.
+func searchTerms(a *analysis.Analysis) []string {
+	terms := []string{a.Frame.Engine, a.Frame.ID, a.Frame.Title}
+	if a.Outcome == nil {
+		return terms
+	}
+	for _, entry := range a.Outcome.Given {
+		if a.Directive.Engine.Params.Find(entry.Key).Kind == param.Paths {
+			continue
+		}
+		for _, item := range param.List(entry.Value) {
+			if text, ok := param.Scalar(item); ok {
+				terms = append(terms, entry.Key+"="+text)
+			}
+			if word, ok := item.(string); ok {
+				terms = append(terms, word)
+			}
+		}
+	}
+	return terms
+}

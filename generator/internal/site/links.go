@@ -1,0 +1,176 @@
+package site
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/generator/internal/config"
+	"github.com/shardbook/shardbook/generator/internal/page"
+	"github.com/shardbook/shardbook/generator/internal/theme"
+)
+
+// A target is where a link leads.
+type target struct {
+	url   string // from the site's root; empty within the page, and for what lies outside the site
+	node  *node  // if it is a page
+	entry *entry // if it is another file
+}
+
+func (j *joiner) resolveLinks() {
+	total := 0
+	for _, n := range j.pages {
+		total += len(n.page.Links)
+	}
+	targets := make([]target, total)
+	for _, n := range j.pages {
+		n.links, targets = targets[:len(n.page.Links)], targets[len(n.page.Links):]
+		for i := range n.links {
+			var fault string
+			if n.links[i], fault = j.follow(n, &n.page.Links[i]); fault != "" {
+				written := n.page.Body.Links[i]
+				what := "link"
+				if written.Embedded {
+					what = "image"
+				}
+				j.report(diag.Diagnostic{File: n.page.Source, Line: written.Line, Column: written.Column, Warning: true,
+					Message: fmt.Sprintf("broken %s %q: %s", what, written.Destination, fault)})
+			}
+			if to := n.links[i].node; to != nil && to != n && n.kind != theme.KindNotFound && (to.backlinks == nil || to.backlinks[len(to.backlinks)-1] != n) {
+				to.backlinks = append(to.backlinks, n)
+			}
+		}
+	}
+}
+
+// follow resolves a link, publishing the file that it leads to, and says what is wrong with it.
+func (j *joiner) follow(from *node, link *page.Link) (to target, fault string) {
+	if link.Targets == nil {
+		return target{}, from.checkAnchor(link.Fragment)
+	}
+	for _, name := range link.Targets {
+		if to, ok := j.find(name); ok {
+			return to, to.node.checkAnchor(link.Fragment)
+		}
+	}
+	name := link.Targets[0]
+	if actual := j.spelledOtherwise(name); actual != "" {
+		if to, ok := j.find(actual); ok {
+			if strings.EqualFold(actual, name) {
+				fault = "its letter case differs from " + actual + ", so it would fail on GitHub; match the file's name"
+			}
+			return to, fault
+		}
+	}
+	if inside, ok := strings.CutPrefix(name, config.ContentDir+"/"); ok {
+		if page.IsSource(name) {
+			inside, _ = page.OutputOf(name)
+		}
+		to.url = page.Escape(inside)
+	}
+	return to, j.explainMissing(name)
+}
+
+// find gives what a path from the site's root means: a page by its source, address or folder, or a file.
+func (j *joiner) find(name string) (target, bool) {
+	if n := j.bySource[name]; n != nil {
+		return target{url: n.URL, node: n}, true
+	}
+	top, inside, _ := strings.Cut(name, "/")
+	if top != config.ContentDir && top != config.StaticDir {
+		return target{}, false
+	}
+	if _, exists := j.tree.Files[name]; exists && top == config.ContentDir && !page.IsSource(name) {
+		address, e := page.AddressOf(inside), j.copied(name)
+		j.claim(address, e)
+		return target{url: address.URL, entry: e}, true
+	}
+	for _, output := range []string{inside, path.Join(inside, page.IndexFile), inside + ".html"} {
+		if e := j.entries[page.Fold(output)]; e != nil && e.Path == output {
+			if e.node != nil {
+				return target{url: e.node.URL, node: e.node}, true
+			}
+			return target{url: page.Escape(output), entry: e}, true
+		}
+	}
+	return target{}, false
+}
+
+func (j *joiner) foldSources() map[string]string {
+	byFold := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(j.tree.Files)) {
+		for ; name != "." && byFold[page.Fold(name)] == ""; name = path.Dir(name) {
+			byFold[page.Fold(name)] = name
+		}
+	}
+	return byFold
+}
+
+// spelledOtherwise gives the source whose name differs only in case or Unicode composition.
+func (j *joiner) spelledOtherwise(name string) string {
+	if actual := j.byFold()[page.Fold(name)]; actual != "" {
+		return actual
+	}
+	return j.byFold()[page.Fold(config.StaticDir+strings.TrimPrefix(name, config.ContentDir))]
+}
+
+func (j *joiner) explainMissing(name string) string {
+	if problem, refused := j.tree.Refused[name]; refused {
+		return name + " " + problem.Message
+	}
+	switch {
+	case j.drafts[name]:
+		return name + " is a draft, and is not published"
+	case !strings.HasPrefix(name, config.ContentDir+"/") && !strings.HasPrefix(name, config.StaticDir+"/"):
+		return "it leads outside content/ and static/; move the file into one of them, or link to its full address"
+	}
+	return "there is no " + name + diag.Suggest(path.Base(name), j.siblings()[path.Dir(name)])
+}
+
+func (j *joiner) listSiblings() map[string][]string {
+	siblings := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(j.tree.Files)) {
+		if !j.drafts[name] {
+			siblings[path.Dir(name)] = append(siblings[path.Dir(name)], path.Base(name))
+		}
+	}
+	return siblings
+}
+
+func (n *node) checkAnchor(fragment string) (fault string) {
+	if n == nil || fragment == "" || fragment == "top" {
+		return ""
+	}
+	var anchors []string
+	if n.page != nil {
+		if slices.Contains(n.page.Body.Anchors, fragment) {
+			return ""
+		}
+		anchors = slices.Clone(n.page.Body.Anchors)
+		for _, a := range n.page.Analyses {
+			anchors = append(anchors, a.Frame.DOMID)
+		}
+	}
+	if slices.Contains(anchors, fragment) {
+		return ""
+	}
+	return fmt.Sprintf("the page has no heading or anchor %q%s", fragment, diag.Suggest(fragment, anchors))
+}
+
+func (j *joiner) resolveLogo() {
+	logo := j.Config.Logo
+	if logo == "" || strings.HasPrefix(logo, "https://") || strings.HasPrefix(logo, "http://") {
+		j.identity.Logo = logo
+		return
+	}
+	for _, name := range page.ParseLink(config.File, "/"+logo).Targets {
+		if to, ok := j.find(name); ok && to.entry != nil {
+			j.identity.Logo = to.url
+			return
+		}
+	}
+	j.report(j.Config.Locate(diag.List{diag.Key("logo", "broken image %q: the logo must be a file in static/ or content/", logo).AsWarning()})...)
+}

@@ -1,0 +1,91 @@
+package site
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"hash/maphash"
+	"html/template"
+	"strings"
+
+	"github.com/shardbook/shardbook/generator/figure"
+	"github.com/shardbook/shardbook/generator/internal/analysis"
+	"github.com/shardbook/shardbook/generator/internal/page"
+	"github.com/shardbook/shardbook/generator/internal/theme"
+)
+
+// layoutSize is about what the layout adds to a page's content.
+const layoutSize = 12 << 10
+
+// href leads from a page to a URL given from the site's root.
+func (s *Site) href(from *node, url string) string {
+	if from.kind == theme.KindNotFound { // it is served at any address
+		return s.Config.BasePath + url
+	}
+	return page.Relative(from.URL, url)
+}
+
+func (s *Site) render(n *node) ([]byte, error) {
+	laidOut := s.layout(n, s.linkFrom(n))
+	html := bytes.NewBuffer(make([]byte, 0, len(laidOut.Content)+layoutSize))
+	err := s.theme.Render(html, laidOut)
+	return html.Bytes(), err
+}
+
+func (s *Site) linkFrom(n *node) func(target) string {
+	return func(to target) string { return s.href(n, to.url) }
+}
+
+// version hashes all that a page's layout is given.
+func (s *Site) version(n *node) uint64 {
+	var hash maphash.Hash
+	hash.SetSeed(versionSeed)
+	laidOut := s.layout(n, s.linkFrom(n))
+	maphash.WriteComparable(&hash, s.theme)
+	maphash.WriteComparable(&hash, laidOut.Content)
+	if n.page != nil {
+		maphash.WriteComparable(&hash, n.page.Digest) // stands for Params, which JSON may not hold
+	}
+	laidOut.Content, laidOut.Params = "", nil
+	_ = json.NewEncoder(&hash).Encode(laidOut) // only text, numbers and booleans are left
+	return hash.Sum64()
+}
+
+func (s *Site) layout(n *node, link func(target) string) *theme.Page {
+	p := &theme.Page{
+		Site: &s.identity, Kind: n.kind, Root: s.href(n, ""), Title: n.title, Date: n.date(),
+		CanonicalURL: s.canonical(n), Needs: n.needs(theme.Needs{}),
+	}
+	s.addNavigation(p, n)
+	if n.page != nil {
+		meta, body := &n.page.Meta, n.page.Body
+		p.TitleID, p.Description, p.Summary, p.Draft, p.Params = body.TitleID, meta.Description, body.Summary, meta.Draft, meta.Params
+		p.EditURL = s.Config.EditURL(page.Escape(n.page.Source))
+		p.Content = template.HTML(n.content(link))
+		for _, heading := range body.Headings {
+			p.Outline = append(p.Outline, theme.Heading(heading))
+		}
+	}
+	if n == s.home {
+		p.Description = cmp.Or(p.Description, s.Config.Description)
+	}
+	return p
+}
+
+func (n *node) content(link func(target) string) string {
+	var html strings.Builder
+	if n.page.Problems.Errors() > 0 {
+		html.WriteString(analysis.Failure(figure.Options{DOMID: "analysis.errors"}, n.page.Problems, "").HTML)
+	}
+	n.page.Body.Assemble(&html, func(i int) string {
+		if n.links[i].url == "" {
+			return n.page.Body.Links[i].Destination
+		}
+		href := link(n.links[i])
+		if strings.HasPrefix(href, "data:") {
+			return href
+		}
+		return href + n.page.Links[i].Suffix
+	}, func(i int) string { return n.figure(i).HTML })
+	return html.String()
+}

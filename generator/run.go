@@ -1,0 +1,117 @@
+package generator
+
+import (
+	"cmp"
+	"html/template"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/generator/directive"
+	"github.com/shardbook/shardbook/generator/figure"
+	"github.com/shardbook/shardbook/generator/internal/cache"
+	"github.com/shardbook/shardbook/generator/internal/config"
+	"github.com/shardbook/shardbook/generator/internal/disk"
+	"github.com/shardbook/shardbook/generator/internal/library"
+	"github.com/shardbook/shardbook/generator/internal/printout"
+	"github.com/shardbook/shardbook/generator/internal/theme"
+)
+
+// A Run is one analysis outside any site.
+type Run struct {
+	// Problems are warnings, and the expectations that were missed. They carry a Key.
+	Problems diag.List
+
+	directive *directive.Directive
+	params    param.Set
+	result    *directive.Result
+}
+
+// EngineHelp lists an engine's parameters and blocks.
+func EngineHelp(e *engine.Engine) string { return printout.Help(e) }
+
+// Analyse runs an engine on the keys of a directive, with ordinary paths. `use` takes presets
+// from the site around the current folder. The error holds diagnostics that carry a Key.
+func Analyse(e *engine.Engine, written param.Table) (*Run, error) {
+	d, problems := directive.New(e, written)
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	var scope directive.Scope
+	if root, inSite := config.Above(dir); inSite && d.Use != nil {
+		settings, faults := config.Load(root, "")
+		problems = append(problems, faults...)
+		scope.Presets, scope.RootPath = settings.Presets, func(path string) string { return filepath.ToSlash(filepath.Join(root, path)) }
+	}
+	inherited, unknown := d.Inherited(scope)
+	p, invalid := d.Resolve(inherited)
+	if problems = slices.Concat(problems, unknown, invalid); problems != nil {
+		return nil, problems
+	}
+	result, err := d.Run(p, func(p param.Set) (engine.Dataset, error) { return e.Read(p, disk.Files{Dir: dir}) })
+	if err != nil {
+		return nil, d.Blame(err, inherited)
+	}
+	return &Run{slices.Concat(result.DroppedData(), d.CheckExpectations(&result.Outcome)), d, p, result}, nil
+}
+
+// Tables lists the tables of the results.
+func (r *Run) Tables() []string { return r.result.Report.TableNames() }
+
+// Exports lists the files that the report can write for other tools.
+func (r *Run) Exports() []string { return r.result.Report.ExportNames() }
+
+// WriteExport writes one of Exports.
+func (r *Run) WriteExport(w io.Writer, name string) (err error) {
+	defer directive.Recover(&err)
+	_, err = w.Write(r.result.Report.Export(name))
+	return err
+}
+
+// Write prints the report as text, json, csv or html. A table, one of Tables, narrows it to that; csv needs one.
+func (r *Run) Write(w io.Writer, format, table string) (err error) {
+	defer directive.Recover(&err)
+	switch {
+	case format == "json" && table != "":
+		return printout.JSON(w, r.result, []string{table})
+	case format == "json":
+		return printout.JSON(w, r.result, r.Tables())
+	case format == "csv":
+		return printout.CSV(w, r.result.Report.Table(table))
+	case format == "text" && table != "":
+		return printout.Table(w, r.result.Report.Table(table))
+	case table != "":
+		r.directive.Show = []string{table}
+	}
+	view, err := r.directive.View(r.result)
+	if err != nil {
+		return err
+	}
+	if format == "text" {
+		return printout.Text(w, view, r.Tables())
+	}
+	d := r.directive
+	drawn := figure.Render(view, figure.Options{DOMID: "analysis.1", Engine: d.Engine.Name, ID: d.ID})
+	return r.writePage(w, cmp.Or(d.Title, strings.ToUpper(d.Engine.Name[:1])+d.Engine.Name[1:]), drawn)
+}
+
+func (r *Run) writePage(w io.Writer, title string, drawn figure.Figure) error {
+	builtIn, problems := theme.Load(nil, "", library.NewStore(cache.Dir()))
+	page := &theme.Page{
+		Site: &theme.Site{Title: "shardbook", Language: "en"}, Kind: theme.KindPage, Title: title,
+		Content: template.HTML(drawn.HTML), Needs: theme.Needs{Figures: true, Charts: drawn.HasCharts},
+	}
+	_, warnings := builtIn.Assets(page.Needs)
+	r.Problems = slices.Concat(r.Problems, problems, warnings)
+	var parts [][]byte
+	for _, part := range drawn.Parts {
+		parts = append(parts, part.Content)
+	}
+	return builtIn.Standalone(w, page, parts)
+}
