@@ -11,6 +11,31 @@ import (
 // classifyColumns guesses which columns of a plain table say what was measured and which hold
 // measurements. People and Triton's perf_report alike put the former first.
 func classifyColumns(table *tabular.Table, names []string) (parameters, measures []string) {
+	if !startsWithMeasure(table, names) {
+		return classifyInOrder(table, names)
+	}
+	names = slices.Clone(names)
+	slices.Reverse(names)
+	parameters, measures = classifyInOrder(table, names)
+	slices.Reverse(measures)
+	return parameters, measures
+}
+
+// startsWithMeasure recognises a table the other way round: fractions in no order come first,
+// and labels or whole numbers last.
+func startsWithMeasure(table *tabular.Table, names []string) bool {
+	if len(names) < 2 {
+		return false
+	}
+	first, last := table.Column(names[0]), table.Column(names[len(names)-1])
+	values, err := first.Floats()
+	if err != nil || slices.IsSorted(values) || slices.ContainsFunc(values, math.IsNaN) || wholeNumbers(first, table.Len()) != nil {
+		return false
+	}
+	return !last.Numeric() && !last.Missing(0) || wholeNumbers(last, table.Len()) != nil
+}
+
+func classifyInOrder(table *tabular.Table, names []string) (parameters, measures []string) {
 	var settings [][]float64 // of the parameters that are whole numbers
 	anyVaries := false
 	for i, name := range names {

@@ -63,7 +63,7 @@ func (s *study) xLabel(c *curveSet, x int) string {
 
 // groupLabel names a group so that it can stand alone: a bare number would not.
 func (c *curveSet) groupLabel(group int) string {
-	if c.groups.numbers != nil {
+	if label := strings.ToLower(c.groups.labels[group]); c.groups.numbers != nil || label == "true" || label == "false" {
 		return c.groupBy + " = " + c.groups.labels[group]
 	}
 	return c.groups.labels[group]

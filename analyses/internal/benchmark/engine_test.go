@@ -20,6 +20,7 @@ func TestTablesNeedOnlyData(t *testing.T) {
 		"M,N,a\n4.000000,1.000000,1.5\n4.000000,2.000000,2.5\n":                            "a@1=1.5 a@2=2.5",
 		",size,a,b\n0,8,1,2\n1,16,3,4\n":                                                   "a@8=1 a@16=3 b@8=2 b@16=4",
 		"impl,size,ms\nx,1,1.5\nx,2,2\ny,1,3\ny,2,4\n":                                     "x@1=1.5 x@2=2 y@1=3 y@2=4",
+		"b,a,N\n2.5,1.5,1\n0.5,3.5,2\n":                                                    "b@1=2.5 b@2=0.5 a@1=1.5 a@2=3.5",
 		"name,ms\nz,5\na,5\n":                                                              "ms@z=5 ms@a=5",
 		"file,ms\nz,5\na,6\n":                                                              "ms@z=5 ms@a=6",
 		`{"runs": [{"n": 1, "t": {"ms": 2.5}}], "host": "h"}`:                              "t.ms@1=2.5",
@@ -64,6 +65,10 @@ func TestMissingTermsAreGapsAndNeverZero(t *testing.T) {
 
 func TestLogAxesSayWhatTheyLeaveOut(t *testing.T) {
 	wantNotices(t, runText(t, "n,a\n0,1.5\n1,0\n2,3\n", "x_scale = 'log'\ny_scale = 'log'"), "1 point where n is 0 or less", "1 value of 0 or less")
+}
+
+func TestSlipsInLabelsAreNoticed(t *testing.T) {
+	wantNotices(t, runText(t, "impl,n,ms\na,1,1.5\na,2,2\nA,l6,3\n", "x = 'n'\ny = 'ms'\nseries_by = 'impl'"), `"l6" is not a number`, "differ only in case")
 }
 
 func TestPartsAddUpToTheirSum(t *testing.T) {

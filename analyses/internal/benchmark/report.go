@@ -64,6 +64,7 @@ func (s *study) noteData(r *report.Report) {
 		r.Dropped("Left out %s of %s: missing, not finite or divided by zero. A point with none left is a gap.",
 			units.Count(c.gaps, "value"), formats.Some(c.gapsIn, len(c.gapsIn)))
 	}
+	s.noteLabels(r)
 	if s.mixed != nil {
 		r.Warn("Rows merged as repeats differ in %s. Set them apart with series_by, group_by or where.", formats.Some(s.mixed, len(s.mixed)))
 	}
@@ -76,6 +77,25 @@ func (s *study) noteData(r *report.Report) {
 		note("The number of repeats differs between points: n is %d to %d.", fewest, most)
 	}
 	s.noteLogAxes(r)
+}
+
+// noteLabels points out what is likelier a slip of the hand than meant.
+func (s *study) noteLabels(r *report.Report) {
+	c := s.curves
+	if column := s.frame.table.Column(s.x); c.xs.numbers == nil && column != nil {
+		if numbers, words := countCells(column, s.frame.table.Len()); numbers > words && words > 0 {
+			first := slices.IndexFunc(s.frame.table.AllRows(), func(row int) bool { return !column.IsNumber(row) && !column.Missing(row) })
+			r.Warn("%s is drawn as text, because %q is not a number.", s.x, shorten(column.Text(first)))
+		}
+	}
+	seen := map[string]string{}
+	for _, label := range c.series {
+		if twin, ok := seen[strings.ToLower(label)]; ok && s.seriesBy != "" {
+			r.Warn("%q and %q differ only in case, and are drawn as two series.", shorten(twin), shorten(label))
+			break
+		}
+		seen[strings.ToLower(label)] = label
+	}
 }
 
 func (s *study) noteLogAxes(r *report.Report) {

@@ -84,7 +84,7 @@ func sketchRows(head []byte, delimiter byte, expect []string) []sketch {
 		if declared && r.line == 1 {
 			continue
 		}
-		row := sketch{line: r.line, width: len(r.cells), extent: extent(r.cells), comment: isComment(r.cells)}
+		row := sketch{line: r.line, width: len(r.cells), extent: extent(r.cells), comment: startsComment(r.cells[0])}
 		for _, cell := range r.cells {
 			if len(cell) == 0 {
 				continue

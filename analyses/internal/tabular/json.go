@@ -18,6 +18,12 @@ func IsJSON(text []byte) bool {
 		first == '[' && (second == '{' || second == ']' || second == '[')
 }
 
+// IsJSONObject is IsJSON for text that starts with an object, not an array.
+func IsJSONObject(text []byte) bool {
+	p := jsonParser{text: text}
+	return p.peek() == '{' && IsJSON(text)
+}
+
 // A jsonParser writes objects straight into columns. encoding/json would lose the order of keys,
 // refuse the bare NaN that Python and C++ write, and take several times as long.
 type jsonParser struct {
@@ -87,7 +93,7 @@ func (p *jsonParser) peek() byte {
 		switch c, rest := p.text[p.at], p.text[p.at:]; {
 		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
 			p.at++
-		case c == '#' || c == '/' && bytes.HasPrefix(rest, []byte("//")):
+		case (c == '#' || c == '/' || c == '`') && startsComment(rest):
 			comment, _, _ := bytes.Cut(rest, []byte("\n"))
 			p.at += len(comment)
 		case c == 0xef && bytes.HasPrefix(rest, []byte("\ufeff")): // left by joining files

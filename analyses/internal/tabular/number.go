@@ -59,6 +59,9 @@ var minusSign = []byte("−")
 // readNumeral accepts an optional sign, digits in groups of three, a fraction and an exponent.
 func readNumeral(cell []byte, space *numeralSpace) (n numeral, ok bool) {
 	text := space[:0]
+	if len(cell) > 0 && cell[0] == 0xef {
+		cell = bytes.Map(narrow, cell)
+	}
 	switch {
 	case len(cell) == 0:
 		return n, false
@@ -107,6 +110,14 @@ func readNumeral(cell []byte, space *numeralSpace) (n numeral, ok bool) {
 }
 
 const groupSeparators = ".,' ’\u00a0\u202f\u2009"
+
+// narrow gives the ASCII twin of a full-width character, as East Asian keyboards type them.
+func narrow(r rune) rune {
+	if '！' <= r && r <= '～' {
+		return r - '！' + '!'
+	}
+	return r
+}
 
 func markOf(separator rune) mark {
 	switch separator {

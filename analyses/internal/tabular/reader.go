@@ -13,7 +13,7 @@ import (
 )
 
 // A Reader streams the rows of delimited text without allocating for each.
-// It skips what stands above the header, blank rows, comments and repeats of the header.
+// It skips what stands above the header, blank rows, comments, units, totals and repeats of the header.
 type Reader struct {
 	*records
 	closer     io.Closer
@@ -21,6 +21,7 @@ type Reader struct {
 	names      []string
 	header     [][]byte
 	headerLine int
+	first      [][]byte // the first row of data
 
 	// marks is found on meeting the first number that can be read two ways, by a second pass.
 	marks  []mark
@@ -60,9 +61,7 @@ func newReader(name string, text io.Reader, options Options) (*Reader, error) {
 	r.records = newRecords(name, io.MultiReader(bytes.NewReader(head), text), found.delimiter, len(head)+1)
 	for found.headerLine > 0 && r.next() {
 		if r.line == found.headerLine {
-			for _, cell := range r.cells {
-				r.header = append(r.header, bytes.Clone(cell))
-			}
+			r.header = cloneCells(r.cells)
 			r.names = columnNames(r.header)
 			return r, nil
 		}
@@ -71,6 +70,14 @@ func newReader(name string, text io.Reader, options Options) (*Reader, error) {
 		return nil, r.err
 	}
 	return nil, diag.At(name, 0, "has no header; add a first row that names the columns")
+}
+
+func cloneCells(cells [][]byte) [][]byte {
+	clones := make([][]byte, len(cells))
+	for i, cell := range cells {
+		clones[i] = bytes.Clone(cell)
+	}
+	return clones
 }
 
 // Close closes the file.
@@ -97,12 +104,18 @@ func (r *Reader) Next() bool {
 		fits := len(r.cells) >= extent(r.header) && extent(r.cells) <= len(r.header)
 		switch {
 		case fits && r.repeatsHeader():
-		case isComment(r.cells) && (!fits || extent(r.cells) == 1 || bytes.HasPrefix(r.cells[0], []byte("# "))):
+		case startsComment(r.cells[0]) && (!fits || extent(r.cells) == 1 || bytes.HasPrefix(r.cells[0], []byte("# "))):
 		case fits:
 			for len(r.cells) < len(r.header) {
 				r.cells = append(r.cells, nil)
 			}
-			return true
+			if r.first == nil && !isUnderHeading(r.cells) {
+				r.first = cloneCells(r.cells[:len(r.header)])
+				return true
+			}
+			if r.first != nil && !isTotal(r.cells, r.first) {
+				return true
+			}
 		default:
 			r.err = r.misfit()
 		}

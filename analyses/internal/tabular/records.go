@@ -170,7 +170,3 @@ func extent(cells [][]byte) int {
 	}
 	return n
 }
-
-func isComment(cells [][]byte) bool {
-	return bytes.HasPrefix(cells[0], []byte("#")) || bytes.HasPrefix(cells[0], []byte("//"))
-}

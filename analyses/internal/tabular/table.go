@@ -38,7 +38,7 @@ func Read(files engine.Files, name string, options Options) (*Table, error) {
 // Parse loads what input.ReadText gave: delimited text, a JSON array of objects, or one or more
 // JSON objects. Nested objects become columns with dotted names. A table may have no rows.
 func Parse(name string, text []byte, options Options) (*Table, error) {
-	if IsJSON(text) {
+	if text = WithoutColours(text); IsJSON(text) {
 		return parseJSON(name, text, options)
 	}
 	r, err := newReader(name, bytes.NewReader(text), options)

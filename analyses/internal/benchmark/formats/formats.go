@@ -61,6 +61,7 @@ type reading struct {
 
 // Read reads a file. One without a measurement is an error.
 func Read(in Input) (*File, error) {
+	in.Content = tabular.WithoutColours(in.Content)
 	r := &reading{Input: in, Builder: tabular.NewBuilder(in.Path)}
 	err := r.read()
 	if err == nil && r.file.Table == nil {
@@ -122,7 +123,7 @@ func (r *reading) readLog(format string, text []byte) error {
 func (r *reading) table() (*tabular.Table, error) {
 	options := tabular.Options{Decimal: r.Decimal}
 	table, err := tabular.Parse(r.Path, r.Content, options)
-	if err != nil || table.Len() == 0 || !bytes.HasPrefix(bytes.TrimSpace(r.Content), []byte("{")) {
+	if err != nil || table.Len() == 0 || !tabular.IsJSONObject(r.Content) {
 		return table, err
 	}
 	var lists []string
@@ -171,7 +172,7 @@ func recogniseTable(table *tabular.Table, text []byte) string {
 		return GoTest
 	case !tabular.IsJSON(text):
 		return CSV
-	case bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && table.Len() > 1 && bytes.Contains(text, []byte("}\n{")):
+	case tabular.IsJSONObject(text) && bytes.Contains(text, []byte("}\n{")):
 		return JSONL
 	}
 	return JSON

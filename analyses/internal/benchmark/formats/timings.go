@@ -73,7 +73,7 @@ func (r *reading) readHyperfine(results *tabular.Table) error {
 		}
 		before := r.file.Failed
 		for _, code := range listItems(exitCodes.Text(row)) {
-			if code != "0" { // null is a run that a signal ended
+			if strings.Trim(code, "0.") != "" { // null is a run that a signal ended
 				r.file.Failed++
 			}
 		}
