@@ -19,7 +19,7 @@ interface HeatmapData extends Axes {
   notes?: string[];
 }
 
-const cell = { widest: 120, tallest: 36, leastForText: 18 };
+const cell = { widest: 120, tallest: 36, leastForText: 18, leastTotal: 280 };
 const key = { width: 240, bar: 8, height: 54 };
 
 registerDrawing<HeatmapData>("heatmap", (data, context): EChartsOption => {
@@ -30,7 +30,7 @@ registerDrawing<HeatmapData>("heatmap", (data, context): EChartsOption => {
   const { unit, log } = data.value;
 
   // Many rows get square cells, as a matrix should; a few get room for their values.
-  const rowHeight = Math.min(cell.tallest, Math.max((context.height - 64) / rows.length, 2), Math.max((width - 60) / columns.length, 22));
+  const rowHeight = Math.min(cell.tallest, Math.max((context.height - 64) / rows.length, 2), Math.max((width - 60) / columns.length, cell.leastTotal / rows.length));
   const beside = labelsBeside(rows, rowHeight, Math.min(width * 0.3, 240));
   const columnWidth = Math.min((width - beside.reach - 12) / columns.length, rowHeight < cell.leastForText ? rowHeight * 2 : cell.widest);
   const below = labelsBelow(columns, columnWidth) ?? labelsSlanted(columns, columnWidth);

@@ -5,7 +5,7 @@ import { plotArea, topName } from "../figure/axis";
 import { registerDrawing } from "../figure/drawing";
 import { format, nameWithUnit } from "../figure/format";
 import type { LegendItem } from "../figure/legend";
-import { annotations } from "./xy/annotations";
+import { annotations, ruleDash } from "./xy/annotations";
 import { layOut } from "./xy/layout";
 import { lineWidth, marks } from "./xy/marks";
 import { type Chart, isLine, readChart, sizeRange, type XYData } from "./xy/model";
@@ -15,12 +15,12 @@ registerDrawing<XYData>("xy", (data, context): EChartsOption => {
   const { palette, hidden, width } = context;
   const whole = readChart(data, palette);
   const legend = legendOf(whole);
-  context.legend(legend);
-
   const isOff = (name: string) => hidden.has(name) && legend.some((item) => item.toggle && item.label === name);
   const plot = layOut({ ...whole, series: whole.series.filter(({ name }) => !isOff(name)) }, context);
   context.setHeight(plot.height);
   const { chart, zoom } = plot;
+  const rules = plot.rulesInLegend.map(({ label = "" }) => ({ label, color: palette.text, line: { width: 1, dash: ruleDash } }));
+  context.legend([...legend, ...rules]);
   if (zoom) context.zoom(zoom.whole, (visible) => ({ xAxis: zoom.axis(visible) }));
 
   return {

@@ -8,7 +8,10 @@ import { mostLabelledBars, type Plot } from "./layout";
 import { layers, painted, symbolSizes } from "./marks";
 import { alongBase, type Point, type Rule } from "./model";
 
+export const ruleDash = [5, 4];
 const longestCallout = 190;
+/** A callout that would hide more points than this is left out. */
+const mostUnderCallout = 2;
 
 /** A line of text, by its top left corner. */
 interface Label {
@@ -41,13 +44,13 @@ class Placer {
     return [this.#plot.x.pixel(x), this.#plot.y.pixel(y)];
   }
 
-  place<L extends Label>(choices: L[]): L | undefined {
+  place<L extends Label>(choices: L[], mostCovered = Infinity): L | undefined {
     const { margins, width, height } = this.#plot;
     const isInside = ({ x, y, width: wide }: Label) =>
       x >= margins.left && x + wide <= width && y >= margins.top - 10 && y + size <= height - margins.bottom;
     const free = choices.filter((label) => isInside(label) && !this.#placed.some((other) => overlap(label, other)));
-    const costs = free.map((label) => (free.length > 1 ? this.#covered(label) : 0));
-    const best = free[costs.indexOf(Math.min(...costs))];
+    const costs = free.map((label) => (choices.length > 1 ? this.#covered(label) : 0));
+    const best = free[costs.indexOf(Math.min(...costs, mostCovered))];
     if (best) this.#placed.push(best);
     return best;
   }
@@ -77,7 +80,7 @@ export function annotations(plot: Plot, palette: Palette): SeriesOption[] {
     const [x = 0, y = 0] = api.coord([rule.at, rule.at]);
     if (rule.onX && (x < left - 1 || x > plot.width - right + 1)) return [];
     const points = rule.onX ? [[x, top], [x, plot.height - bottom]] : [[left, y], [plot.width - right, y]];
-    const line = { type: "polyline", shape: { points }, style: { stroke: palette.text, lineWidth: 1, lineDash: [5, 4], opacity: 0.75, fill: "none" } };
+    const line = { type: "polyline", shape: { points }, style: { stroke: palette.text, lineWidth: 1, lineDash: ruleDash, opacity: 0.75, fill: "none" } };
     const shift = rule.onX ? x - plot.x.pixel(rule.at) : 0;
     return label ? [line, write(label.text, label.x + shift, label.y, palette.text)] : [line];
   });
@@ -95,7 +98,7 @@ export function annotations(plot: Plot, palette: Palette): SeriesOption[] {
 }
 
 function ruleLabel(plot: Plot, rule: Rule, placer: Placer): Label | undefined {
-  if (!rule.label) return undefined;
+  if (!rule.label || plot.rulesInLegend.includes(rule)) return undefined;
   const { left, right, top } = plot.margins;
   const text = shorten(rule.label, plot.width - left - right - 8, size);
   const width = textWidth(text, size);
@@ -154,7 +157,7 @@ function callouts(plot: Plot, placer: Placer): Pinned[] {
         const [before, centred, after] = [x - gap - width, x - width / 2, x + gap];
         const [above, level, below] = [y - gap - size, y - size / 2, y + gap];
         const corners = [[before + 4, above + 2], [centred, above], [after, level], [before, level], [after - 4, above + 2], [after - 4, below - 2], [centred, below]];
-        return placer.place(corners.map(([left = 0, top = 0]) => ({ text, width, point, x: left, y: top }))) ?? [];
+        return placer.place(corners.map(([left = 0, top = 0]) => ({ text, width, point, x: left, y: top })), mostUnderCallout) ?? [];
       }),
     );
 }

@@ -9,7 +9,7 @@ import { formatBare, nameWithUnit } from "../../figure/format";
 import { lineHeight, shorten, textWidth, widest } from "../../figure/text";
 import { chooseScale, type Scale, type ScaleRequest } from "../../figure/ticks";
 import { assignLanes, laneGap, type Lanes } from "./lanes";
-import { alongBase, type Chart, extent, isLine, type Point, type Series, transpose } from "./model";
+import { alongBase, type Chart, extent, isLine, type Point, type Rule, type Series, transpose } from "./model";
 import { stackedPoints } from "./stack";
 
 interface PlacedAxis {
@@ -28,6 +28,7 @@ export interface Plot {
   tops: Map<Series, Point[]>;
   /** The width of a bar or box, and how far a series' own lies from the middle of its category. */
   lane: { width: number; count: number; offset(series: Series): number };
+  rulesInLegend: Rule[];
   zoom?: { whole: Range; axis(visible: Range): AxisOption };
 }
 
@@ -68,11 +69,14 @@ export function layOut(given: Chart, context: Context): Plot {
   let xOption: AxisOption;
   let xShare: (at: number) => number;
   let zoom: Plot["zoom"];
+  let rulesInLegend: Rule[] = [];
   if (chart.x.categories) {
     const { length } = chart.x.categories;
-    // Boxes and bars fill the plot's width, so the labels of rules go beside it.
-    const labelled = chart.rules.flatMap(({ onX, label }) => (!onX && label ? label : []));
-    if (labelled.length > 0 && widest(labelled) < width / 8) right = Math.ceil(widest(labelled)) + 6;
+    // Boxes and bars fill the plot's width, so the labels of rules go beside it, or else to the legend.
+    const labelled = chart.rules.filter(({ onX, label }) => !onX && label);
+    const room = Math.ceil(widest(labelled.map(({ label }) => label ?? "")));
+    if (room < width / 8) right += room;
+    else if (labelled.length === 1) rulesInLegend = labelled;
     const band = (width - left - right) / length;
     const fitted: FittedLabels = labelsBelow(chart.x.categories, band) ?? labelsSlanted(chart.x.categories, band);
     left = Math.max(left, fitted.reach);
@@ -103,6 +107,7 @@ export function layOut(given: Chart, context: Context): Plot {
     chart,
     tops,
     zoom,
+    rulesInLegend,
     width,
     height: top + tall + bottom,
     margins: { left, right, top, bottom },

@@ -1,0 +1,154 @@
+package browser_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math"
+	"math/rand"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+	"github.com/shardbook/shardbook/generator/figure"
+	"github.com/shardbook/shardbook/generator/internal/browser"
+)
+
+// runs has times that repeat every 1,000 rows, and none in its first row.
+func runs(rows int) *report.Table {
+	table := &report.Table{
+		Columns: []report.Column{{Name: "name"}, {Name: "time", Unit: "ms"}, {Name: "rank", Hidden: true}},
+		Marked:  []int{rows - 1}, Mark: "last",
+	}
+	table.Add("run 0", nil, 0)
+	for i := 1; i < rows; i++ {
+		table.Add(fmt.Sprint("run ", i), float64(i%1000)/2, i)
+	}
+	return table
+}
+
+const firstCells = "tbody td:first-child"
+
+func TestALongTableSortsAndPagesOverAllItsRows(t *testing.T) {
+	figureSite(t, report.Block{Name: "runs", Table: runs(2001)}).EachWay(t, func(t *testing.T, root string) {
+		page := browser.Open(t, root+"index.html")
+		if page.Requested("assets/data/") || page.Requested("echarts") {
+			t.Error("rows or chart code were fetched before anyone wanted them")
+		}
+		page.Click("th[data-name=time] button")
+		page.Wait(`$("th[aria-sort=ascending]")`)
+		want(t, page.Texts(firstCells)[:4], "run 1000", "run 2000 last", "run 1", "run 1001")
+		page.Click(`[aria-label="Last page"]`)
+		want(t, page.Texts("tbody td, .sb-pager > span"), "run 0", "–", "2,001–2,001 of 2,001 rows")
+
+		page.Click("th[data-name=time] button")
+		want(t, page.Texts(firstCells)[:2], "run 999", "run 1999")
+		page.Click(`[aria-label="Next page"]`)
+		want(t, page.Texts(firstCells)[:1], "run 989")
+		page.Click(`[aria-label="Last page"]`)
+		want(t, page.Texts(firstCells), "run 0")
+
+		page.Click("th[data-name=time] button")
+		want(t, page.Texts(firstCells)[:3], "run 0", "run 1", "run 2")
+		page.Click("th[data-name=name] button")
+		want(t, page.Texts(firstCells)[9:11], "run 9", "run 10")
+	})
+}
+
+func TestTablesOfOneNameShareTheirChoiceOfColumns(t *testing.T) {
+	page := openFigure(t,
+		report.Block{Name: "runs", Tabs: []string{"A"}, Table: runs(2)},
+		report.Block{Name: "runs", Tabs: []string{"B"}, Table: runs(3)},
+	)
+	page.Click(".sb-menu summary")
+	page.Click(".sb-menu label:nth-child(3)")
+	page.Click(".sb-menu label:nth-child(2)")
+	page.CheckAccessibility()
+	page.Click("[role=tab]:nth-child(2)")
+	want(t, page.Texts("th"), "name", "rank")
+	want(t, page.Texts("tbody tr:last-child td"), "run 2 last", "2")
+}
+
+func TestTheCSVHasEveryRowAndNoFormula(t *testing.T) {
+	table := runs(1500)
+	for i, name := range []any{"=1+1", "@SUM(A1)", "+x", " -x", "a,\"b\"\nç", report.Cell{Value: "value", Text: "shown"}} {
+		table.Rows[i][0] = name
+	}
+	table.Rows[1][1] = -1.0 / 3
+	name, content := openFigure(t, report.Block{Name: "runs", Table: table}).Download(`[aria-label="Download as CSV"]`)
+	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(content, []byte("\uFEFF")))).ReadAll()
+	if err != nil || name != "test-runs.csv" || len(rows) != 1501 {
+		t.Fatalf("%s has %d rows: %v", name, len(rows), err)
+	}
+	var start []string
+	for _, row := range rows[:7] {
+		start = append(start, strings.Join(row, "|"))
+	}
+	want(t, start, "name|time|rank", "'=1+1||0", "'@SUM(A1)|-0.3333333333333333|1", "'+x|1|2", "' -x|1.5|3", "a,\"b\"\nç|2|4", "value|2.5|5")
+}
+
+// Go writes a table's first page and the script writes the others, so the two must agree.
+func TestTheScriptWritesCellsAsGoDoes(t *testing.T) {
+	random := rand.New(rand.NewSource(1))
+	edges := []any{0, 0.5, 2.5, 0.125, -0.375, 999.95, 1000.5, 1024, 1e-7, -2.5e-9, 1e15, 1.2e21, math.NaN()}
+	table := &report.Table{Rows: make([][]any, 30), Marked: []int{3}, Mark: "best"}
+	add := func(unit string, cell func(row int) any) {
+		table.Columns = append(table.Columns, report.Column{Name: fmt.Sprint(len(table.Columns)), Unit: unit})
+		for row := range table.Rows {
+			table.Rows[row] = append(table.Rows[row], cell(row))
+		}
+	}
+	for _, unit := range []string{"", "ms", units.Bytes, units.Percent, units.Fraction, units.Ratio, units.Compact} {
+		add(unit, func(row int) any { return edges[row%len(edges)] })
+		add(unit, func(row int) any { return float64(row*37-400) / 8 })
+		add(unit, func(int) any { return random.NormFloat64() * math.Pow10(random.Intn(20)-7) })
+	}
+	others := []any{true, false, "text", strings.Repeat("é ", 300), []int{1, 2000}, make([]float64, 40), []string{}, report.Cell{Value: 1, Text: "one", Link: "a.html"}}
+	add(units.Index, func(row int) any { return row * 1000 })
+	add("", func(row int) any { return others[row%len(others)] })
+
+	page := openFigure(t, report.Block{Table: table})
+	const cells = `$$("tbody tr").flatMap(row => [row.className, ...[...row.children].map(cell => cell.outerHTML)])`
+	fromGo := browser.Eval[[]string](page, cells)
+	page.Do(`[1, 2, 3].forEach(() => $("th button").click())`)
+	for i, cell := range browser.Eval[[]string](page, cells) {
+		if cell != fromGo[i] {
+			t.Errorf("the script wrote %s where Go wrote %s", cell, fromGo[i])
+		}
+	}
+}
+
+func TestAPartInThePageIsNotFetched(t *testing.T) {
+	block := report.Block{Table: runs(2001)}
+	block.Table.Rows[2000][0] = `it's </script> \n`
+	site := figureSite(t, block)
+	path := filepath.Join(site.Dir, "index.html")
+	html, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	html = fmt.Appendf(html, "<script>%s</script>", figure.Render(viewOf(block), figureOptions).Parts[0].Content)
+	if err := os.WriteFile(path, html, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	page := browser.Open(t, site.OnDisk()+"index.html")
+	page.Click(`[aria-label="Last page"]`)
+	want(t, page.Texts(firstCells), `it's </script> \n last`)
+	if page.Requested("assets/data/") {
+		t.Error("the part was fetched")
+	}
+}
+
+func TestRowsThatCannotBeFetchedAreReported(t *testing.T) {
+	site := figureSite(t, report.Block{Table: runs(2001)})
+	if err := os.RemoveAll(filepath.Join(site.Dir, "assets", "data")); err != nil {
+		t.Fatal(err)
+	}
+	page := browser.Open(t, site.OnDisk()+"index.html")
+	page.Click(`[aria-label="Next page"]`)
+	page.Wait(`$(".sb-problem")?.textContent.startsWith("The rows could not be read")`)
+	page.TakeProblems()
+}
