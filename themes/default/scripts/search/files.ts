@@ -52,34 +52,34 @@ function isAfter(a: string, b: string): boolean {
 }
 
 const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+const digitValues = Array.from({ length: 128 }, (_, code) => digits.indexOf(String.fromCharCode(code)));
 
-function* decodeNumbers(text: string): Generator<number, undefined> {
-  let value = 0;
-  let shift = 0;
-  for (const character of text) {
-    const digit = digits.indexOf(character);
-    value |= (digit & 31) << shift;
-    shift += 5;
-    if (digit < 32) {
-      yield value;
-      value = shift = 0;
+/** Postings are pairs of numbers, five bits to a digit: the step to the next document, and a weight. */
+export function eachPosting(postings: string, visit: (document: number, weight: number) => void): void {
+  let at = 0;
+  const next = () => {
+    let value = 0;
+    for (let shift = 0, digit = 32; digit >= 32; shift += 5) {
+      digit = digitValues[postings.charCodeAt(at++)] ?? 0;
+      value |= (digit & 31) << shift;
     }
-  }
-}
-
-export function* decodePostings(postings: string): Generator<[document: number, weight: number]> {
-  const numbers = decodeNumbers(postings);
-  let document = 0;
-  for (const step of numbers) yield [(document += step), numbers.next().value ?? 0];
+    return value;
+  };
+  for (let document = 0; at < postings.length; ) visit((document += next()), next());
 }
 
 export class Index {
   readonly #entry: Entry;
-  readonly #firstParts = new Map<number, number>();
+  /** For each page, the numbers of its documents. */
+  readonly pages: number[][] = [];
 
   private constructor(entry: Entry) {
     this.#entry = entry;
-    for (const document of entry.continued) this.#firstParts.set(document, this.pageOf(document - 1));
+    const continued = new Set(entry.continued);
+    for (let document = 0; document < entry.documents; document++) {
+      if (continued.has(document)) this.pages.at(-1)?.push(document);
+      else this.pages.push([document]);
+    }
   }
 
   /** The entry file keeps its name from build to build, so no cached copy of it will do. */
@@ -89,11 +89,6 @@ export class Index {
 
   get size(): number {
     return this.#entry.documents;
-  }
-
-  /** The first document of the page that a document is part of. */
-  pageOf(document: number): number {
-    return this.#firstParts.get(document) ?? document;
   }
 
   /** The terms that satisfy `wanted`, as far as `maxFiles` hold them. The term itself is always among them. */
