@@ -37,6 +37,7 @@ type Options struct {
 	Strict    bool // warnings fail
 	KeepGoing bool // write the site despite errors
 	NoCache   bool
+	Poll      bool // find changes by looking, where the file system sends no events
 
 	Meter *progress.Meter
 }
@@ -77,11 +78,15 @@ func Printable(text string) string { return printout.Printable(text) }
 // workspaceOptions finds the site.
 func (o Options) workspaceOptions() (workspace.Options, error) {
 	root, err := config.Find(o.Root)
+	return o.workspaceAt(root), err
+}
+
+func (o Options) workspaceAt(root string) workspace.Options {
 	opened := workspace.Options{Root: root, BaseURL: o.BaseURL, Drafts: o.Drafts, Meter: o.Meter, Libraries: library.NewStore(cache.Dir())}
 	if !o.NoCache {
 		opened.Cache = cache.Open(cache.Dir())
 	}
-	return opened, err
+	return opened
 }
 
 func (o Options) summarise(built *site.Site, hits int) Summary {

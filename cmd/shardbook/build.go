@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 
@@ -31,7 +32,16 @@ func siteCommand(name, short string, o *generator.Options, run func(*cobra.Comma
 
 func buildCommand() *cobra.Command {
 	var o generator.Options
+	var watch bool
 	command := siteCommand("build", "Write the site", &o, func(command *cobra.Command) error {
+		if watch {
+			return untilInterrupted(command, func(ctx context.Context) error {
+				return generator.Watch(ctx, o, listener(command, printBuild))
+			})
+		}
+		if o.Poll {
+			return usagef("--poll goes with --watch")
+		}
 		summary, err := generator.Build(command.Context(), o)
 		if err != nil && !summary.Failed {
 			return err
@@ -40,12 +50,20 @@ func buildCommand() *cobra.Command {
 	})
 	flags := command.Flags()
 	flags.StringVar(&o.Out, "out", "", "write to `DIR` (default SITE/public)")
+	addPassFlags(command, &o)
+	flags.BoolVar(&o.KeepGoing, "keep-going", false, "write the site despite errors, showing each in its page; still exit 1")
+	flags.BoolVar(&watch, "watch", false, "keep running, and write again what each change bears on")
+	flags.BoolVar(&o.Poll, "poll", false, pollHelp)
+	return command
+}
+
+// addPassFlags adds the flags that build and check share.
+func addPassFlags(command *cobra.Command, o *generator.Options) {
+	flags := command.Flags()
 	flags.StringVar(&o.BaseURL, "base-url", "", "the `URL` at which the site is published, in place of base_url")
 	flags.BoolVar(&o.Drafts, "drafts", false, "include drafts")
 	flags.BoolVar(&o.Strict, "strict", false, "fail on warnings too")
-	flags.BoolVar(&o.KeepGoing, "keep-going", false, "write the site despite errors, showing each in its page; still exit 1")
 	flags.BoolVar(&o.NoCache, "no-cache", false, "neither use nor keep cached results")
-	return command
 }
 
 func printBuild(w io.Writer, summary generator.Summary) error {

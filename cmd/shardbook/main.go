@@ -42,10 +42,12 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root := &cobra.Command{
 		Use:           "shardbook",
 		Short:         "Static sites whose fenced blocks are computed analyses of distributed training and inference",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(commands()...)
+	root.SetVersionTemplate("shardbook {{.Version}}\n")
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -68,7 +70,10 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 }
 
 func commands() []*cobra.Command {
-	return []*cobra.Command{buildCommand(), runCommand()}
+	return []*cobra.Command{
+		initCommand(), serveCommand(), buildCommand(), checkCommand(), runCommand(),
+		exportCommand(), diffCommand(), freezeCommand(), versionCommand(),
+	}
 }
 
 func printProblems(w io.Writer, problems diag.List) {
@@ -77,10 +82,15 @@ func printProblems(w io.Writer, problems diag.List) {
 	}
 }
 
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // meter shows progress only to a person.
 func meter(command *cobra.Command) *progress.Meter {
-	if file, ok := command.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
-		return progress.New(file)
+	if isTerminal(command.ErrOrStderr()) && os.Getenv("TERM") != "dumb" {
+		return progress.New(command.ErrOrStderr())
 	}
 	return nil
 }

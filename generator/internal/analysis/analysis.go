@@ -60,7 +60,7 @@ type Analysis struct {
 
 // Files gives what the directives of a page may read.
 func Files(site *config.Site, page string) disk.Files {
-	return disk.Files{Dir: filepath.Join(site.Bounds.Root, filepath.FromSlash(path.Dir(page))), Bounds: &site.Bounds}
+	return disk.Files{Dir: site.Path(path.Dir(page)), Bounds: &site.Bounds}
 }
 
 // Page runs the directives of the page at a path from the site's root.

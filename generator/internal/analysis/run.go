@@ -32,7 +32,7 @@ func (a *Analysis) adopt(result *finished) error {
 }
 
 func (r *pageRun) run(a *Analysis, p param.Set) error {
-	if a.Directive.Freeze && !r.Freezing {
+	if a.Directive.Freeze {
 		if thawed, err := r.thaw(a, p); thawed || err != nil {
 			return err
 		}
@@ -122,7 +122,7 @@ func (r *pageRun) thaw(a *Analysis, p param.Set) (bool, error) {
 	}
 	outdated := diag.Key("freeze", `the parameters have changed since the report was frozen (%s); run "shardbook freeze" where the data is`, stale)
 	if !absent {
-		if stale != "" {
+		if stale != "" && !r.Freezing {
 			a.report(diag.List{outdated.AsWarning()})
 		}
 		return false, nil
@@ -136,6 +136,7 @@ func (r *pageRun) thaw(a *Analysis, p param.Set) (bool, error) {
 	case stale != "":
 		return false, outdated
 	}
+	a.ToFreeze = saved
 	return true, a.adoptFrozen(p, saved.View)
 }
 

@@ -47,12 +47,13 @@ var Keys = param.Schema{
 type Site struct {
 	Title, Description, Language, Logo, RepoURL string
 
-	BaseURL    string // ends in a slash, or is empty
-	BasePath   string // its path, escaped: "/" or "/repo/"
-	ThemeDir   string // from the root; it may not exist
-	Bounds     disk.Bounds
-	UnsafeHTML bool
-	Presets    directive.Presets
+	BaseURL     string // ends in a slash, or is empty
+	BasePath    string // its path, escaped: "/" or "/repo/"
+	ThemeDir    string // from the root; it may not exist
+	ContentPath string // content/ on disk
+	Bounds      disk.Bounds
+	UnsafeHTML  bool
+	Presets     directive.Presets
 
 	Text    string // the file, decoded
 	written param.Table
@@ -106,6 +107,7 @@ func Parse(root, text, baseURL string) (*Site, diag.List) {
 	site := &Site{
 		Title: keys.Text("title"), Description: keys.Text("description"), Language: keys.Text("language"),
 		Logo: keys.Text("logo"), UnsafeHTML: keys.Bool("unsafe_html"), Bounds: disk.Bounds{Root: root}, Text: text, written: written,
+		ContentPath: filepath.Join(root, ContentDir),
 	}
 	for _, dir := range keys.Texts("data_dirs") {
 		if dir = filepath.FromSlash(dir); !filepath.IsAbs(dir) {
@@ -123,6 +125,14 @@ func Parse(root, text, baseURL string) (*Site, diag.List) {
 		return site, syntax.In(File)
 	}
 	return site, site.Locate(problems)
+}
+
+// Path gives the place on disk of a slash-separated path from the site's root.
+func (s *Site) Path(name string) string {
+	if top, inside, _ := strings.Cut(name, "/"); top == ContentDir {
+		return filepath.Join(s.ContentPath, filepath.FromSlash(inside))
+	}
+	return filepath.Join(s.Bounds.Root, filepath.FromSlash(name))
 }
 
 // Locate gives problems that have a Key their place in site.toml.

@@ -39,6 +39,8 @@ type Input struct {
 type Site struct {
 	Config   *config.Site
 	Problems diag.List // all of them, sorted
+	// Media changes when a file that is published as it is does, which the HTML would not show.
+	Media uint64
 
 	theme    *theme.Theme
 	identity theme.Site
@@ -74,6 +76,7 @@ func Join(in Input) *Site {
 		folders: map[string]*node{}, entries: make(map[string]*entry, len(in.Pages)+len(in.Pages)/8),
 	}
 	s.identity = theme.Site{Title: in.Config.Title, Description: in.Config.Description, Language: in.Config.Language, RepoURL: in.Config.RepoURL}
+	s.Media = maphash.Comparable(versionSeed, in.Theme)
 	s.search = sync.OnceValue(s.searchFiles)
 	j := &joiner{Site: s, tree: in.Tree, bySource: make(map[string]*node, len(in.Pages)), drafts: map[string]bool{}}
 	j.byFold, j.siblings = sync.OnceValue(j.foldSources), sync.OnceValue(j.listSiblings)
@@ -158,6 +161,7 @@ func (j *joiner) copied(source string) *entry {
 	if stamp.Settled {
 		e.Version = func() uint64 { return maphash.Comparable(versionSeed, stamp) }
 	}
+	j.Media += maphash.Comparable(versionSeed, [2]int64{stamp.Size, stamp.Changed})
 	return e
 }
 
@@ -232,20 +236,6 @@ func (s *Site) Errors(name string) (errors diag.List) {
 		}
 	}
 	return errors
-}
-
-// Embedded lists the images and other media that the page at a path shows.
-func (s *Site) Embedded(name string) (files []output.File) {
-	e := s.entries[page.Fold(name)]
-	if e == nil || e.node == nil {
-		return nil
-	}
-	for i, link := range e.node.links {
-		if link.entry != nil && e.node.page.Body.Links[i].Embedded {
-			files = append(files, s.file(link.entry))
-		}
-	}
-	return files
 }
 
 // Counts gives the number of pages that have a source, and of directives in them.

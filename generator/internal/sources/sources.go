@@ -24,7 +24,7 @@ type Tree struct {
 	// Refused holds the files and folders that cannot be used, and why.
 	Refused map[string]diag.Diagnostic
 
-	bounds  *disk.Bounds
+	site    *config.Site
 	tops    []string
 	folders map[string]bool
 	links   map[string]bool
@@ -36,12 +36,17 @@ func (t *Tree) Configure(site *config.Site) {
 		t.Files, t.Refused = map[string]disk.Stamp{}, map[string]diag.Diagnostic{}
 		t.folders, t.links = map[string]bool{}, map[string]bool{}
 	}
-	t.bounds, t.tops = &site.Bounds, []string{config.ContentDir, config.StaticDir, site.ThemeDir}
+	t.site, t.tops = site, []string{config.ContentDir, config.StaticDir, site.ThemeDir}
 }
 
 // Path gives the place of a file on disk.
-func (t *Tree) Path(name string) string {
-	return filepath.Join(t.bounds.Root, filepath.FromSlash(name))
+func (t *Tree) Path(name string) string { return t.site.Path(name) }
+
+// Add lists one file, if there is such a file within the site.
+func (t *Tree) Add(name string) {
+	if info, err := os.Stat(t.Path(name)); err == nil && info.Mode().IsRegular() && t.site.Bounds.Allow(t.Path(name)) {
+		t.Files[name] = disk.StampOf(info)
+	}
 }
 
 func inside(name, folder string) bool {
@@ -144,7 +149,7 @@ func (t *Tree) follow(link string) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !t.bounds.Allow(t.Path(link)) {
+	if !t.site.Bounds.Allow(t.Path(link)) {
 		return nil, errors.New("is a link to somewhere outside the site; copy it in, or add that folder to data_dirs in site.toml")
 	}
 	for above := link; info.IsDir() && above != "."; {
@@ -157,7 +162,7 @@ func (t *Tree) follow(link string) (fs.FileInfo, error) {
 
 // Folders lists the places on disk where a change may matter.
 func (t *Tree) Folders() []string {
-	folders := []string{t.bounds.Root, t.Path(config.ThemesDir)}
+	folders := []string{t.site.Bounds.Root, t.Path(config.ThemesDir)}
 	for folder := range t.folders {
 		folders = append(folders, t.Path(folder))
 	}

@@ -3,10 +3,12 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,8 +16,10 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/textfile"
 	"github.com/shardbook/shardbook/generator/internal/analysis"
 	"github.com/shardbook/shardbook/generator/internal/cache"
+	"github.com/shardbook/shardbook/generator/internal/compare"
 	"github.com/shardbook/shardbook/generator/internal/config"
 	"github.com/shardbook/shardbook/generator/internal/disk"
 	"github.com/shardbook/shardbook/generator/internal/library"
@@ -33,8 +37,13 @@ type Options struct {
 	BaseURL  string
 	Drafts   bool
 	Freezing bool
-	// Analyse, if set, limits the pages whose directives run.
-	Analyse   func(source string) bool
+	// Focus, if set, is the only page that is wanted. It is compiled even if it is a draft,
+	// and other pages' directives run only if it compares them.
+	Focus string
+	// Loose, if set, is the file on disk that Focus stands for, when that is in no site's content/.
+	// Its folder then takes the place of content/, and site.toml is optional.
+	Loose string
+
 	Cache     *cache.Store
 	Libraries *library.Store
 	Meter     *progress.Meter
@@ -54,9 +63,8 @@ type Workspace struct {
 	theme          *theme.Theme // nil when it must be loaded again
 	themeProblems  diag.List
 	unreadable     map[string]diag.Diagnostic
-	// pending holds the pages to read again, each with whether to compile it even if its text is the same.
-	pending map[string]bool
-	data    map[string]*dataUse // by page
+	pending        map[string]bool     // the pages to compile again
+	data           map[string]*dataUse // by page
 }
 
 // dataUse is what a page read, and the folders in which a change could alter that.
@@ -68,7 +76,24 @@ type dataUse struct {
 // Open lists a site's files.
 func Open(o Options) *Workspace {
 	w := &Workspace{options: o, pending: map[string]bool{}, data: map[string]*dataUse{}, unreadable: map[string]diag.Diagnostic{}}
-	w.Notice(nil)
+	if o.Loose == "" {
+		w.Notice(nil)
+		return w
+	}
+	// The folder may be anything, even a home folder, so take only what the page links to.
+	w.loadConfig()
+	w.Tree.Rescan([]string{config.ThemesDir})
+	w.Tree.Add(o.Focus)
+	if outline, _ := w.compileOne(o.Focus, &analysis.Runner{Config: w.Config}, true); outline != nil { // Site reports any error
+		for _, link := range outline.Links {
+			for _, name := range link.Targets {
+				w.Tree.Add(name)
+				w.pending[name] = true
+			}
+		}
+		maps.DeleteFunc(w.pending, func(name string, _ bool) bool { return !page.IsSource(name) })
+	}
+	w.pending[o.Focus] = true
 	return w
 }
 
@@ -85,11 +110,15 @@ func (w *Workspace) Notice(paths []string) (changed bool) {
 		names = []string{"."}
 	}
 	for _, name := range w.Tree.Rescan(names) {
-		if changed = true; strings.HasPrefix(name, config.ThemesDir) {
+		switch {
+		case strings.HasPrefix(name, config.ThemesDir):
 			w.theme = nil
-		} else if page.IsSource(name) && !w.pending[name] {
-			w.pending[name] = false
+		case page.IsSource(name) && w.sameText(name):
+			continue
+		case page.IsSource(name):
+			w.pending[name] = true
 		}
+		changed = true
 	}
 	for source, use := range w.data {
 		if (paths == nil || use.near(paths)) && !w.stillHolds(source, use) {
@@ -99,8 +128,24 @@ func (w *Workspace) Notice(paths []string) (changed bool) {
 	return changed
 }
 
+// sameText reports whether a page was saved without being changed.
+func (w *Workspace) sameText(source string) bool {
+	at, compiled := slices.BinarySearchFunc(w.Pages, source, bySource)
+	if _, listed := w.Tree.Files[source]; !compiled || !listed {
+		return false
+	}
+	content, err := os.ReadFile(w.Tree.Path(source))
+	return err == nil && sha256.Sum256(content) == w.Pages[at].Digest
+}
+
 func (w *Workspace) loadConfig() (changed bool) {
 	loaded, problems := config.Load(w.options.Root, w.options.BaseURL)
+	if w.options.Loose != "" {
+		if _, inSite := config.Above(w.options.Root); !inSite {
+			loaded, problems = config.Parse(w.options.Root, `title = "shardbook"`, "")
+		}
+		loaded.ContentPath = filepath.Dir(w.options.Loose)
+	}
 	last := w.Config
 	if last != nil && problems.Errors() > 0 {
 		// Keep a preview at its address while the file is being mended.
@@ -146,8 +191,8 @@ func (w *Workspace) stillHolds(source string, use *dataUse) bool {
 	return files.Unchanged(use.reads)
 }
 
-// Folders lists the folders on disk in which a change may matter. Some may not exist.
-func (w *Workspace) Folders() []string {
+// folders lists the folders on disk in which a change may matter. Some may not exist.
+func (w *Workspace) folders() []string {
 	folders := w.Tree.Folders()
 	for source, use := range w.data {
 		if use.folders == nil && !w.stillHolds(source, use) {
@@ -157,9 +202,6 @@ func (w *Workspace) Folders() []string {
 	}
 	return folders
 }
-
-// Stale reports whether a change has been noticed that Site has yet to take in.
-func (w *Workspace) Stale() bool { return len(w.pending) > 0 }
 
 // Site compiles what has changed and joins the pages. It fails only if ctx is done.
 func (w *Workspace) Site(ctx context.Context) (*site.Site, error) {
@@ -198,16 +240,13 @@ func (t themeFiles) Open(name string) (fs.File, error) {
 func bySource(p *page.Page, source string) int { return strings.Compare(p.Source, source) }
 
 func (w *Workspace) compile(ctx context.Context) error {
-	var names []string
-	for name := range w.pending {
-		names = append(names, name)
-	}
-	slices.Sort(names)
+	names := slices.Sorted(maps.Keys(w.pending))
 	runner := &analysis.Runner{Config: w.Config, Cache: w.options.Cache, Freezing: w.options.Freezing}
 	compiled, failures := make([]*page.Page, len(names)), make([]error, len(names))
+	outline := w.options.Focus != "" && !w.mayCompare(w.options.Focus)
 	w.options.Meter.Phase("analysing pages", len(names))
 	if err := parallel.Each(ctx, len(names), func(i int) {
-		compiled[i], failures[i] = w.compileOne(names[i], runner)
+		compiled[i], failures[i] = w.compileOne(names[i], runner, outline && names[i] != w.options.Focus)
 		w.options.Meter.Step()
 	}); err != nil {
 		return err
@@ -238,7 +277,7 @@ func (w *Workspace) compile(ctx context.Context) error {
 }
 
 // compileOne gives nil for a page that is gone.
-func (w *Workspace) compileOne(source string, runner *analysis.Runner) (*page.Page, error) {
+func (w *Workspace) compileOne(source string, runner *analysis.Runner, outline bool) (*page.Page, error) {
 	if _, listed := w.Tree.Files[source]; !listed {
 		return nil, nil
 	}
@@ -248,9 +287,10 @@ func (w *Workspace) compileOne(source string, runner *analysis.Runner) (*page.Pa
 	} else if err != nil {
 		return nil, err
 	}
-	if at, existed := slices.BinarySearchFunc(w.Pages, source, bySource); existed && !w.pending[source] && w.Pages[at].Digest == sha256.Sum256(content) {
-		return w.Pages[at], nil
-	}
-	outline := w.options.Analyse != nil && !w.options.Analyse(source)
-	return page.Compile(source, content, runner, page.Options{Drafts: w.options.Drafts, Outline: outline}), nil
+	return page.Compile(source, content, runner, page.Options{Drafts: w.options.Drafts || source == w.options.Focus, Outline: outline}), nil
+}
+
+func (w *Workspace) mayCompare(source string) bool {
+	content, _ := os.ReadFile(w.Tree.Path(source)) // compiling it reports the error
+	return bytes.Contains(bytes.ToLower(textfile.Decode(content)), []byte(compare.Name))
 }

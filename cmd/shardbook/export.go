@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardbook/shardbook/generator"
+)
+
+func exportCommand() *cobra.Command {
+	var out string
+	command := &cobra.Command{
+		Use:   "export PAGE.md",
+		Short: "Write one page as one self-contained HTML file",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if extension := strings.ToLower(filepath.Ext(out)); extension == ".md" || extension == ".markdown" {
+				return usagef("--out %s would replace a page with HTML; name an .html file", out)
+			}
+			html, warnings, err := generator.Export(command.Context(), args[0], generator.Options{Meter: meter(command)})
+			if printProblems(command.ErrOrStderr(), warnings); err != nil {
+				return err
+			}
+			if out == "" && isTerminal(command.OutOrStdout()) {
+				out = strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0])) + ".html"
+			}
+			if out == "" || out == "-" {
+				_, err = command.OutOrStdout().Write(html)
+			} else if err = generator.WriteFile(out, html); err == nil {
+				fmt.Fprintf(command.ErrOrStderr(), "Wrote %s\n", out)
+			}
+			return err
+		},
+	}
+	command.Flags().StringVar(&out, "out", "", "write to `FILE` (default standard output or, at a terminal, PAGE.html here)")
+	return command
+}
