@@ -233,7 +233,7 @@ func TestBadInputNamesItsCure(t *testing.T) {
 		{"model,decode_tps\nm,\n", "", "1 run and no measurement"},
 		{plain + "n,about 12\n", "", `runs:3: "about 12" in column "decode_tps" is not a number`},
 		{plain + "n,\"1,234\"\n", "", `set decimal =`},
-		{plain, "where = { modle = 'm' }", `did you mean "model"?`},
+		{plain, "where = { mdel = 'm' }", `did you mean "model"?`},
 		{plain, "where = { model = 'z' }", "where keeps none of the 1 row"},
 		{plain, "scores = 'runs'", "no column of scores"},
 		{plain, "x = 'e2e_s'", "which no run has; the data has decode_tps"},

@@ -62,7 +62,7 @@ func same(t *testing.T, what string, got, want any) {
 	if strings.HasSuffix(what, "_pct") {
 		tolerance = 1e-5
 	}
-	if gotNumber && wantNumber && math.Abs(a-b) > tolerance || !(gotNumber && wantNumber) && got != want {
+	if numbers := gotNumber && wantNumber; numbers && math.Abs(a-b) > tolerance || !numbers && got != want {
 		t.Errorf("%s is %#v, want %#v", what, got, want)
 	}
 }

@@ -76,7 +76,7 @@ func Write(w io.Writer, options Options) error {
 		models:  rand.New(rand.NewPCG(options.Seed, 0)),
 		noise:   rand.New(rand.NewPCG(options.Seed, uint64(options.Speed*1000)+1)),
 	}
-	g.out.WriteString(header)
+	fmt.Fprint(g.out, header)
 	for number := 1; g.Rows > 0; number++ {
 		g.writeModel(number)
 	}
@@ -122,7 +122,7 @@ func (g *generator) writeModel(number int) {
 
 func (g *generator) writeMeasurements(prefillS, decodeS, memoryMB float64) {
 	if g.flaw(0.015) {
-		g.out.WriteString(strings.Repeat(",", 8) + "\n")
+		fmt.Fprint(g.out, strings.Repeat(",", 8) + "\n")
 		return
 	}
 	if g.flaw(0.01) {
