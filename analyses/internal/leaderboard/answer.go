@@ -3,6 +3,7 @@ package leaderboard
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/leaderboard/results"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
@@ -135,7 +136,8 @@ func (b *board) leadWithRecords(r *report.Report, holders []*model.Run) {
 			if len(b.tabs) > 1 && record.measure != model.Score {
 				detail += " · " + clip(run.Hardware)
 			}
-			r.Lead(report.Figure{Label: record.label, Value: run.Get(record.measure), Unit: results.Describe(record.measure).Unit, Detail: detail})
+			value, unit := readable(run.Get(record.measure), results.Describe(record.measure).Unit)
+			r.Lead(report.Figure{Label: record.label, Value: value, Unit: unit, Detail: detail})
 		}
 	}
 }
@@ -157,14 +159,22 @@ func (b *board) namer(runs []*model.Run) func(*model.Run) string {
 
 func (b *board) summary(t *tab) string {
 	leader := t.shown[0]
-	sentence := clip(leader.Model) + " comes first"
+	sentence := clip(leader.Model)
+	if which := b.describer(t)(leader); which != "" {
+		sentence += " (" + strings.ReplaceAll(which, "\n", "; ") + ")"
+	}
+	if len(t.shown) > 1 {
+		sentence += " comes first"
+	} else {
+		sentence += " is the only run"
+	}
 	if t.hardware != "" {
 		sentence += " on " + clip(t.hardware)
 	}
 	var facts []string
 	for _, id := range []model.Measure{model.Score, model.PrefillS, model.DecodeTPS} {
 		if m := results.Describe(id); leader.Has(id) && len(facts) < 2 {
-			facts = append(facts, fmt.Sprintf("a %s of %s", m.Noun, units.Format(leader.Get(id), m.Unit)))
+			facts = append(facts, fmt.Sprintf("a %s of %s", m.Noun, units.Format(readable(leader.Get(id), m.Unit))))
 		}
 	}
 	if facts != nil {

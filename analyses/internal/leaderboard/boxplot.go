@@ -13,8 +13,12 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// maxArchitectures is how many rows a box plot has at most.
-const maxArchitectures = 24
+const (
+	// maxArchitectures is how many rows a box plot has at most.
+	maxArchitectures = 24
+	// maxOpenBoxes is about a screenful. A taller plot starts folded.
+	maxOpenBoxes = 48
+)
 
 type phase struct {
 	name    string
@@ -34,16 +38,13 @@ type boxPlotter struct {
 	describe func(*model.Run) string
 }
 
-// blocks gives a chart for each phase that was measured. Every comparison must have pairs.
-func (p boxPlotter) blocks(comparisons []model.Comparison) []report.Block {
-	if len(comparisons) == 0 {
-		return nil
-	}
-	rows := p.rows(comparisons)
+// forEachPhase builds a block for each phase that was measured, side by side.
+// Every comparison must have pairs.
+func forEachPhase(comparisons []model.Comparison, build func(phase) report.Block) []report.Block {
 	var blocks []report.Block
 	for _, phase := range phases {
-		if !math.IsNaN(phase.speedup(comparisons[0].Pairs[0])) {
-			blocks = append(blocks, p.block(phase, comparisons, rows))
+		if len(comparisons) > 0 && !math.IsNaN(phase.speedup(comparisons[0].Pairs[0])) {
+			blocks = append(blocks, build(phase))
 		}
 	}
 	for i := range blocks {
@@ -82,13 +83,36 @@ func (p boxPlotter) rows(comparisons []model.Comparison) boxRows {
 	return rows
 }
 
-func (p boxPlotter) block(phase phase, comparisons []model.Comparison, rows boxRows) report.Block {
-	title := phase.name + " speedup"
-	xy := chart.XY{
-		X:     chart.Axis{Name: title, Unit: units.Percent},
-		Y:     chart.Axis{Categories: rows.names},
+func (ph phase) chart(rows []string) chart.XY {
+	return chart.XY{
+		X:     chart.Axis{Name: ph.name + " speedup", Unit: units.Percent},
+		Y:     chart.Axis{Categories: rows},
 		Rules: []chart.Rule{{Label: "no change", OnX: true}},
 	}
+}
+
+func (ph phase) box(row int, pairs []model.Pair) chart.BoxStats {
+	values := make([]float64, len(pairs))
+	for i, pair := range pairs {
+		values[i] = ph.speedup(pair)
+	}
+	return chart.Boxes(row, values)
+}
+
+// byVariant sets several variants against each other, over all architectures.
+func byVariant(phase phase, comparisons []model.Comparison) report.Block {
+	xy, boxes := phase.chart(nil), chart.Series{Name: "All architectures", Mark: chart.Box}
+	for row, c := range comparisons {
+		xy.Y.Categories = append(xy.Y.Categories, clip(c.Variant))
+		boxes.Boxes = append(boxes.Boxes, phase.box(row, c.Pairs))
+	}
+	xy.Series, xy.Alt = []chart.Series{boxes}, fmt.Sprintf("%s over the baseline, as a box plot of %d variants.", xy.X.Name, len(comparisons))
+	return report.Block{Title: xy.X.Name, Chart: xy.Build(), Caption: "Boxes span the quartiles. Right of the line is faster."}
+}
+
+func (p boxPlotter) byArchitecture(phase phase, comparisons []model.Comparison, rows boxRows) report.Block {
+	xy := phase.chart(rows.names)
+	title := xy.X.Name + " by architecture"
 	total, drawn := 0, 0
 	for _, c := range comparisons {
 		boxes := chart.Series{Name: clip(c.Variant), Mark: chart.Box, Color: p.colors[c.Variant]}
@@ -96,11 +120,7 @@ func (p boxPlotter) block(phase phase, comparisons []model.Comparison, rows boxR
 		for _, pairs := range groupBy(c.Pairs, func(pair model.Pair) int { return rows.row[pairArch(pair)] }) {
 			row := rows.row[pairArch(pairs[0])]
 			slices.SortFunc(pairs, func(a, b model.Pair) int { return cmp.Compare(phase.speedup(a), phase.speedup(b)) })
-			values := make([]float64, len(pairs))
-			for i, pair := range pairs {
-				values[i] = phase.speedup(pair)
-			}
-			boxes.Boxes = append(boxes.Boxes, chart.Boxes(row, values))
+			boxes.Boxes = append(boxes.Boxes, phase.box(row, pairs))
 			for _, pair := range evenly(pairs, int(p.share*float64(len(pairs)))) {
 				points.X, points.Y = append(points.X, phase.speedup(pair)), append(points.Y, float64(row))
 				points.Labels = append(points.Labels, clip(pair.Candidate.Model))
@@ -110,11 +130,11 @@ func (p boxPlotter) block(phase phase, comparisons []model.Comparison, rows boxR
 		total, drawn = total+len(c.Pairs), drawn+len(points.X)
 		xy.Series = append(xy.Series, boxes, points)
 	}
-	xy.Alt = fmt.Sprintf("%s over the baseline for %s, as a box plot by architecture.", title, units.Count(total, "pair"))
-	caption := "Each point is a configuration; boxes span the quartiles. Right of the line is faster."
+	xy.Alt = fmt.Sprintf("%s over the baseline for %s, as a box plot by architecture.", xy.X.Name, units.Count(total, "pair"))
+	caption := "A point is one configuration. Right of the line is faster."
 	if drawn < total {
 		caption += fmt.Sprintf(" Points are thinned to %s of %s, keeping the extremes; boxes use them all.",
 			units.Format(float64(drawn), ""), units.Format(float64(total), ""))
 	}
-	return report.Block{Title: title, Chart: xy.Build(), Caption: caption}
+	return report.Block{Title: title, Chart: xy.Build(), Caption: caption, Folded: len(rows.names)*len(comparisons) > maxOpenBoxes}
 }

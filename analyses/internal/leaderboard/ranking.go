@@ -3,6 +3,7 @@ package leaderboard
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ const (
 	maxBars          = 12
 )
 
-var rankingFirstColumns = []string{"model", "scenario", "rank", "platform", "accelerator", "accelerators", "result", "units"}
+var rankingFirstColumns = []string{"model", "scenario", "rank", "result", "units", "platform"}
 
 // A ranking orders MLPerf results, which compare only within one model, scenario and unit.
 type ranking struct {
@@ -71,7 +72,9 @@ func (b *board) rankingColumns() []column {
 			if !b.data.IsSubmission(run) {
 				return nil
 			}
-			return b.data.Results[run.ID]
+			// Rivals can differ in the fourth digit, and rows in their units, so each keeps its own digits.
+			result := b.data.Results[run.ID]
+			return report.Cell{Value: result, Text: units.Fixed(result, "", max(0, 5-int(math.Floor(math.Log10(result)))))}
 		}},
 		{Column: report.Column{Name: "rank", Label: "Rank", Help: "Within one model, scenario and unit."}, core: true, cell: func(run *model.Run) any {
 			for _, t := range b.tabs {

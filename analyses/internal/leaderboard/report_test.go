@@ -62,6 +62,22 @@ func TestTableShowsChosenColumnsStarsAndFront(t *testing.T) {
 	}
 }
 
+func TestTableShowsWhatTellsRunsApart(t *testing.T) {
+	for want, r := range map[string]*report.Report{
+		"model score experiment prefill_s decode_tps memory_mb tokens_per_kwh": onTwoMachines(t, ""),
+		"workload setup prefill_s decode_tps total_tps":                        analyse(t, serving, ""),
+		"model scenario rank result units platform":                            analyse(t, mlperf, ""),
+	} {
+		var shown []string
+		for _, column := range r.View([]string{"rows"}).Blocks[0].Table.Columns {
+			if !column.Hidden {
+				shown = append(shown, column.Name)
+			}
+		}
+		same(t, "the first columns", strings.Join(shown, " "), want)
+	}
+}
+
 func TestFiltersDriveFrontAndSpeedupsButNotControls(t *testing.T) {
 	all, filtered := onTwoMachines(t, ""), onTwoMachines(t, "quantization = 'awq'")
 	expectRows(t, filtered, row{"quantization": "AWQ", "pareto": true})

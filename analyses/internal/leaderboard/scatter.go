@@ -3,6 +3,7 @@ package leaderboard
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -26,6 +27,9 @@ func (b *board) chartBlocks(t *tab) []report.Block {
 	}
 	if t.ranking != nil {
 		return b.rankingBlocks(t)
+	}
+	if len(t.all) == 1 { // one point compares with nothing
+		return nil
 	}
 	x, y := results.Describe(t.axes.x), results.Describe(t.axes.y)
 	var front, rest []*model.Run
@@ -82,7 +86,6 @@ func (b *board) scatterBlock(t *tab, front, rest []*model.Run) report.Block {
 	caption := []string{fmt.Sprintf("Better is towards the %s.", betterCorner(x, y))}
 	if sized {
 		xy.Size = axisFor(results.Describe(model.MemoryMB))
-		caption = append(caption, "Area shows memory.")
 	}
 	if lacking := len(t.shown) - len(front) - len(rest); lacking > 0 {
 		caption = append(caption, fmt.Sprintf("Not drawn for lack of a value: %s.", units.Count(lacking, "run")))
@@ -135,24 +138,44 @@ func (b *board) frontSeries(t *tab, front []*model.Run) chart.Series {
 	if goals := t.axes.objectives; len(goals) == 2 && slices.Contains(goals, t.axes.x) && slices.Contains(goals, t.axes.y) {
 		series.Mark = chart.Line
 	}
-	name, describe, named := b.namer(t.all), b.describer(t), map[string]bool{}
+	describe := b.describer(t)
 	for _, run := range front {
-		callout := name(run)
-		if named[callout] {
-			callout = ""
-		}
-		named[callout] = true
 		series.X, series.Y = append(series.X, run.Get(t.axes.x)), append(series.Y, run.Get(t.axes.y))
 		series.Labels, series.Notes = append(series.Labels, clip(run.Model)), append(series.Notes, describe(run))
-		series.Callouts = append(series.Callouts, callout)
+	}
+	if varies(t.all, modelOf) { // otherwise the legend already names the points
+		series.Callouts = callouts(front, series.Y)
 	}
 	return series
 }
 
+// callouts names the few models at which the front takes its largest steps, and its two ends.
+func callouts(front []*model.Run, ys []float64) []string {
+	const most, longest = 8, 28
+	step := func(i int) float64 {
+		if i == 0 || i == len(ys)-1 {
+			return math.Inf(1)
+		}
+		return math.Abs(ys[i] - ys[i-1])
+	}
+	order := make([]int, len(front))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(step(b), step(a)) })
+	names, named := make([]string, len(front)), map[string]bool{}
+	for _, i := range order {
+		if name := shortName(front[i].Model); len(named) < most && !named[name] {
+			names[i], named[name] = clipTo(name, longest), true
+		}
+	}
+	return names
+}
+
 // describer gives the lines of a tooltip that say which run of a model it is.
 func (b *board) describer(t *tab) func(*model.Run) string {
-	labels := []func(*model.Run) string{b.data.Experiment}
-	for _, of := range []func(*model.Run) string{workloadOf, setupOf} {
+	var labels []func(*model.Run) string
+	for _, of := range []func(*model.Run) string{b.data.Experiment, setupOf, workloadOf} {
 		if varies(t.all, of) {
 			labels = append(labels, of)
 		}
@@ -197,9 +220,9 @@ func (b *board) coloring(t *tab) coloring {
 	return c
 }
 
-// split groups runs by colour, with grey first so that it lies beneath.
+// split groups runs in the order of their colours, grey last.
 func (c coloring) split(runs []*model.Run) [][]*model.Run {
-	color := func(run *model.Run) int { return c.colors[c.of(run)] }
+	color := func(run *model.Run) int { return cmp.Or(c.colors[c.of(run)], maxColors+1) }
 	groups := groupBy(runs, color)
 	slices.SortFunc(groups, func(a, b []*model.Run) int { return color(a[0]) - color(b[0]) })
 	return groups

@@ -145,6 +145,9 @@ func (f family) blocks(plotter boxPlotter) []report.Block {
 		blocks[0].Text += fmt.Sprintf(" The charts show the %d variants with the most pairs.", maxColors)
 		drawn = drawn[:maxColors]
 	}
+	if len(drawn) > 1 {
+		blocks = append(blocks, forEachPhase(drawn, func(ph phase) report.Block { return byVariant(ph, drawn) })...)
+	}
 	if len(f.comparisons) > 1 {
 		table := &report.Table{Columns: slices.Concat([]report.Column{variantColumn}, medianColumns, leftOutColumns)}
 		for _, c := range f.comparisons {
@@ -152,7 +155,8 @@ func (f family) blocks(plotter boxPlotter) []report.Block {
 		}
 		blocks = append(blocks, report.Block{Title: "Speedups by variant", Table: table})
 	}
-	return append(blocks, plotter.blocks(drawn)...)
+	rows := plotter.rows(drawn)
+	return append(blocks, forEachPhase(drawn, func(ph phase) report.Block { return plotter.byArchitecture(ph, drawn, rows) })...)
 }
 
 // verdict says what the comparisons found, and how many candidates they had to leave out.
@@ -183,7 +187,7 @@ func (f family) verdict() string {
 	}
 	accounting := ""
 	if leftOut != nil {
-		accounting = fmt.Sprintf(" Left out of %s: %s.", units.Count(candidates, "candidate"), listing(leftOut))
+		accounting = fmt.Sprintf(" This leaves out %s, of %s.", listing(leftOut), units.Count(candidates, "candidate"))
 	}
 	if pairs == 0 {
 		return fmt.Sprintf("There is nothing to compare: a run with %s needs a baseline, the same model and settings without it.%s", f.subject, accounting)
@@ -199,7 +203,7 @@ func (f family) verdict() string {
 	}
 	opening := clip(lead.Variant)
 	if len(f.comparisons) > 1 {
-		opening = fmt.Sprintf("Of %d variants, %s does best. It", len(f.comparisons), opening)
+		opening = fmt.Sprintf("Of %d variants, %s comes first. It", len(f.comparisons), opening)
 	}
 	var changes []string
 	for i, change := range []float64{prefill, decode} {

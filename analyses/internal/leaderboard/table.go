@@ -1,7 +1,6 @@
 package leaderboard
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -29,17 +28,17 @@ var mainMeasures = []model.Measure{
 
 // columns lists every column that some runs could have, in the order of the results.
 func (b *board) columns(runs []*model.Run) []column {
+	// Where workloads or setups tell the runs apart, a model or experiment that they all share gives up its room.
+	crowded := varies(runs, workloadOf) || varies(runs, setupOf)
+	main := map[string]bool{"model": !crowded || varies(runs, modelOf), "workload": varies(runs, workloadOf), "setup": varies(runs, setupOf)}
 	var columns []column
 	for _, label := range results.Labels {
 		of := func(run *model.Run) string { return *label.Of(run) }
-		columns = append(columns, column{
-			Column: label.Column, cell: textCells(of), core: label.Name != "setup",
-			main: label.Name == "model" || (label.Name == "workload" || label.Name == "setup") && varies(runs, of),
-		})
+		columns = append(columns, column{Column: label.Column, cell: textCells(of), core: label.Name != "setup", main: main[label.Name]})
 		if label.Name == "model" {
 			columns = append(columns, column{
 				Column: report.Column{Name: "experiment", Label: "Experiment", Help: "The configuration of the run."},
-				cell:   textCells(b.data.Experiment), core: true, main: true,
+				cell:   textCells(b.data.Experiment), core: true, main: !crowded || varies(runs, b.data.Experiment),
 			})
 		}
 	}
@@ -48,7 +47,7 @@ func (b *board) columns(runs []*model.Run) []column {
 	}
 	for _, setting := range b.data.Settings {
 		columns = append(columns, column{
-			Column: report.Column{Name: setting.Name, Label: setting.Name},
+			Column: report.Column{Name: setting.Name, Label: capitalise(strings.ReplaceAll(setting.Name, "_", " "))},
 			cell:   settingCells(setting.Values),
 		})
 	}
@@ -213,22 +212,31 @@ func (b *board) firstColumns(t *tab, columns []column) []string {
 		return rankingFirstColumns
 	}
 	chosen := func(name string) bool { return name == b.p.Text("x") || name == b.p.Text("y") }
-	onlyLabels := !slices.ContainsFunc(mainMeasures, func(m model.Measure) bool { return anyHas(t.all, m) })
+	noMainMeasure := !slices.ContainsFunc(mainMeasures, func(m model.Measure) bool { return anyHas(t.all, m) })
 	for _, c := range columns {
-		if c.main || chosen(c.Name) || onlyLabels && c.Unit != "" {
+		if c.main || chosen(c.Name) || noMainMeasure && c.Unit != "" {
 			names = append(names, c.Name)
 		}
+	}
+	// The score decides the order, so it stands where even a phone shows it.
+	if at := slices.Index(names, "score"); at > 1 {
+		names = slices.Insert(slices.Delete(names, at, at+1), 1, "score")
 	}
 	return names
 }
 
 // arrange puts the named columns first and hides the others.
 func arrange(columns []column, first []string) []column {
-	place := func(c column) uint { return uint(slices.Index(first, c.Name)) } // -1 wraps round to last
-	slices.SortStableFunc(columns, func(a, b column) int { return cmp.Compare(place(a), place(b)) })
 	for i := range columns {
 		columns[i].Hidden = !slices.Contains(first, columns[i].Name)
 	}
+	place := func(c column) int {
+		if c.Hidden {
+			return len(first)
+		}
+		return slices.Index(first, c.Name)
+	}
+	slices.SortStableFunc(columns, func(a, b column) int { return place(a) - place(b) })
 	return columns
 }
 

@@ -11,18 +11,30 @@ import (
 // maxLabelBytes bounds text from the data in charts and sentences. Tables keep all of it.
 const maxLabelBytes = 80
 
-func clip(text string) string {
-	if len(text) <= maxLabelBytes {
+func clip(text string) string { return clipTo(text, maxLabelBytes) }
+
+func clipTo(text string, end int) string {
+	if len(text) <= end {
 		return text
 	}
-	end := maxLabelBytes
 	for end > 0 && !utf8.RuneStart(text[end]) {
 		end--
 	}
 	return text[:end] + "…"
 }
 
-func capitalise(noun string) string { return strings.ToUpper(noun[:1]) + noun[1:] }
+func capitalise(noun string) string {
+	_, size := utf8.DecodeRuneInString(noun)
+	return strings.ToUpper(noun[:size]) + noun[size:]
+}
+
+// readable gives a short time in milliseconds, and any other value as it is.
+func readable(value float64, unit string) (float64, string) {
+	if unit == "s" && value < 1 {
+		return value * 1000, "ms"
+	}
+	return value, unit
+}
 
 // listing joins words as prose does: "a", "a and b", "a, b and c".
 func listing(words []string) string {

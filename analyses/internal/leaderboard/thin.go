@@ -16,7 +16,7 @@ const (
 
 // share gives one hardware its part of a budget of points, less what its axes and legends weigh.
 func (b *board) share(points int) int {
-	const overhead = 40
+	const overhead = 50
 	return points/len(b.tabs) - overhead
 }
 
