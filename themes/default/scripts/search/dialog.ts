@@ -64,6 +64,8 @@ export class SearchDialog {
 
     this.#field.addEventListener("input", () => this.#onInput());
     this.#field.addEventListener("keydown", (event) => this.#onKey(event));
+    // Otherwise the hidden field keeps the focus for a moment, and swallows the next "/".
+    this.#dialog.addEventListener("cancel", () => this.#field.blur());
     this.#more.addEventListener("click", () => void this.#showMore());
     this.#list.addEventListener("pointermove", ({ target }) => {
       const place = this.#options.findIndex((option) => option.contains(target as Node));
