@@ -28,15 +28,8 @@ func halves(blocks []report.Block, half bool) []report.Block {
 
 // valueAxis suits the largest value of some curves. Multiply each value by the factor.
 func (s *study) valueAxis(curves []curve) (axis chart.Axis, factor float64) {
-	largest := 0.0
-	for _, one := range curves {
-		for _, point := range one.points {
-			if isFinite(point.Value) {
-				largest = max(largest, math.Abs(point.Value))
-			}
-		}
-	}
-	unit, factor := s.readable(largest)
+	_, highest, _ := extremes(curves)
+	unit, factor := s.readable(highest.Value)
 	return chart.Axis{Name: s.title, Unit: unit}, factor
 }
 
@@ -46,7 +39,7 @@ func (s *study) seriesCharts() []report.Block {
 	return halves(s.blocks(c, len(groups), func(i int) drawing {
 		axis, factor := s.valueAxis(groups[i])
 		axis.Log = s.yLog
-		d := drawing{title: s.title + " by " + s.x, value: axis}
+		d := drawing{title: s.title + " by " + s.xName(), value: axis}
 		if s.panelTitle != "" {
 			d.title += ", " + s.panelTitle
 		}
@@ -107,7 +100,7 @@ func (s *study) comparisonCharts() []report.Block {
 	baseline := shorten(c.series[s.versus.baseline])
 	return halves(s.blocks(c, len(panels), func(i int) drawing {
 		d := drawing{value: chart.Axis{Name: "Ratio", Unit: unit}, rule: &chart.Rule{Label: "no change", At: noChange}}
-		d.captions = []string{fmt.Sprintf("Above 1, the candidate is better; %s values count as better.", s.better)}
+		d.captions = []string{fmt.Sprintf("Above 1 the candidate is better: its value is %s.", s.better)}
 		if unit == units.Percent {
 			d.value.Name, d.captions[0] = "Time saved", "Time saved is (1 − 1/ratio) × 100, so twice as fast saves 50%."
 		}

@@ -206,6 +206,3 @@ func (t *tally) count(test noiseTest) {
 		t.unproven++
 	}
 }
-
-// exceeds is a > b by more than rounding, so that a tie goes the same way on every processor.
-func exceeds(a, b float64) bool { return a-b > 1e-12*math.Abs(b) }

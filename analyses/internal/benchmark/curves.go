@@ -166,6 +166,13 @@ func (c *curveSet) offAxis(point model.Point) bool {
 	return c.xLog && c.xs.numbers != nil && c.xs.numbers[int(point.X)] <= 0
 }
 
+// needsLogAxis reports whether one line would press another flat against a linear axis.
+func (c *curveSet) needsLogAxis() bool {
+	const flatBelow = 0.01
+	lowest, highest, _ := extremes(c.curves)
+	return c.xs.numbers != nil && lowest.Value > 0 && c.lowestPeak().Value < flatBelow*highest.Value
+}
+
 // repeats gives the fewest and the most samples of a point that is drawn.
 func (c *curveSet) repeats() (fewest, most int) {
 	for _, one := range c.curves {

@@ -54,6 +54,14 @@ func (s *study) formatValue(value float64) string {
 
 func (s *study) xMeaning() formats.Meaning { return formats.Explain(s.data.Format, s.x) }
 
+// xName names x inside a title. A name that is ours, not the data's, loses its capital.
+func (s *study) xName() string {
+	if title := s.xMeaning().Title; !strings.HasPrefix(s.x, title) {
+		return strings.ToLower(title[:1]) + title[1:]
+	}
+	return s.x
+}
+
 func (s *study) xLabel(c *curveSet, x int) string {
 	if c.xs.numbers == nil {
 		return c.xs.labels[x]

@@ -21,6 +21,7 @@ const (
 	mostTicks      = 12
 	mostAnnotated  = 40 // points of a line that get whiskers and notes
 	fewestPerCurve = 12
+	crowdedHeight  = 420 // CSS pixels, for many lines
 )
 
 // A trace is one line or set of bars, before it is fitted to a chart.
@@ -71,9 +72,7 @@ func (s *study) blocks(c *curveSet, count int, draw func(i int) drawing) []repor
 		if d.tab != "" {
 			block.Tabs = []string{shorten(d.tab)}
 		}
-		if xy.Alt = d.alt; slices.ContainsFunc(xy.Series, func(s chart.Series) bool {
-			return slices.ContainsFunc(s.Y, isFinite) && slices.ContainsFunc(s.X, isFinite)
-		}) {
+		if xy.Alt = d.alt; slices.ContainsFunc(xy.Series, hasPoint) {
 			block.Chart = xy.Build()
 		} else {
 			block.Text, block.Caption = "No point can be drawn here.", ""
@@ -83,8 +82,15 @@ func (s *study) blocks(c *curveSet, count int, draw func(i int) drawing) []repor
 	return blocks
 }
 
+func hasPoint(series chart.Series) bool {
+	return slices.ContainsFunc(series.X, isFinite) && slices.ContainsFunc(series.Y, isFinite)
+}
+
 func (s *study) lines(c *curveSet, d *drawing, budget int) chart.XY {
 	xy := chart.XY{X: chart.Axis{Name: s.xMeaning().Title, Unit: s.xMeaning().Unit, Log: s.xLog}, Y: d.value}
+	if len(s.shown.series) > mostOverlaid {
+		xy.Height = crowdedHeight
+	}
 	perLine, thinned := max(budget/max(len(d.traces), 1), fewestPerCurve), false
 	for _, t := range d.traces {
 		t.marks = slices.DeleteFunc(t.marks, func(m mark) bool { return s.xLog && c.xs.numbers[m.x] <= 0 })

@@ -85,7 +85,7 @@ var params = param.Schema{
 		Help: "Shows a comparison as a factor, where above 1 is better, or as the percentage of time saved."},
 	{Name: "x_scale", Kind: param.Text, Choices: scales, Auto: "linear; log for nccl-tests", Level: param.Advanced,
 		Help: "The scale of the x axis."},
-	{Name: "y_scale", Kind: param.Text, Choices: scales, Auto: "linear",
+	{Name: "y_scale", Kind: param.Text, Choices: scales, Auto: "linear; log for a table's columns of very different size",
 		Help: "The scale of the values."},
 	{Name: "emphasis", Kind: param.TextList, Auto: "sums drawn with their parts", Level: param.Advanced,
 		Help: "The series to draw bold."},

@@ -67,6 +67,14 @@ func TestLogAxesSayWhatTheyLeaveOut(t *testing.T) {
 	wantNotices(t, runText(t, "n,a\n0,1.5\n1,0\n2,3\n", "x_scale = 'log'\ny_scale = 'log'"), "1 point where n is 0 or less", "1 value of 0 or less")
 }
 
+func TestOnlyGuessedColumnsGetALogAxis(t *testing.T) {
+	for keys, want := range map[string]string{"": "log", "series = { a = 'a', b = 'b' }": "linear"} {
+		if got := runText(t, "n,a,b\n1,0.5,900\n2,1,800\n", keys).Settled.Get("y_scale"); got != want {
+			t.Errorf("with %q the scale is %v, want %s", keys, got, want)
+		}
+	}
+}
+
 func TestSlipsInLabelsAreNoticed(t *testing.T) {
 	wantNotices(t, runText(t, "impl,n,ms\na,1,1.5\na,2,2\nA,l6,3\n", "x = 'n'\ny = 'ms'\nseries_by = 'impl'"), `"l6" is not a number`, "differ only in case")
 }

@@ -117,6 +117,11 @@ func (f *frame) derive(entries param.Table) error {
 		return diag.Key("derive", "derive has %d entries; the limit is %d", len(entries), maxFormulas)
 	}
 	for _, entry := range entries {
+		if entry.Key == fileColumn {
+			return diag.Entry("derive", entry.Key, "derive cannot replace the column %s; choose another name", fileColumn)
+		}
+		// Unset keys are still chosen by the column that this one replaces.
+		f.used[entry.Key] = true
 		parsed, err := f.measures("derive", param.Table{entry})
 		if err != nil {
 			return err

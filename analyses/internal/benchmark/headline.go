@@ -11,35 +11,10 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// A found point carries the curve that it is on.
-type found struct {
-	*curve
-	model.Point
-}
-
-// extremes gives the smallest and the largest value, and how many there are.
-func (c *curveSet) extremes() (lowest, highest found, count int) {
-	lowest.Value, highest.Value = math.NaN(), math.NaN()
-	for i := range c.curves {
-		for _, point := range c.curves[i].points {
-			if math.IsNaN(point.Value) {
-				continue
-			}
-			if count++; count == 1 || exceeds(lowest.Value, point.Value) {
-				lowest = found{&c.curves[i], point}
-			}
-			if count == 1 || exceeds(point.Value, highest.Value) {
-				highest = found{&c.curves[i], point}
-			}
-		}
-	}
-	return lowest, highest, count
-}
-
 // answer sets the values, the figures and the sentence. Without a baseline the values of a
 // comparison are missing rather than 0, so that a gate which compares nothing cannot pass.
 func (s *study) answer(r *report.Report) {
-	lowest, highest, count := s.shown.extremes()
+	lowest, highest, count := extremes(s.shown.curves)
 	r.Set("peak", highest.Value, s.unit)
 	r.Set("lowest", lowest.Value, s.unit)
 	if s.versus == nil {
@@ -87,6 +62,9 @@ func (s *study) leadWithValues(r *report.Report, lowest, highest found, count in
 		lead(s.title, highest)
 	case s.better == model.Higher:
 		lead("Peak", highest)
+		if len(s.shown.curves) > 1 {
+			lead("Lowest peak", s.shown.lowestPeak())
+		}
 		s.leadWithHalfPeak(r, highest)
 	default:
 		lead("Lowest", lowest)
@@ -95,7 +73,7 @@ func (s *study) leadWithValues(r *report.Report, lowest, highest found, count in
 	r.Lead(report.Figure{Label: "Points", Value: count, Detail: fmt.Sprintf("in %d series", len(s.shown.series))})
 	statistic := ""
 	if fewest, most := s.shown.repeats(); most > 1 {
-		statistic = " (" + string(s.aggregate) + " of the repeats)"
+		statistic = ", by the " + string(s.aggregate)
 		figure := report.Figure{Label: "Repeats", Value: most, Detail: "at each point"}
 		if fewest < most {
 			figure.Value, figure.Detail = fewest, "to "+units.Format(float64(most), "")+" at a point"
@@ -108,7 +86,7 @@ func (s *study) leadWithValues(r *report.Report, lowest, highest found, count in
 	case s.data.Format == formats.Hyperfine && s.x == "command" && len(s.shown.curves) == 1 && s.better == model.Lower:
 		r.Summary = s.raceSummary(lowest)
 	case s.better == model.Higher:
-		r.Summary = fmt.Sprintf("%s peaks at %s%s, for %s.", s.title, s.formatValue(highest.Value), statistic, s.locate(highest))
+		r.Summary = fmt.Sprintf("%s peaks at %s (%s)%s.", s.title, s.formatValue(highest.Value), s.locate(highest), statistic)
 	default:
 		r.Summary = fmt.Sprintf("%s runs from %s for %s to %s for %s%s.", s.title,
 			s.formatValue(lowest.Value), s.locate(lowest), s.formatValue(highest.Value), s.locate(highest), statistic)
@@ -206,7 +184,7 @@ func (s *study) comparisonSummary(t tally, candidate int) string {
 	text := fmt.Sprintf("%s is %s as %s as %s", name, formatRatio(t.geomean), quality, baseline)
 	if saved, unit := s.gain(t.geomean); unit == units.Percent {
 		direction := map[bool]string{true: "less", false: "more"}[saved >= 0]
-		text = fmt.Sprintf("%s takes %s %s time than %s (%s as %s)", name, units.Fixed(math.Abs(saved), unit, 1), direction, baseline, formatRatio(t.geomean), quality)
+		text = fmt.Sprintf("%s takes %s %s time than %s (%s as %s)", name, units.Format(math.Abs(saved), unit), direction, baseline, formatRatio(t.geomean), quality)
 	}
 	if t.compared > 1 {
 		text += " over " + units.Count(t.compared, "point")

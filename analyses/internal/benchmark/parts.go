@@ -86,14 +86,14 @@ func (s *study) partsCharts() []report.Block {
 	}
 	blocks := s.blocks(c, len(all), func(i int) drawing {
 		b := all[i]
-		sums := &curveSet{}
+		var sums []curve
 		for _, other := range all {
 			if other.group == b.group {
-				sums.curves = append(sums.curves, other.curve)
+				sums = append(sums, other.curve)
 			}
 		}
-		axis, factor := s.valueAxis(sums.curves)
-		if _, highest, _ := sums.extremes(); len(sums.curves) > 1 && highest.Value > 0 && s.partsAddUp() {
+		axis, factor := s.valueAxis(sums)
+		if _, highest, _ := extremes(sums); len(sums) > 1 && highest.Value > 0 && s.partsAddUp() {
 			axis.Max = new(roundUp(highest.Value * factor))
 		}
 		d := drawing{title: "Parts of " + shorten(c.series[b.series]), value: axis, stacked: true}

@@ -16,6 +16,7 @@ type plan struct {
 	x, seriesBy, groupBy string
 	measures             []measure
 	wide                 bool // the measures are the entries of series, not y
+	guessed              bool // they were picked from a plain table
 	// suspects are the columns in which rows that share a point should not differ.
 	suspects []string
 
@@ -52,7 +53,7 @@ func newPlan(p param.Set, d *dataset, f *frame) (*plan, error) {
 		return nil, pl.problems
 	}
 	for _, name := range []string{pl.x, pl.seriesBy, pl.groupBy} {
-		f.used[name] = f.used[name] || f.values[name] == nil
+		f.used[name] = true
 	}
 	pl.aggregate = model.Aggregate(f.aggregate)
 	pl.xLog = p.Text("x_scale") == "log" || !p.Has("x_scale") && d.Format == formats.NCCL && (pl.x == "size" || pl.x == "count")
@@ -166,17 +167,17 @@ func (f *frame) namesSeveralTests() bool {
 
 func (pl *planner) fillForTable() {
 	f := pl.frame
-	guessing := pl.measures == nil
+	pl.guessed = pl.measures == nil
 	if pl.x == "" {
 		pl.x = cmp.Or(
 			pl.pick(func(name string) bool { return f.varies(name) && f.isNumeric(name) }),
 			pl.pick(f.varies), pl.pick(func(string) bool { return true }), fileColumn)
 		pl.suspects = slices.Clone(pl.data.Parameters)
 	}
-	if guessing {
+	if pl.guessed {
 		pl.guessMeasures()
 	}
-	if pl.filesCanBeSeries() && (pl.baselineIsFile() || guessing || pl.data.Distinct && !pl.wide) {
+	if pl.filesCanBeSeries() && (pl.baselineIsFile() || pl.guessed || pl.data.Distinct && !pl.wide) {
 		// A baseline that is no file is one of the measures, which must then stay the series.
 		if !pl.wide || pl.baselineIsFile() || !pl.p.Has("baseline") {
 			pl.seriesBy = fileColumn
@@ -184,7 +185,7 @@ func (pl *planner) fillForTable() {
 			pl.groupBy = fileColumn
 		}
 	}
-	if guessing {
+	if pl.guessed {
 		divider := pl.pick(func(name string) bool { return !f.isNumeric(name) && f.splits(pl.x, name) })
 		if !pl.wide && pl.seriesBy == "" && !pl.p.Has("series_by") {
 			pl.seriesBy = divider
@@ -229,6 +230,9 @@ func (pl *planner) describe() {
 		pl.title = pl.measures[0].label
 	}
 	if _, isTime := timeStep(pl.unit); isTime {
+		if pl.title == pl.unit {
+			pl.title = ""
+		}
 		pl.title = cmp.Or(pl.title, "Time")
 		pl.directed = true
 	}

@@ -187,7 +187,7 @@ func (s *study) settle(r *report.Report) {
 func (s *study) hint(r *report.Report) {
 	var columns, numeric []string
 	for _, name := range slices.Concat(s.frame.usedColumns(), s.frame.derivedNames()) {
-		if strings.HasPrefix(name, formats.StandIn("")) && !formats.IsTable(s.data.Format) {
+		if slices.Contains(columns, name) || strings.HasPrefix(name, formats.StandIn("")) && !formats.IsTable(s.data.Format) {
 			continue
 		}
 		if columns = append(columns, name); s.frame.isNumeric(name) && name != s.x {

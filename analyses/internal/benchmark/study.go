@@ -44,6 +44,9 @@ func newStudy(p param.Set, d *dataset) (s *study, err error) {
 			return nil, err
 		}
 	}
+	if s.guessed && !p.Has("y_scale") {
+		s.yLog = s.curves.needsLogAxis()
+	}
 	s.mixed = s.curves.mixedParameters()
 	s.versus, err = newComparison(p, d, s.curves)
 	return s, errors.Join(err, s.chooseBold())

@@ -3,6 +3,7 @@ package tabular
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/shardbook/shardbook/analyses/diag"
@@ -44,7 +45,7 @@ func (b *Builder) Float(column string, value float64) {
 }
 
 // Table ends the building. Numbers given as text are read with a decimal point.
-func (b *Builder) Table() (*Table, error) { return b.finish("point", true) }
+func (b *Builder) Table() (*Table, error) { return b.finish("point", point) }
 
 func (b *Builder) set(column *Column, cell []byte) {
 	if b.err == nil {
@@ -59,6 +60,25 @@ func (b *Builder) column(name string) *Column {
 		b.byName[name] = column
 	}
 	return column
+}
+
+const rowsToEstimateFrom = 500
+
+// reserve makes room for delimited text of this size, if it goes on as it began.
+// Growing every column step by step would allocate several times as much.
+func (b *Builder) reserve(size int) {
+	read := 0
+	for _, column := range b.table.columns {
+		read += len(column.text) + len(column.ends)
+	}
+	times := size / read
+	if checkSize(times*b.table.rows, len(b.table.columns)) != nil {
+		return
+	}
+	for _, column := range b.table.columns {
+		column.text = slices.Grow(column.text, times*len(column.text))
+		column.ends = slices.Grow(column.ends, times*len(column.ends))
+	}
 }
 
 func (b *Builder) fits(rows, columns int) bool {
@@ -83,7 +103,7 @@ func checkSize(rows, columns int) error {
 }
 
 // finish settles the decimal mark of each column.
-func (b *Builder) finish(decimal string, pointIsUsual bool) (*Table, error) {
+func (b *Builder) finish(decimal string, usual mark) (*Table, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
@@ -98,7 +118,9 @@ func (b *Builder) finish(decimal string, pointIsUsual bool) (*Table, error) {
 		}
 	}
 	for i, column := range t.columns {
-		column.marks = []mark{settle(decimal, inColumn[i], inFile, pointIsUsual)}
+		if column.marks == nil {
+			column.marks = []mark{settle(decimal, inColumn[i], inFile, usual)}
+		}
 	}
 	return t, nil
 }

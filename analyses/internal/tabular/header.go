@@ -3,6 +3,7 @@ package tabular
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -33,6 +34,9 @@ func sniff(head []byte, expect []string) layout {
 		rows := sketchRows(head, delimiter, expect)
 		at := findHeader(rows)
 		if at < 0 {
+			if len(rows) > 0 && rows[0].width > 1 && !rows[0].comment {
+				oneColumn = layout{} // it has columns, but no header
+			}
 			continue
 		}
 		found := layout{delimiter: delimiter, headerLine: rows[at].line, expected: rows[at].expected}
@@ -70,6 +74,8 @@ type sketch struct {
 	line, width, extent       int
 	filled, numbers, expected int
 	comment                   bool
+	// measured says that the numbers cannot be headings, which are whole or at least in order.
+	measured bool
 }
 
 func sketchRows(head []byte, delimiter byte, expect []string) []sketch {
@@ -85,17 +91,19 @@ func sketchRows(head []byte, delimiter byte, expect []string) []sketch {
 			continue
 		}
 		row := sketch{line: r.line, width: len(r.cells), extent: extent(r.cells), comment: startsComment(r.cells[0])}
+		var numbers []float64
 		for _, cell := range r.cells {
 			if len(cell) == 0 {
 				continue
 			}
 			row.filled++
-			if _, outcome := parseFloat(cell, point); outcome == fine {
-				row.numbers++
+			if value, outcome := parseFloat(cell, point); outcome == fine {
+				numbers, row.measured = append(numbers, value), row.measured || value != math.Trunc(value)
 			} else if len(expect) > 0 && expected[Fold(string(cell))] {
 				row.expected++
 			}
 		}
+		row.numbers, row.measured = len(numbers), row.measured && (len(numbers) == 1 || !slices.IsSorted(numbers))
 		if rows = append(rows, row); !row.comment {
 			counted++
 		}
@@ -138,7 +146,7 @@ func findHeader(rows []sketch) int {
 	case at > 0 && rows[at].numbers > 0 && rows[at-1].numbers == 0 && rows[at-1].width > 1 && rows[at-1].filled > 1 &&
 		(!rows[at-1].comment || rows[at-1].width == rows[at].width):
 		return at - 1 // a header written as a comment, or one that is too short for its rows
-	case rows[at].numbers == rows[at].filled:
+	case rows[at].numbers == rows[at].filled || rows[at].measured:
 		return -1
 	}
 	return at

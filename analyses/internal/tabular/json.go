@@ -48,7 +48,7 @@ func parseJSON(file string, text []byte, options Options) (*Table, error) {
 		}
 		p.take(',')
 	}
-	return p.finish(options.Decimal, true)
+	return p.finish(options.Decimal, point)
 }
 
 // ParseUnder loads the objects listed under one key of a JSON object, as in {"results": […]},
@@ -67,7 +67,7 @@ func ParseUnder(file string, text []byte, key string, options Options) (*Table, 
 			}
 		})
 	}
-	return p.finish(options.Decimal, true)
+	return p.finish(options.Decimal, point)
 }
 
 func (p *jsonParser) currentLine() int {
@@ -161,6 +161,7 @@ func (p *jsonParser) value(depth int, keep bool) {
 		return
 	}
 	var cell []byte
+	bare := false
 	switch p.peek() {
 	case '{':
 		p.at++
@@ -176,10 +177,14 @@ func (p *jsonParser) value(depth int, keep bool) {
 	case '"':
 		cell = trim(p.quoted())
 	default:
-		cell = p.bare()
+		cell, bare = p.bare(), true
 	}
 	if keep && p.err == nil {
-		p.set(p.pathColumn(), cell)
+		column := p.pathColumn()
+		// JSON's own numbers have a decimal point, whatever its strings or the author say.
+		if p.set(column, cell); bare && column != nil && column.marks == nil && bytes.IndexByte(cell, '.') >= 0 {
+			column.marks = []mark{point}
+		}
 	}
 }
 

@@ -20,11 +20,15 @@ const (
 	pointAssumed mark = 4             // 1.234 is about one; 1,234 is refused
 )
 
+// usualMark is the decimal mark that mostly goes with a delimiter.
+func usualMark(delimiter byte) mark {
+	return map[byte]mark{',': point, ';': comma}[delimiter]
+}
+
 // settle picks a column's mark from the author's word, then from the numbers that can be read
-// only one way, in the column and in the whole file. Where the format itself suggests a decimal
-// point, a "0,1" in another column is more likely a list of devices than a reason to read 1.234
-// as a thousand, so that case is refused.
-func settle(decimal string, column, file mark, pointIsUsual bool) mark {
+// only one way, in the column and in the whole file. Another column cannot overrule the usual
+// mark: its "0,1" may be a list of devices and its 2.1 a version, so that case is refused.
+func settle(decimal string, column, file, usual mark) mark {
 	switch {
 	case decimal == "point":
 		return point
@@ -34,9 +38,9 @@ func settle(decimal string, column, file mark, pointIsUsual bool) mark {
 		return column
 	case column == mixed:
 		return unsure
-	case file == point || file == comma && !pointIsUsual:
+	case file == point && usual != comma, file == comma && usual != point:
 		return file
-	case pointIsUsual && file != comma:
+	case file == point, usual == point && file != comma:
 		return pointAssumed
 	}
 	return unsure

@@ -210,7 +210,7 @@ func (r *Reader) findMarks() bool {
 		}
 	}
 	for i, inColumn := range r.marks {
-		r.marks[i] = settle(r.options.Decimal, inColumn, inFile, r.delimiter == ',')
+		r.marks[i] = settle(r.options.Decimal, inColumn, inFile, usualMark(r.delimiter))
 	}
 	return true
 }

@@ -54,11 +54,14 @@ func Parse(name string, text []byte, options Options) (*Table, error) {
 		for i, column := range b.table.columns {
 			column.set(b.table.rows-1, r.cells[i])
 		}
+		if b.table.rows == rowsToEstimateFrom {
+			b.reserve(len(text))
+		}
 	}
 	if r.err != nil {
 		return nil, r.err
 	}
-	return b.finish(options.Decimal, r.delimiter == ',')
+	return b.finish(options.Decimal, usualMark(r.delimiter))
 }
 
 // Len counts the rows.

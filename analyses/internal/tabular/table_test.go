@@ -82,17 +82,18 @@ func TestEverySpellingGivesTheSameTable(t *testing.T) {
 
 func TestShapes(t *testing.T) {
 	for text, want := range map[string]string{
-		"ms\n1,5\n2,5\n":                    "ms=1.5,2.5",
-		"a,b\n1.234,2\n":                    "a=1.234 b=2",
-		",a,a\n0,1,2\n":                     "column1=0 a=1 a2=2",
-		"batch,1,2\nx,3,4\n":                "batch=x 1=3 2=4",
-		"a,b\nx,y\nz,w\n":                   "a=x,z b=y,w",
-		"a,b\n\"x\n\"\"y\"\"\",5\" disk\n":  "a=x\n\"y\" b=5\" disk",
-		"n,ms\n1,2\nTotal,2\n":              "n=1 ms=2",
-		"step,ms\nfwd,2\ntotal,2\n":         "step=fwd,total ms=2,2",
-		"| a | b |\n|---|--:|\n| x | 1 |\n": "column1= a=x b=1 column4=",
-		"```json\n// note\n{\"a\": 1}\n```": "a=1",
-		"a,b\n":                             "a= b=",
+		"ms\n1,5\n2,5\n":                                     "ms=1.5,2.5",
+		"a,b\n1.234,2\n":                                     "a=1.234 b=2",
+		",a,a\n0,1,2\n":                                      "column1=0 a=1 a2=2",
+		"batch,1,2\nx,3,4\n":                                 "batch=x 1=3 2=4",
+		"a,b\nx,y\nz,w\n":                                    "a=x,z b=y,w",
+		"a,b\n\"x\n\"\"y\"\"\",5\" disk\n":                   "a=x\n\"y\" b=5\" disk",
+		"n,ms\n1,2\nTotal,2\n":                               "n=1 ms=2",
+		"step,ms\nfwd,2\ntotal,2\n":                          "step=fwd,total ms=2,2",
+		"| a | b |\n|---|--:|\n| x | 1 |\n":                  "column1= a=x b=1 column4=",
+		"```json\n// note\n{\"a\": 1}\n```":                  "a=1",
+		`{"gpus": "0,1", "ms": 1.234}`:                       "gpus=0.1 ms=1.234",
+		"a,b\n":                                              "a= b=",
 		`{"a":{"b":1,"c":{"d":[1, {"e":2}]}},"f":-Infinity}`: `ab=1 acd=[1, {"e":2}] f=-Inf`,
 	} {
 		t.Run(text, func(t *testing.T) { wantTable(t, mustRead(t, text), want) })
@@ -106,6 +107,8 @@ func TestBadFilesNameTheLineAndTheCure(t *testing.T) {
 		"a,b\n1,2\n3\n4,5\n":              "a.csv:3: the header on line 1 has 2 cells, but this row has 1",
 		"a,b\nx,1,5\ny,2,5\n":             "a.csv:2: the header on line 1 has 2 cells, but this row has 3",
 		"a,b\n1,2\n\"x,3\n\"y\",4\n":      "a.csv:3: a quote opens",
+		"a,1.5\nb,2.5\n":                  "has no header",
+		"torch;ms\n2.1;1,234\n":           "can be read two ways",
 		"a;b\nx;1,234\n":                  `a.csv:2: "1,234" in column "b" can be read two ways`,
 		"a\tb\nx\t1.234\n":                `decimal = "comma"`,
 		"gpus,ms\n\"0,1\",1.234\n":        "can be read two ways",
