@@ -56,8 +56,8 @@ func (r *run) allocated() bool { return r.MemoryKind == "allocated" }
 func (r *run) estimate(c *calibration) *Estimate {
 	s := r.scenario
 	s.Cluster.GPU, _ = c.gpu(r.Params.GPU)
-	stage := newStage(s, c, r.pipeline)
-	return stage.estimate(r.groups)
+	stage := newStage(s, c, r.pipeline, r.groups)
+	return stage.estimate()
 }
 
 func measuredRuns(t *testing.T) []*run {

@@ -39,20 +39,20 @@ func (s Scenario) Estimate() (*Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	stage := newStage(s, &calibrated, pipeline)
-	return stage.estimate(groupsOf(ranks)), nil
+	stage := newStage(s, &calibrated, pipeline, groupsOf(ranks))
+	return stage.estimate(), nil
 }
 
-func (s *stage) estimate(g groups) *Estimate {
-	layer := s.layerCompute()
-	tp, cp, ep := s.layerTraffic(g, layer.Total())
+func (s *stage) estimate() *Estimate {
+	g, layer := s.groups, s.layerCompute()
+	tp, cp, ep := s.layerTraffic(layer)
 	layer.TP, layer.CP, layer.EP = tp.exposed, cp.exposed, ep.exposed
 	layer.Launch = max(0, launchSeconds*s.passes/3-layer.Total())
-	sharding := s.layerSharding(g, layer.Total())
+	sharding := s.layerSharding(layer.Total())
 	layer.DP = sharding.exposed
 
 	layers := s.layers * layer.Total()
-	sends, sync := s.stageSends(g, layers), s.gradientSync(g, layers)
+	sends, sync := s.stageSends(layers), s.gradientSync(layers)
 	microbatch := layers + sends.exposed
 	// Where the layers do not divide evenly, the last stage is the one that gets a layer less.
 	head := max(0, s.headSeconds()-when(s.Model.Layers%s.Layout.PP != 0, layer.Total()))

@@ -3,17 +3,23 @@ package plan
 import (
 	"fmt"
 	"strings"
+
+	"github.com/shardbook/shardbook/analyses/topology"
 )
 
 // MegatronFlags gives the arguments of Megatron-LM's pretrain_gpt.py for the shape, layout and
 // batch, each flag with its value. Data, tokenizer and optimizer settings are the caller's to add,
 // and no flag chooses a strategy other than 1F1B, plain or interleaved.
 func (e *Estimate) MegatronFlags() []string {
+	ranks, err := e.Scenario.Ranks()
+	if err != nil {
+		return nil // only an Estimate made by hand has no placement
+	}
 	var f flags
 	f.model(e.Scenario)
 	f.experts(e.Scenario.Model)
-	f.layout(e)
-	f.tuning(e.Scenario)
+	f.layout(e, ranks)
+	f.tuning(e.Scenario, ranks)
 	return f
 }
 
@@ -78,7 +84,7 @@ func (f *flags) experts(model Shape) {
 	f.set(true, "moe-grouped-gemm")
 }
 
-func (f *flags) layout(e *Estimate) {
+func (f *flags) layout(e *Estimate, ranks *topology.Layout) {
 	s, l := e.Scenario, e.Scenario.Layout
 	f.add("tensor-model-parallel-size", l.TP)
 	f.add("pipeline-model-parallel-size", l.PP)
@@ -87,7 +93,7 @@ func (f *flags) layout(e *Estimate) {
 	f.addIf(l.CP > 1, "context-parallel-size", l.CP)
 	f.addIf(l.EP > 1, "expert-model-parallel-size", l.EP)
 	f.set(s.SequenceParallel, "sequence-parallel")
-	if ranks, err := s.Ranks(); err == nil && l.PP > 1 && e.DP > 1 {
+	if l.PP > 1 && e.DP > 1 {
 		f.set(strings.Index(ranks.Order(), "pp") < strings.Index(ranks.Order(), "dp"), "use-tp-pp-dp-mapping")
 	}
 	f.add("micro-batch-size", l.MicroBatch)
@@ -116,7 +122,7 @@ func unevenStages(layers, stages int) string {
 		run(short-firstShort-1, most-1) + stage(most-1) + `L"`
 }
 
-func (f *flags) tuning(s Scenario) {
+func (f *flags) tuning(s Scenario, ranks *topology.Layout) {
 	l, overlap := s.Layout, s.Overlap > 0
 	f.set(true, "bf16")
 	f.set(s.GradientBytes == 2, "grad-reduce-in-bf16")
@@ -132,5 +138,5 @@ func (f *flags) tuning(s Scenario) {
 	}
 	f.set(overlap, "overlap-grad-reduce")
 	f.set(overlap && l.ZeRO > 0, "overlap-param-gather")
-	f.set(overlap && s.SequenceParallel, "tp-comm-overlap")
+	f.set(overlap && s.SequenceParallel && !ranks.CrossesNodes(topology.TP), "tp-comm-overlap")
 }

@@ -176,14 +176,14 @@ func (s *search) try(scenario Scenario, g groups) {
 		return
 	}
 	// Most layouts do not fit, and need no timing.
-	stage := newStage(scenario, &calibrated, run.pipeline)
+	stage := newStage(scenario, &calibrated, run.pipeline, g)
 	required := max(stage.memory(true).Required(), stage.memory(false).Required())
 	if required <= scenario.Cluster.GPU.MemoryGiB*gib {
-		s.Fitting = append(s.Fitting, stage.estimate(g))
+		s.Fitting = append(s.Fitting, stage.estimate())
 		return
 	}
 	if s.tooLarge.Count++; s.NearestMiss == nil || roughly(required) < roughly(s.NearestMiss.Required()) {
-		s.NearestMiss, s.tooLarge.Example = stage.estimate(g), scenario.Layout
+		s.NearestMiss, s.tooLarge.Example = stage.estimate(), scenario.Layout
 	}
 }
 

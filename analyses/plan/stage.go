@@ -7,6 +7,7 @@ type stage struct {
 	Scenario
 	*calibration
 	pipeline
+	groups groups
 
 	tokens float64
 	tp     float64
@@ -20,11 +21,11 @@ type stage struct {
 	layerShare      share
 }
 
-func newStage(s Scenario, c *calibration, p pipeline) stage {
+func newStage(s Scenario, c *calibration, p pipeline, g groups) stage {
 	l, layers := s.Layout, s.stageLayers()
 	repeats := when(l.Recompute == RecomputeFull, 1.0)
 	built := stage{
-		Scenario: s, calibration: c, pipeline: p,
+		Scenario: s, calibration: c, pipeline: p, groups: g,
 		tokens:      float64(l.MicroBatch) * float64(s.SeqLen) / float64(l.CP),
 		tp:          float64(l.TP),
 		streamSplit: float64(max(1, when(s.SequenceParallel, l.TP))),
@@ -89,7 +90,7 @@ func (s *stage) ends(first bool) (embedding, head bool) {
 
 func (s *stage) gpuShare(first bool) share {
 	embedding, head := s.ends(first)
-	tables := when(embedding, 1.0) + when(head && !(embedding && s.Model.TiedEmbeddings), 1.0)
+	tables := when(embedding, 1.0) + when(head, 1.0) - when(embedding && head && s.Model.TiedEmbeddings, 1.0)
 	// DualPipe feeds the pipeline from both ends, so that each GPU holds two stages.
 	layers := s.layers + when(s.Strategy == schedule.DualPipe, s.layers)
 	layer := s.layerShare

@@ -84,58 +84,60 @@ func (s *stage) allToAll(g group, tensor float64) transfer {
 // tpCollectives counts a layer's ring passes: two around attention and two around the MLP, each way.
 const tpCollectives = 8
 
-// overlapsTP needs sequence parallelism, whose gathers can be cut up along with the matrix products.
-func (s *stage) overlapsTP() bool { return s.Overlap > 0 && s.SequenceParallel }
+// overlapsTP needs sequence parallelism, whose gathers can be cut up along with the matrix products,
+// and GPUs that can write into each other's memory.
+func (s *stage) overlapsTP() bool {
+	return s.Overlap > 0 && s.SequenceParallel && !s.groups.tp.crossesNodes
+}
 
-// layerTraffic gives one layer's exchanges for one micro-batch, which share one window to hide in.
-func (s *stage) layerTraffic(g groups, window float64) (tp, cp, ep transfer) {
-	hide := func(t transfer, share float64) transfer {
-		t = t.behind(window, share)
-		window -= t.seconds - t.exposed
-		return t
-	}
+// layerTraffic gives one layer's exchanges for one micro-batch, and what each can hide behind:
+// cp behind attention, and tp and then ep behind the rest.
+func (s *stage) layerTraffic(compute Time) (tp, cp, ep transfer) {
 	directions := 2 + s.repeats
 	mlpCopies := s.blend(1, float64(s.Model.Experts.PerToken+min(1, s.Model.Experts.SharedFFN)))
-	tp = s.ring(g.tp, s.streamTensor()*(1+mlpCopies)/2).times(tpCollectives / 2 * directions)
+	tp = s.ring(s.groups.tp, s.streamTensor()*(1+mlpCopies)/2).times(tpCollectives / 2 * directions)
 	// The backward pass sends the keys and values again, and their gradients.
-	cp = s.ring(g.cp, s.keyValueBytes()*s.tokens*g.cp.size).times(s.passes)
-	ep = s.allToAll(g.ep, float64(s.Model.Experts.PerToken)*s.streamTensor()/s.streamSplit).times(2 * directions * s.sparseShare)
-	return hide(tp, when(s.overlapsTP(), s.Overlap)), hide(cp, s.Overlap), hide(ep, s.Overlap)
+	cp = s.ring(s.groups.cp, s.keyValueBytes()*s.tokens*s.groups.cp.size).times(s.passes)
+	ep = s.allToAll(s.groups.ep, float64(s.Model.Experts.PerToken)*s.streamTensor()/s.streamSplit).times(2 * directions * s.sparseShare)
+	rest := compute.Total() - compute.Attention
+	tp = tp.behind(rest, when(s.overlapsTP(), s.Overlap))
+	return tp, cp.behind(compute.Attention, s.Overlap), ep.behind(rest-(tp.seconds-tp.exposed), s.Overlap)
 }
 
 // amongCopies is one ring pass of parameters or their gradients, among the GPUs that hold the same ones.
-func (s *stage) amongCopies(g groups, held share, bytesEach float64) transfer {
-	common := s.ring(g.dp, bytesEach*held.common)
+func (s *stage) amongCopies(held share, bytesEach float64) transfer {
+	common := s.ring(s.groups.dp, bytesEach*held.common)
 	if held.experts == 0 {
 		return common
 	}
-	return common.plus(s.ring(g.edp, bytesEach*held.experts))
+	return common.plus(s.ring(s.groups.edp, bytesEach*held.experts))
 }
 
 // layerSharding is what ZeRO adds to each layer and micro-batch: stage 2 scatters the gradients,
 // and stage 3 also gathers the weights for each direction.
-func (s *stage) layerSharding(g groups, window float64) transfer {
+func (s *stage) layerSharding(window float64) transfer {
 	passes := [...]float64{2: 1, 3: 3}[s.Layout.ZeRO]
-	return s.amongCopies(g, s.layerShare, valueBytes).times(passes).behind(window, max(s.Overlap, UsualOverlap))
+	return s.amongCopies(s.layerShare, valueBytes).times(passes).behind(window, max(s.Overlap, UsualOverlap))
 }
 
 // gradientSync is the data-parallel exchange that comes once a step.
-func (s *stage) gradientSync(g groups, microbatchSeconds float64) transfer {
+func (s *stage) gradientSync(microbatchSeconds float64) transfer {
 	held := s.gpuShare(true)
-	scatter, gather := s.amongCopies(g, held, float64(s.GradientBytes)), s.amongCopies(g, held, valueBytes)
+	scatter, gather := s.amongCopies(held, float64(s.GradientBytes)), s.amongCopies(held, valueBytes)
 	sync := [...]transfer{0: scatter.times(2), 1: scatter.plus(gather), 2: gather, 3: {}}[s.Layout.ZeRO]
 	// Gradients are final only in the last micro-batch; each earlier chunk's are a round of pp sooner.
 	chunks := float64(s.Layout.VirtualStages)
-	return sync.behind(microbatchSeconds*(1+g.pp.size*(chunks-1))/chunks, s.Overlap)
+	return sync.behind(microbatchSeconds*(1+s.groups.pp.size*(chunks-1))/chunks, s.Overlap)
 }
 
 // stageSends is one micro-batch's activations forward and gradients back, split over the tp ranks.
 // With one stage on a GPU, it has nothing else to do while it waits.
-func (s *stage) stageSends(g groups, window float64) transfer {
+func (s *stage) stageSends(window float64) transfer {
 	chunks, rate := float64(s.Layout.VirtualStages), s.linkRate()
-	if g.pp.crossesNodes {
+	if s.groups.pp.crossesNodes {
 		rate = s.networkRate()
 	}
-	bytes := when(g.pp.size > 1, 2*chunks*s.streamTensor()/s.tp)
-	return transfer{bytes: bytes, seconds: bytes / rate}.behind(window, when(chunks > 1 || s.Strategy.Overlaps(), s.Overlap))
+	bytes := s.streamTensor() / s.tp
+	sends := transfer{bytes: bytes, seconds: bytes/rate + s.round}.times(when(s.Layout.PP > 1, 2*chunks))
+	return sends.behind(window, when(chunks > 1 || s.Strategy.Overlaps(), s.Overlap))
 }
