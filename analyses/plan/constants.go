@@ -25,9 +25,9 @@ type calibration struct {
 }
 
 var calibrated = calibration{
-	matmul:    [generations]float64{0.767, 0.669, 0.491},
-	attention: [generations]float64{0.323, 0.183, 0.397},
-	link:      0.617, round: 54e-6, streamBytes: 82, scoreBytes: 10.6,
+	matmul:    [generations]float64{0.771, 0.675, 0.493},
+	attention: [generations]float64{0.322, 0.182, 0.397},
+	link:      0.595, round: 52.6e-6, streamBytes: 82.3, scoreBytes: 10.5,
 	fragmentation: 0.1, gatheredTensors: 64, lossScratch: 8,
 }
 
@@ -56,7 +56,7 @@ const UsualOverlap = 0.9
 // each run being estimated from constants fitted without its source.
 const (
 	lowFactor  = 0.90
-	highFactor = 1.39
+	highFactor = 1.38
 )
 
 // tightHeadroom is the share of a GPU's memory below which a fit is too close to trust.

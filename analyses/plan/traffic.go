@@ -65,14 +65,12 @@ func (s *stage) linkRate() float64    { return s.link * s.Cluster.GPU.LinkGBps *
 func (s *stage) networkRate() float64 { return networkShare * s.Cluster.NetworkGbps * giga / 8 }
 
 // ring is one all-gather or reduce-scatter of a tensor; an all-reduce is two.
-// The members that share a node pool their network ports.
+// It runs inside each node, and then each GPU's slice crosses the network through its own port.
 func (s *stage) ring(g group, tensor float64) transfer {
-	bytes, rate, wait := tensor*(g.size-1)/g.size, s.linkRate(), s.round*math.Log2(g.size)
-	if g.crossesNodes {
-		rate = min(rate, g.perNode*s.networkRate())
-		wait += hopSeconds * (g.size - 1)
-	}
-	return transfer{bytes: bytes, seconds: bytes/rate + wait}
+	nodes := g.size / g.perNode
+	inside, between := tensor*(g.perNode-1)/g.perNode, tensor/g.perNode*(nodes-1)/nodes
+	wait := s.round*math.Log2(g.size) + when(g.crossesNodes, hopSeconds*(g.size-1))
+	return transfer{bytes: tensor * (g.size - 1) / g.size, seconds: inside/s.linkRate() + between/s.networkRate() + wait}
 }
 
 // allToAll deals a tensor out evenly. What leaves the node goes through the sender's own port.

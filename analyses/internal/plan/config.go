@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,11 +44,15 @@ var (
 	}
 )
 
+// pythonNumber matches the values that Python writes and JSON lacks.
+var pythonNumber = regexp.MustCompile(`([:,\[]\s*)(NaN|-?Infinity)(\s*[,\]}])`)
+
 // readConfig reads a Hugging Face config.json.
 func readConfig(file string, text []byte) (*config, error) {
 	if len(text) > maxConfigBytes {
 		return nil, diag.At(file, 0, "is over %s, so it is no config.json; name the model's config.json", units.Format(maxConfigBytes, units.Bytes))
 	}
+	text = pythonNumber.ReplaceAll(text, []byte(`$1"$2"$3`))
 	keys := configKeys{file: file, text: text}
 	if err := json.Unmarshal(text, &keys.values); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

@@ -49,6 +49,7 @@ func TestConfigsAreCountedExactly(t *testing.T) {
 	}{
 		{name: "plain", text: smallConfig, want: smallTotal},
 		{name: "saved on Windows", text: "\ufeff" + strings.ReplaceAll(smallConfig, "\n", "\r\n"), want: smallTotal},
+		{name: "written by Python", text: smallWith(`"limit": [0.0, Infinity], "eps": NaN`), want: smallTotal},
 		{name: "numbers as text", text: smallWith(`"hidden_size": "64", "vocab_size": 1000.0`), want: smallTotal},
 		{name: "keys beside it win", text: smallConfig, keys: "layers = 3\ntied_embeddings = true", want: smallTotal + smallLayer - smallTable},
 		{name: "unannounced biases", text: smallWith(`"model_type": "qwen2"`), want: smallTotal + 2*128},

@@ -3,6 +3,7 @@ package plan
 import (
 	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -170,6 +171,38 @@ func TestWhatWasWorkedOutGivesTheSameScenario(t *testing.T) {
 	again := enginetest.Run(t, Engine, first.Settled.Without("model").TOML(), nil)
 	if first.Settled.Get("layers") != 32 || !slices.Equal(first.Values, again.Values) {
 		t.Errorf("%v gives %v, want %v", first.Settled, again.Values, first.Values)
+	}
+}
+
+func TestExtremeValuesGiveAnErrorOrFiniteResults(t *testing.T) {
+	random, answered := rand.New(rand.NewPCG(5, 6)), 0
+	for range 1500 {
+		var raw param.Table
+		for range 4 {
+			spec := Engine.Params[random.IntN(len(Engine.Params))]
+			var choices []any
+			switch {
+			case spec.Range != nil:
+				choices = []any{spec.Range.Min, spec.Range.Max, min(2, spec.Range.Max)}
+			case spec.Kind == param.Bool:
+				choices = []any{true, false}
+			default:
+				choices = param.ListOf(slices.Concat(spec.Choices, spec.Examples))
+			}
+			raw = raw.With(param.Entry{Key: spec.Name, Value: choices[random.IntN(len(choices))]})
+		}
+		r, err := enginetest.Try(Engine, raw.TOML(), nil)
+		if err != nil {
+			continue
+		}
+		answered++
+		_, err = json.Marshal(r.View(nil))
+		if missing := slices.ContainsFunc(r.Values, func(v report.Value) bool { return v.Value == nil }); missing || err != nil {
+			t.Fatalf("%s: %v, %v", raw.TOML(), r.Values, err)
+		}
+	}
+	if answered < 500 {
+		t.Errorf("only %d scenarios were valid", answered)
 	}
 }
 

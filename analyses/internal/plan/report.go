@@ -146,19 +146,21 @@ func significantDigits(value float64, digits int) float64 {
 }
 
 func (a *analysis) summary() string {
-	what := fmt.Sprintf("%s (%s parameters) on %s", cmp.Or(a.asked.modelName, "this model"),
-		units.Format(significant(float64(a.Scenario.Model.Parameters())), units.Compact), units.Count(a.Scenario.Cluster.GPUs(), a.asked.gpuName+" GPU"))
+	where := units.Count(a.Scenario.Cluster.GPUs(), a.asked.gpuName+" GPU")
+	what := fmt.Sprintf("%s (%s parameters)", cmp.Or(a.asked.modelName, "this model"),
+		units.Format(significant(float64(a.Scenario.Model.Parameters())), units.Compact))
 	layout, spare, short := layoutName(a.Estimate), rough(a.Headroom()/gib, "GiB"), rough(-a.Headroom()/gib, "GiB")
-	pace := "an estimated " + rough(a.Time.Total(), "s") + " a step"
+	pace := "an estimated " + units.Format(significant(a.Time.Total()), "s") + " a step"
 	switch {
 	case a.ranking != nil && a.Fits():
-		return fmt.Sprintf("For %s, the fastest of %s that fit is %s: %s, with %s to spare.", what, units.Count(len(a.ranking.Fitting), "layout"), layout, pace, spare)
+		return fmt.Sprintf("On %s, %s fits in %s; the fastest takes %s, with %s to spare: %s.",
+			where, what, units.Count(len(a.ranking.Fitting), "layout"), pace, spare, layout)
 	case a.ranking != nil:
-		return fmt.Sprintf("No layout fits %s; the smallest, %s, is %s short.", what, layout, short)
+		return fmt.Sprintf("On %s, %s fits in no layout; the nearest is %s short: %s.", where, what, short, layout)
 	case a.Fits():
-		return fmt.Sprintf("With %s, %s fits with %s to spare, and takes %s.", layout, what, spare, pace)
+		return fmt.Sprintf("On %s, %s fits with %s to spare and takes %s, as %s.", where, what, spare, pace, layout)
 	}
-	return fmt.Sprintf("With %s, %s is %s short of memory; with enough, it would take %s.", layout, what, short, pace)
+	return fmt.Sprintf("On %s, %s is %s short of memory and would otherwise take %s, as %s.", where, what, short, pace, layout)
 }
 
 func (a *analysis) notice(r *report.Report) {

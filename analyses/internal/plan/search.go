@@ -13,8 +13,10 @@ import (
 
 // How much of a search a page shows. The table of the results has all of it.
 const (
-	shownLayouts = 10
-	drawnLayouts = 300
+	shownLayouts  = 10
+	listedLayouts = 100
+	// sampledLayouts are drawn beside the listed ones and the front.
+	sampledLayouts = 250
 	// drawnSlowdown keeps hopeless layouts from squeezing the rest into a corner of the chart.
 	drawnSlowdown = 2
 )
@@ -80,13 +82,13 @@ func (a *analysis) layoutsBlocks() []report.Block {
 	blocks := []report.Block{
 		{
 			Title: "Step time against memory", Chart: drawing,
-			Caption: fmt.Sprintf("Draws the fastest layouts and the Pareto front, up to %d times the best step time: %d of the %s that fit.",
-				drawnSlowdown, drawn, units.Format(float64(fitting), "")),
+			Caption: fmt.Sprintf("Shows %d of the %s that fit: the fastest, the Pareto front and a sample of the rest, up to %d times the best step time.",
+				drawn, units.Format(float64(fitting), ""), drawnSlowdown),
 		},
 		{Title: "Fastest layouts", Table: a.layoutsTable(shownLayouts), Caption: "Differences of a few percent are within the estimate's error: try the first few."},
 	}
 	if fitting > shownLayouts {
-		table := a.layoutsTable(drawnLayouts)
+		table := a.layoutsTable(listedLayouts)
 		blocks = append(blocks, report.Block{Title: fmt.Sprintf("The fastest %d", len(table.Rows)), Table: table, Folded: true})
 	}
 	return blocks
@@ -129,8 +131,13 @@ func (a *analysis) layoutsChart() (drawing *report.Chart, drawn int) {
 		series.Labels = append(series.Labels, layoutName(e))
 	}
 	front := a.ranking.Front()
-	for i, e := range a.ranking.Fitting {
-		if e.Time.Total() > drawnSlowdown*a.Time.Total() || i >= drawnLayouts && !front[i] {
+	inView := a.ranking.Fitting
+	if end := slices.IndexFunc(inView, func(e *model.Estimate) bool { return e.Time.Total() > drawnSlowdown*a.Time.Total() }); end > 0 {
+		inView = inView[:end]
+	}
+	stride := 1 + len(inView)/sampledLayouts
+	for i, e := range inView {
+		if i >= listedLayouts && !front[i] && i%stride != 0 {
 			continue
 		}
 		if drawn++; e.Tight() {
