@@ -166,6 +166,7 @@ func TestBadInput(t *testing.T) {
 		"t:2: dst has no value":                              one(header + "0,1,1,a,\n"),
 		"t:2: the latency is more than 30 years":             one(header + "0,inf,1,a,b\n"),
 		"t:1: the header lacks latency_us":                   one("start_ns,latency_ms,bytes,src,dst\n0,1,1,a,b\n"),
+		"other text stands before":                           one("// rank 0\n" + `{"traceEvents": []}`),
 		"t: is empty":                                        one(""),
 		"t: is not a trace":                                  one("\x7fELF\x02\x01\x01\x00"),
 		`t: is JSON with no "traceEvents"`:                   one(`[{"start_ns": 0}]`),

@@ -154,6 +154,8 @@ func (l *loader) readFile(name string) (*profile, error) {
 		read, err = readKineto(source)
 	case isText(text) && isJSONList(text):
 		err = notTrace{kineto.ErrNoEvents}
+	case isText(text) && bytes.Contains(text, []byte(`"traceEvents"`)):
+		err = errors.New("looks like a PyTorch profile, but other text stands before its opening brace; remove that")
 	case isText(text):
 		read, err = readCSV(l.files, name, l.decimal)
 	case xspace.Begins(head):
