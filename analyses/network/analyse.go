@@ -18,8 +18,7 @@ const (
 type Options struct {
 	ThroughputWindow time.Duration
 	InFlightWindow   time.Duration
-	// Bands groups sizes for Result.InFlightByBand. Each is the largest size of one band,
-	// and they ascend.
+	// Bands groups sizes for Result.Bands. Each is the largest size of one band, and they ascend.
 	Bands []int64
 
 	// A transfer is in the long tail if its latency is strictly above MinLatency
@@ -40,11 +39,11 @@ type Result struct {
 	Span    time.Duration // up to the latest end
 	Latency Latencies
 	Sizes   []Size // ascending, with UnknownSize first
+	Bands   []Band // one for each of Options.Bands
 
 	// InFlight is the most transfers that are open at any one instant of each window.
 	// It is not the sum of the bands, which peak at different instants.
-	InFlight       Series
-	InFlightByBand []Series
+	InFlight Series
 	// Throughput is in Gbit/s, with the bytes of each transfer spread evenly over its life.
 	// It is nil when no size is known.
 	Throughput *Series
@@ -85,9 +84,10 @@ func Analyse(trace *Trace, options Options) (*Result, error) {
 	}
 
 	line := newTimeline(trace, first, length)
+	result.Bands = make([]Band, len(options.Bands))
 	result.tally(line, options)
 	var latency sync.WaitGroup // fills in other fields than the two series do
-	latency.Go(func() { result.rankSuspects(result.measureLatency(line)) })
+	latency.Go(func() { result.rankSuspects(result.measureLatency(line, options.Bands)) })
 	result.measureInFlight(line, options)
 	if result.UnknownSize < result.Transfers {
 		result.Throughput = line.throughput(options.ThroughputWindow)

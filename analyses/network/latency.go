@@ -16,6 +16,13 @@ type Size struct {
 	PeakInFlight int
 }
 
+// A Band sums up the transfers of a range of sizes.
+type Band struct {
+	Count    int
+	Latency  Latencies
+	InFlight Series
+}
+
 func microseconds(nanoseconds int64) float64 { return float64(nanoseconds) / 1000 }
 
 func describe(sorted []int64) Latencies {
@@ -34,9 +41,9 @@ func describe(sorted []int64) Latencies {
 	}
 }
 
-// measureLatency describes the latencies of each size and of the whole trace. On the way it
-// takes a sample for each size and pair that can be compared with others.
-func (result *Result) measureLatency(line *timeline) (samples []sample) {
+// measureLatency describes the latencies of each size, each band and the whole trace. On the way
+// it takes a sample for each size and pair that can be compared with others.
+func (result *Result) measureLatency(line *timeline, bands []int64) (samples []sample) {
 	latencies, pairs, spare := result.groupLatencies(line)
 	from := 0
 	for i := range result.Sizes {
@@ -59,9 +66,25 @@ func (result *Result) measureLatency(line *timeline) (samples []sample) {
 		radixSort(latencies[sizeFrom:sizeTo], spare)
 		size.Latency = describe(latencies[sizeFrom:sizeTo])
 	}
+	result.describeBands(bands, latencies, spare)
 	radixSort(latencies, spare)
 	result.Latency = describe(latencies)
 	return samples
+}
+
+// describeBands takes the latencies in order of size.
+func (result *Result) describeBands(largest, latencies, spare []int64) {
+	sizes := result.Sizes
+	for i := range largest {
+		band := &result.Bands[i]
+		for ; len(sizes) > 0 && sizes[0].Bytes <= largest[i]; sizes = sizes[1:] {
+			band.Count += sizes[0].Count
+		}
+		if band.Count > 0 {
+			radixSort(latencies[:band.Count], spare)
+			band.Latency, latencies = describe(latencies[:band.Count]), latencies[band.Count:]
+		}
+	}
 }
 
 // groupLatencies lists every latency with its pair, by size and then by pair, through two

@@ -91,7 +91,7 @@ func TestSeriesMatchCountingEveryNanosecond(t *testing.T) {
 		}
 		for _, size := range result.Sizes {
 			want, _ := byNanosecond(transfers, width, func(bytes int64) bool { return bytes == size.Bytes })
-			got := windows(&result.InFlightByBand[slices.Index(sizes, size.Bytes)])
+			got := windows(&result.Bands[slices.Index(sizes, size.Bytes)].InFlight)
 			if !slices.Equal(got, want) || float64(size.PeakInFlight) != slices.Max(want) {
 				t.Fatalf("%v by %d: size %d in flight %v with peak %d, want %v", transfers, width, size.Bytes, got, size.PeakInFlight, want)
 			}
@@ -100,6 +100,17 @@ func TestSeriesMatchCountingEveryNanosecond(t *testing.T) {
 		random.Shuffle(len(transfers), reflect.Swapper(transfers))
 		if !reflect.DeepEqual(analysed(t, transfers, options), result) {
 			t.Fatalf("%v: the order of the transfers changes the result", transfers)
+		}
+	}
+}
+
+func TestBandsGatherSizes(t *testing.T) {
+	options := usual
+	options.Bands = []int64{5, 20, 30}
+	bands := analysed(t, []Transfer{{Bytes: 10, Latency: 9000}, {Bytes: 20, Latency: 1000}, {Bytes: 20, Latency: 2000}, {Bytes: 30, Latency: 7000}, {Bytes: 31, Latency: 1}}, options).Bands
+	for i, want := range [][3]float64{{0, 0, 0}, {3, 2, 3}, {1, 7, 1}} {
+		if got := [3]float64{float64(bands[i].Count), bands[i].Latency.P50, bands[i].InFlight.Peak}; got != want {
+			t.Errorf("band %d has a count, median and peak of %v, want %v", i, got, want)
 		}
 	}
 }

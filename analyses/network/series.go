@@ -127,7 +127,7 @@ func (result *Result) measureInFlight(line *timeline, options Options) {
 
 	result.InFlight = total.finish()
 	for i := range options.Bands {
-		result.InFlightByBand = append(result.InFlightByBand, bands[i].finish())
+		result.Bands[i].InFlight = bands[i].finish()
 	}
 }
 

@@ -91,6 +91,9 @@ func countsToOffsets(counts []uint32) {
 // radixSort sorts values that are not negative, using spare, which is at least as long.
 func radixSort(values, spare []int64) {
 	const digitBits, digitMask, fewValues = 11, 1<<11 - 1, 256
+	if slices.IsSorted(values) {
+		return
+	}
 	if len(values) < fewValues {
 		slices.Sort(values)
 		return

@@ -27,15 +27,16 @@ func newBands(sizes []int64) bands {
 		groups = groupByMagnitude(sizes, stretches)
 	}
 	b := bands{merged: len(groups) < len(sizes)}
-	var edges []int64
+	uses := map[string]int{}
 	for _, group := range groups {
-		edges = append(edges, group[0], group[len(group)-1])
+		uses[rangeName(group, sizeName)]++
 	}
-	name := sizeNamer(slices.Compact(edges))
 	for _, group := range groups {
-		low, high := group[0], group[len(group)-1]
-		b.largest = append(b.largest, high)
-		b.names = append(b.names, name(low)+when(low < high, " to %s", name(high)))
+		name := rangeName(group, sizeName)
+		if uses[name] > 1 { // they round alike
+			name = rangeName(group, func(size int64) string { return formatCount(size) + " B" })
+		}
+		b.largest, b.names = append(b.largest, group[len(group)-1]), append(b.names, name)
 	}
 	return b
 }
@@ -76,16 +77,7 @@ func sizeName(size int64) string {
 	return units.Format(float64(size), units.Bytes)
 }
 
-// sizeNamer is sizeName, but spells out those of some distinct sizes that would round alike.
-func sizeNamer(sizes []int64) func(size int64) string {
-	uses := map[string]int{}
-	for _, size := range sizes {
-		uses[sizeName(size)]++
-	}
-	return func(size int64) string {
-		if name := sizeName(size); uses[name] <= 1 {
-			return name
-		}
-		return formatCount(size) + " B"
-	}
+func rangeName(sizes []int64, name func(size int64) string) string {
+	low, high := name(sizes[0]), name(sizes[len(sizes)-1])
+	return low + when(low != high, " to %s", high)
 }

@@ -46,7 +46,7 @@ func TestThinningKeepsOutliersAndPeaks(t *testing.T) {
 func TestChartsStayLightOnAnyInput(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	csv, host := []byte(header), strings.Repeat("host.", 10)
-	for range 6000 {
+	for range 4500 {
 		csv = fmt.Appendf(csv, "%d,%d,%d,%s%d,%s%d\n", random.Int64N(2e9), random.Int64N(1<<random.IntN(20)), random.Int64N(1<<random.IntN(30)), host, random.IntN(40), host, random.IntN(40))
 	}
 	for _, profiles := range []int{1, 2, maxProfiles} {

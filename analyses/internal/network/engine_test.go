@@ -99,6 +99,21 @@ func TestPlantedPairsRankFirst(t *testing.T) {
 	}
 }
 
+func TestSentenceNamesASlowDevice(t *testing.T) {
+	csv := header
+	for pair := range 16 {
+		latency := 10
+		if pair%4 == 2 {
+			latency = 30
+		}
+		csv += fmt.Sprintf("0,%d,100,s%d,d%d\n", latency, pair/4, pair%4)
+	}
+	want := "s0 → d2 takes 3.0× as long as other pairs do for the same sizes, and 3 more pairs are slow. All of them lead to d2."
+	if got := enginetest.Run(t, Engine, everyOne, one(csv)).Summary; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestLabelsKeepTheirOrderAndFoldersMerge(t *testing.T) {
 	r := enginetest.Run(t, Engine, "[data]\nzeta = \"run\"\n\"a b\" = \"one.csv\"\nidle = \"run/2.csv\"", engine.Memory{
 		"run/0.csv": []byte(header + "0,10,100,a,b\n"), "run/1.csv": []byte(header + "5,30,100,c,b\n"), "run/2.csv": []byte(header),

@@ -26,7 +26,7 @@ func lead(r *report.Report, all []*analysis) {
 	}
 	byP99 := func(a, b *analysis) int { return cmp.Compare(a.Latency.P99, b.Latency.P99) }
 	best, worst := slices.MinFunc(all, byP99), slices.MaxFunc(all, byP99)
-	r.Summary = sentences(fmt.Sprintf("In %s: %s", first.label(), r.Summary),
+	r.Summary = sentences(fmt.Sprintf("%s: %s", first.label(), r.Summary),
 		when(best != worst, "The p99 latency is lowest in %s, at %s, and highest in %s, at %s.",
 			best.label(), formatTime(best.Latency.P99), worst.label(), formatTime(worst.Latency.P99)))
 }
@@ -43,18 +43,30 @@ func (a *analysis) leadFigures(r *report.Report, where string) {
 		r.Lead(report.Figure{Label: "Peak throughput", Value: a.Throughput.Peak, Unit: gbps, Detail: "mean " + units.Format(a.Throughput.Mean, gbps)})
 	}
 	r.Lead(report.Figure{Label: "Peak in flight", Value: int(a.InFlight.Peak), Detail: "open at once"})
-	if a.comparable() {
-		r.Lead(report.Figure{Label: "Slow pairs", Value: len(a.Suspects), Detail: "of " + formatCount(len(a.Pairs)), Alert: len(a.Suspects) > 0})
+	if compared := len(a.comparedPairs()); compared > 0 {
+		r.Lead(report.Figure{Label: "Slow pairs", Value: len(a.Suspects), Detail: "of " + formatCount(compared), Alert: len(a.Suspects) > 0})
 	}
 }
 
-// comparable reports whether any pair could be held against others.
-func (a *analysis) comparable() bool {
-	return slices.ContainsFunc(a.Pairs, func(pair model.Pair) bool { return pair.Compared > 0 })
+// comparedPairs lists the pairs that could be held against others.
+func (a *analysis) comparedPairs() []model.Pair {
+	return slices.DeleteFunc(slices.Clone(a.Pairs), func(pair model.Pair) bool { return pair.Compared == 0 })
 }
 
 // waitingCaveat follows whatever names a slow pair among collective kernels.
 const waitingCaveat = "A collective kernel's time includes waiting for the other ranks, so the straggler is likely one with short kernels."
+
+// commonEndpoint points at a device rather than a link, where all slow pairs have one in common
+// that not all the others have.
+func (a *analysis) commonEndpoint() string {
+	const tooManyForChance = 3
+	top := a.Suspects[0]
+	only := func(differs func(model.Pair) bool) bool {
+		return len(a.Suspects) >= tooManyForChance && !slices.ContainsFunc(a.Suspects, differs) && slices.ContainsFunc(a.Pairs, differs)
+	}
+	return when(only(func(pair model.Pair) bool { return pair.Src != top.Src }), "All of them come from %s.", clip(top.Src, longestName)) +
+		when(only(func(pair model.Pair) bool { return pair.Dst != top.Dst }), "All of them lead to %s.", clip(top.Dst, longestName))
+}
 
 func (a *analysis) verdict() string {
 	switch {
@@ -63,12 +75,12 @@ func (a *analysis) verdict() string {
 		return sentences(
 			fmt.Sprintf("%s takes %s as long as other pairs do for the same sizes%s%s.", shortPairName(top.Src, top.Dst), units.Fixed(top.Slowdown, units.Ratio, 1),
 				when(others == 1, ", and one more pair is slow"), when(others > 1, ", and %s more pairs are slow", formatCount(others))),
-			when(len(a.Collectives) > 0, waitingCaveat))
+			a.commonEndpoint(), when(len(a.Collectives) > 0, waitingCaveat))
 	case len(a.Collectives) > 0:
 		most := slices.MaxFunc(a.Collectives, func(a, b model.Collective) int { return cmp.Compare(a.TimeUS, b.TimeUS) })
 		return fmt.Sprintf("Of the collectives, %s among %s takes the most time, at a bus bandwidth of %s.",
 			most.Op, units.Count(most.GroupSize, "rank"), units.Format(most.BusBandwidth(), "GB/s"))
-	case a.comparable():
+	case len(a.comparedPairs()) > 0:
 		return fmt.Sprintf("No pair is slow for the sizes that it sends, and the slowest transfer takes %s.", formatTime(a.Latency.Max))
 	}
 	return fmt.Sprintf("Half of the transfers take at most %s, and the slowest takes %s.", formatTime(a.Latency.P50), formatTime(a.Latency.Max))

@@ -33,19 +33,23 @@ func (s side) axis(name string) chart.Axis {
 }
 
 func (a *analysis) heatmapBlock() report.Block {
-	scale, value := chart.Axis{Name: "Slowdown", Unit: units.Ratio}, slowdown
-	caption := "How many times as long each pair takes as others do for the same sizes."
-	if !a.comparable() {
-		scale, value = chart.Axis{Name: "Mean latency", Unit: "ms"}, func(pair model.Pair) float64 { return pair.MeanUS / 1000 }
+	pairs, scale, value := a.comparedPairs(), chart.Axis{Name: "Slowdown", Unit: units.Ratio}, slowdown
+	caption := sentences("How many times as long each pair takes as others do for the same sizes.",
+		when(len(pairs) < len(a.Pairs), "Loopback, and pairs with no size or latency, cannot be compared."))
+	if len(a.Suspects) == 0 {
+		scale.Max = new(2.0) // or noise would fill the whole range of colours
+	}
+	if len(pairs) == 0 {
+		pairs = slices.Clone(a.Pairs)
+		scale, value = chart.Axis{Name: "Mean latency", Unit: "ms", Min: new(0.0)}, func(pair model.Pair) float64 { return pair.MeanUS / 1000 }
 		caption = "The mean latency of each pair, whatever sizes it sends."
 	}
 
 	// The slowest pairs choose the rows and columns.
-	slowest := slices.Clone(a.Pairs)
-	slices.SortStableFunc(slowest, func(p, q model.Pair) int { return cmp.Compare(value(q), value(p)) })
+	slices.SortStableFunc(pairs, func(p, q model.Pair) int { return cmp.Compare(value(q), value(p)) })
 	sources, destinations, most := side{}, side{}, maxSide/int(math.Sqrt(float64(a.crowd)))
 	var shown []model.Pair
-	for _, pair := range slowest {
+	for _, pair := range pairs {
 		if sources.admits(pair.Src, most) && destinations.admits(pair.Dst, most) {
 			sources[pair.Src], destinations[pair.Dst], shown = 0, 0, append(shown, pair)
 		}
@@ -65,15 +69,12 @@ func (a *analysis) heatmapBlock() report.Block {
 		if turned {
 			cell.X, cell.Y = cell.Y, cell.X
 		}
-		if math.IsNaN(cell.Value) {
-			cell.Note += ", not compared: loopback, or no size or latency"
-		}
 		heatmap.Cells = append(heatmap.Cells, cell)
 	}
 	return report.Block{
 		Title: "Sources and destinations",
-		Caption: sentences(caption, when(len(shown) < len(a.Pairs),
-			"Thinned to the endpoints of the slowest pairs: %s of %s.", formatCount(len(shown)), units.Count(len(a.Pairs), "pair"))),
+		Caption: sentences(caption, when(len(shown) < len(pairs),
+			"Thinned to the endpoints of the slowest pairs: %s of %s.", formatCount(len(shown)), units.Count(len(pairs), "pair"))),
 		Chart: heatmap.Build(),
 	}
 }

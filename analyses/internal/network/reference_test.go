@@ -139,7 +139,7 @@ func describeRun(t *testing.T, body string, files engine.Memory, pairsListed int
 	}
 	if !a.bands.merged {
 		for i := range sizes {
-			sizes[i]["in_flight_series"] = everyWindow(&a.InFlightByBand[i])
+			sizes[i]["in_flight_series"] = everyWindow(&a.Bands[i].InFlight)
 		}
 	}
 	got := object{

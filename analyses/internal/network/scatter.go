@@ -137,7 +137,7 @@ func (a *analysis) latencyBlock() report.Block {
 	return report.Block{
 		Title: "Latency over time",
 		Caption: sentences("Each point is a transfer, at the time when it ended.",
-			when(len(points) < drawable, "Thinned to %s of %s points, keeping outliers and the slowest of each moment; every figure uses all of them.",
+			when(len(points) < drawable, "Thinned to %s of %s points, keeping outliers and the slowest of each moment, so it shows range rather than density. Every figure uses all of them.",
 				formatCount(len(points)), formatCount(drawable)),
 			when(drawable < a.Transfers, "Not drawn: %s with no latency, a sign that clocks disagree.", units.Count(a.ZeroLatency, "transfer")),
 			when(a.bands.merged, "Similar sizes share a colour.")),

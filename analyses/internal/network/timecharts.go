@@ -11,11 +11,11 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// The most steps of one line. The lines of sizes are many, and cross.
 const (
-	maxThroughputSteps = 2500
-	maxInFlightSteps   = 400
-	lineChartHeight    = 250
+	// The most steps of a line that is alone in its chart, and of one that crosses others.
+	maxLoneSteps    = 2500
+	maxSharedSteps  = 250
+	lineChartHeight = 250
 )
 
 // A clock is the axis that all the time charts of a profile share.
@@ -79,19 +79,21 @@ func (c clock) draw(series *chart.Series, values []float64, width time.Duration)
 	series.X, series.Y = append(series.X, c.at(math.MaxInt64)), append(series.Y, values[len(values)-1])
 }
 
+func (a *analysis) sharedSteps() int { return min(maxSharedSteps, 4*maxSharedSteps/a.crowd) }
+
 func (a *analysis) inFlightBlock() report.Block {
-	clock, most := a.clock(), maxInFlightSteps/a.crowd
+	clock, most := a.clock(), a.sharedSteps()
 	series := a.bandSeries(chart.Step)
 	for i := range series {
-		if band := &a.InFlightByBand[i]; band.Peak > 0 {
+		if band := &a.Bands[i].InFlight; band.Peak > 0 {
 			condensed := condense(band, most)
 			clock.draw(&series[i], condensed.peak, condensed.width)
 		}
 	}
-	total, condensed := chart.Series{Name: "All sizes", Mark: chart.Step, Role: chart.Outline}, condense(&a.InFlight, most)
+	total, condensed := chart.Series{Name: "All sizes", Mark: chart.Area, Role: chart.Muted}, condense(&a.InFlight, most)
 	if series = withPoints(series); len(series) != 1 {
 		clock.draw(&total, condensed.peak, condensed.width)
-		series = append(series, total)
+		series = append([]chart.Series{total}, series...)
 	}
 	return report.Block{
 		Title: "Transfers in flight",
@@ -108,12 +110,11 @@ func (a *analysis) inFlightBlock() report.Block {
 }
 
 func (a *analysis) throughputBlock() report.Block {
-	clock, condensed := a.clock(), condense(a.Throughput, maxThroughputSteps/a.crowd)
+	clock, condensed := a.clock(), condense(a.Throughput, maxLoneSteps/a.crowd)
 	window := formatDuration(a.Throughput.Width)
 	series := []chart.Series{{Name: "Throughput", Mark: chart.Area, Role: chart.Outline}}
 	if condensed.windows > 1 {
-		// Two lines need wider steps to stay apart.
-		condensed = condense(a.Throughput, maxInFlightSteps/a.crowd)
+		condensed = condense(a.Throughput, a.sharedSteps())
 		series = []chart.Series{
 			{Name: "Busiest " + window, Mark: chart.Area, Role: chart.Muted},
 			{Name: "Mean of " + formatDuration(condensed.width), Mark: chart.Step, Role: chart.Outline},
