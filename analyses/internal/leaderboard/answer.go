@@ -79,6 +79,9 @@ func (t *tab) tally() tally {
 	sum := tally{runs: len(t.kept), onFront: len(t.marked()), models: distinct(t.kept, modelOf), leaders: t.shown[:min(1, len(t.shown))]}
 	sum.holders = slices.Clone(sum.leaders) // first, so that the leader wins a tie
 	for _, record := range records {
+		if !t.measured.has(record.measure) {
+			continue
+		}
 		if run := best(t.kept, record.measure); run != nil {
 			sum.holders = append(sum.holders, run)
 		}
@@ -160,7 +163,7 @@ func (b *board) namer(runs []*model.Run) func(*model.Run) string {
 func (b *board) summary(t *tab) string {
 	leader := t.shown[0]
 	sentence := clip(leader.Model)
-	if which := b.describer(t)(leader); which != "" {
+	if which := t.describe(leader); which != "" {
 		sentence += " (" + strings.ReplaceAll(which, "\n", "; ") + ")"
 	}
 	if len(t.shown) > 1 {

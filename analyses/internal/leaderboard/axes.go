@@ -29,18 +29,10 @@ var usualAxes = [][2]model.Measure{
 	{model.PrefillS, model.DecodeTPS},
 }
 
-// chooseAxes looks at all of a tab's runs, so that filtering never changes the axes.
-func chooseAxes(p param.Set, runs []*model.Run) axes {
-	var present []model.Measure
-	for _, m := range results.Measures {
-		if anyHas(runs, m.ID) {
-			present = append(present, m.ID)
-		}
-	}
-	usual := [2]model.Measure{present[0], present[len(present)-1]}
-	if i := slices.IndexFunc(usualAxes, func(pair [2]model.Measure) bool {
-		return slices.Contains(present, pair[0]) && slices.Contains(present, pair[1])
-	}); i >= 0 {
+// chooseAxes takes the measures of all of a tab's runs, so that filtering never changes the axes.
+func chooseAxes(p param.Set, measured measureSet) axes {
+	usual := [2]model.Measure{measured[0].ID, measured[len(measured)-1].ID}
+	if i := slices.IndexFunc(usualAxes, func(pair [2]model.Measure) bool { return measured.has(pair[0]) && measured.has(pair[1]) }); i >= 0 {
 		usual = usualAxes[i]
 	}
 
@@ -76,12 +68,6 @@ func (a axes) goals() string {
 	return listing(nouns)
 }
 
-func (b *board) measuresPresent() []string {
-	return slices.DeleteFunc(results.MeasureNames(), func(name string) bool {
-		return !anyHas(b.runs, results.MeasureNamed(name).ID)
-	})
-}
-
 // checkMeasures refuses an axis or an objective that no run has.
 func (b *board) checkMeasures() error {
 	var problems []error
@@ -91,11 +77,11 @@ func (b *board) checkMeasures() error {
 	for _, key := range []string{"x", "y", "objectives"} {
 		for _, name := range param.List(b.p.Raw(key)) {
 			switch m := results.MeasureNamed(name.(string)); {
-			case anyHas(b.runs, m.ID):
+			case b.measured.has(m.ID):
 			case m.ID == model.Cost:
 				problems = append(problems, diag.Key(key, "%s is %s, which needs price_per_hour and runs with a throughput", key, m.Name))
 			default:
-				problems = append(problems, diag.Key(key, "%s is %s, which no run has; the data has %s", key, m.Name, listing(b.measuresPresent())))
+				problems = append(problems, diag.Key(key, "%s is %s, which no run has; the data has %s", key, m.Name, listing(b.measured.names())))
 			}
 		}
 	}
@@ -103,13 +89,13 @@ func (b *board) checkMeasures() error {
 }
 
 func (b *board) hintAxes(r *report.Report) {
-	present := b.measuresPresent()
+	present := b.measured.names()
 	noScatter := len(present) < 2 || !slices.ContainsFunc(b.tabs, func(t *tab) bool { return t.ranking == nil })
 	r.Hint("x", report.Hint{Choices: present, Hidden: noScatter})
 	r.Hint("y", report.Hint{Choices: present, Hidden: noScatter})
 	// One price for different machines would mislead, as would a field that every entry of prices overrides.
 	onePrice := b.p.Has("price_per_hour") || len(b.tabs) == 1 && !b.p.Has("prices")
-	r.Hint("price_per_hour", report.Hint{Hidden: !onePrice || !anyHas(b.runs, model.DecodeTPS) && !anyHas(b.runs, model.TotalTPS)})
+	r.Hint("price_per_hour", report.Hint{Hidden: !onePrice || !b.measured.has(model.DecodeTPS) && !b.measured.has(model.TotalTPS)})
 
 	first := b.tabs[0].axes
 	if noScatter || slices.ContainsFunc(b.tabs, func(t *tab) bool { return t.axes.x != first.x || t.axes.y != first.y }) {

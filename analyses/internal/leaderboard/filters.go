@@ -14,15 +14,6 @@ import (
 // maxChoices is how many checkboxes one filter may have. With more, readers do not get it.
 const maxChoices = 64
 
-func modelOf(r *model.Run) string        { return r.Model }
-func archOf(r *model.Run) string         { return r.Arch }
-func backendOf(r *model.Run) string      { return r.Backend }
-func dtypeOf(r *model.Run) string        { return r.DType }
-func optimizationOf(r *model.Run) string { return r.Optimization }
-func quantizationOf(r *model.Run) string { return r.Quantization }
-func workloadOf(r *model.Run) string     { return r.Workload }
-func setupOf(r *model.Run) string        { return r.Setup }
-
 // filter reads the filters, and fits their controls to all of the data.
 func (b *board) filter(r *report.Report) model.Filter {
 	search := strings.TrimSpace(b.p.Text("model_contains"))
@@ -72,17 +63,6 @@ func roundTo(value, step float64, round func(float64) float64) float64 {
 	}
 	perUnit := math.Round(1 / step)
 	return round(value*perUnit) / perUnit
-}
-
-// span gives the least and the greatest value of a measure; with none, low is above high.
-func span(runs []*model.Run, m model.Measure) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, run := range runs {
-		if run.Has(m) {
-			low, high = min(low, run.Get(m)), max(high, run.Get(m))
-		}
-	}
-	return low, high
 }
 
 // ticked reads a list filter in the data's own spelling. It is nil when unset.

@@ -60,7 +60,7 @@ func TestLaterRawLayoutWithScores(t *testing.T) {
 		row{"optimization": "FlashAttentionV2", "quantization": "AWQ.4bit+ExllamaV1"},
 		row{"quantization": "AWQ.4bit+GEMV"},
 		row{"quantization": "torchao"})
-	expectNotice(t, r, "1 failed run with no measurement, the first at line 7 of perf", true)
+	expectNotice(t, r, "1 failed run with no measurement, the first at line 7.", true)
 	expectNotice(t, r, "1 model with more than one score", false)
 }
 
@@ -243,6 +243,7 @@ func TestBadInputNamesItsCure(t *testing.T) {
 		{"hardware,model,decode_tps\nH100,m,1\n", "prices = { H10 = 2 }", `did you mean "H100"?`},
 		{plain, "prices = { H100 = -2 }", "must be above 0"},
 		{llamaTable + "| llama 7B Q4_0 | 2.00 GiB |", "", "runs:9: this is not a whole row"},
+		{plain + strings.Repeat("m,1\n", 1_100_000), "", "the limit is 1000000 rows"},
 		{optimumReport, "", "put benchmark_config.json beside it"},
 		{"hardware,model,decode_tps\n" + machines.String(), "", "runs:34: the data has more than 32 kinds of hardware"},
 	} {

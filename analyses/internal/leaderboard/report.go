@@ -1,9 +1,7 @@
 package leaderboard
 
 import (
-	"cmp"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -17,10 +15,11 @@ import (
 
 // A board is the data as one set of parameters sees it.
 type board struct {
-	p    param.Set
-	data *results.Set
-	runs []*model.Run // all of them, priced, in file order
-	tabs []*tab
+	p        param.Set
+	data     *results.Set
+	runs     []*model.Run // all of them, priced, in file order
+	measured measureSet
+	tabs     []*tab
 
 	variantColors func() map[string]int
 }
@@ -33,6 +32,8 @@ type tab struct {
 	shown    []*model.Run // the same, best first
 	onFront  []bool       // for each of shown
 
+	measured measureSet // of all
+	describe func(*model.Run) string
 	axes     axes
 	ranking  *ranking // in place of axes, for MLPerf results
 	speedups func() []model.Comparison
@@ -45,6 +46,7 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 
 	var priceErr error
 	b.runs, priceErr = priced(p, b.data)
+	b.measured = measuresOf(b.runs)
 	if err := errors.Join(priceErr, b.checkMeasures(), b.checkColumns()); err != nil {
 		return nil, err
 	}
@@ -69,12 +71,13 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
 	kept := filter.Apply(runs)
 	t := &tab{hardware: runs[0].Hardware, all: runs, kept: kept, shown: slices.Clone(kept)}
+	t.measured, t.describe = measuresOf(runs), b.describer(runs)
 	t.speedups = sync.OnceValue(func() []model.Comparison { return model.Speedups(kept, runs) })
 	if b.data.IsSubmission(runs[0]) {
 		t.rank(b.data)
 		return t
 	}
-	t.axes = chooseAxes(b.p, runs)
+	t.axes = chooseAxes(b.p, t.measured)
 	model.Sort(t.shown)
 	t.onFront = model.Front(t.shown, t.axes.objectives...)
 	return t
@@ -109,51 +112,4 @@ func (b *board) showTexts(r *report.Report) {
 	if citation := strings.TrimSpace(b.p.Text("citation")); citation != "" {
 		r.Show("citation", func() []report.Block { return []report.Block{{Title: "Citation", Folded: true, Code: citation}} })
 	}
-}
-
-// groupBy splits items by a key, keeping the order in which keys and items come.
-func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	position := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		i, ok := position[k]
-		if !ok {
-			i, groups = len(groups), append(groups, nil)
-			position[k] = i
-		}
-		groups[i] = append(groups[i], item)
-	}
-	return groups
-}
-
-// largestFirst sorts groups by size. Equal ones keep their order.
-func largestFirst[T any](groups [][]T) [][]T {
-	slices.SortStableFunc(groups, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
-	return groups
-}
-
-// commonestFirst lists counted labels, equal ones by name.
-func commonestFirst(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
-}
-
-// distinct lists the values of a label in the order first met.
-func distinct(runs []*model.Run, of func(*model.Run) string) []string {
-	var values []string
-	seen := map[string]bool{}
-	for i, run := range runs {
-		if value := of(run); (i == 0 || value != of(runs[i-1])) && !seen[value] {
-			seen[value], values = true, append(values, value)
-		}
-	}
-	return values
-}
-
-func varies(runs []*model.Run, of func(*model.Run) string) bool {
-	return slices.ContainsFunc(runs, func(run *model.Run) bool { return of(run) != of(runs[0]) })
-}
-
-func anyHas(runs []*model.Run, m model.Measure) bool {
-	return slices.ContainsFunc(runs, func(run *model.Run) bool { return run.Has(m) })
 }

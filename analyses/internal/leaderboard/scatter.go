@@ -81,7 +81,7 @@ func (b *board) scatterBlock(t *tab, front, rest []*model.Run) report.Block {
 	x, y := t.axes.x, t.axes.y
 	xy := chart.XY{X: t.scaledAxis(x), Y: t.scaledAxis(y), Height: 440}
 	xy.Alt = fmt.Sprintf("%s for %s, of which %d are on the Pareto front.", t.chartTitle(), units.Count(len(front)+len(rest), "run"), len(front))
-	sized := x != model.MemoryMB && y != model.MemoryMB && anyHas(t.all, model.MemoryMB)
+	sized := x != model.MemoryMB && y != model.MemoryMB && t.measured.has(model.MemoryMB)
 	colors := b.coloring(t)
 	caption := []string{fmt.Sprintf("Better is towards the %s.", betterCorner(x, y))}
 	if sized {
@@ -103,12 +103,11 @@ func (b *board) scatterBlock(t *tab, front, rest []*model.Run) report.Block {
 			units.Format(float64(len(drawn)), ""), units.Count(total, "run")))
 	}
 
-	describe := b.describer(t)
 	for _, runs := range colors.split(drawn) {
 		series := colors.series(runs[0])
 		for _, run := range runs {
 			series.X, series.Y = append(series.X, run.Get(x)), append(series.Y, run.Get(y))
-			series.Labels, series.Notes = append(series.Labels, clip(run.Model)), append(series.Notes, describe(run))
+			series.Labels, series.Notes = append(series.Labels, clip(run.Model)), append(series.Notes, t.describe(run))
 			if sized {
 				series.Size = append(series.Size, run.Get(model.MemoryMB))
 			}
@@ -116,7 +115,7 @@ func (b *board) scatterBlock(t *tab, front, rest []*model.Run) report.Block {
 		xy.Series = append(xy.Series, series)
 	}
 	if len(front) > 0 {
-		xy.Series = append(xy.Series, b.frontSeries(t, front))
+		xy.Series = append(xy.Series, t.frontSeries(front))
 	}
 	return report.Block{Chart: xy.Build(), Caption: strings.Join(caption, " ")}
 }
@@ -133,15 +132,14 @@ func betterCorner(x, y model.Measure) string {
 }
 
 // frontSeries joins the front with a line where the axes are its objectives, and else marks it.
-func (b *board) frontSeries(t *tab, front []*model.Run) chart.Series {
+func (t *tab) frontSeries(front []*model.Run) chart.Series {
 	series := chart.Series{Name: "Pareto front", Mark: chart.Points, Role: chart.Outline}
 	if goals := t.axes.objectives; len(goals) == 2 && slices.Contains(goals, t.axes.x) && slices.Contains(goals, t.axes.y) {
 		series.Mark = chart.Line
 	}
-	describe := b.describer(t)
 	for _, run := range front {
 		series.X, series.Y = append(series.X, run.Get(t.axes.x)), append(series.Y, run.Get(t.axes.y))
-		series.Labels, series.Notes = append(series.Labels, clip(run.Model)), append(series.Notes, describe(run))
+		series.Labels, series.Notes = append(series.Labels, clip(run.Model)), append(series.Notes, t.describe(run))
 	}
 	if varies(t.all, modelOf) { // otherwise the legend already names the points
 		series.Callouts = callouts(front, series.Y)
@@ -173,23 +171,21 @@ func callouts(front []*model.Run, ys []float64) []string {
 }
 
 // describer gives the lines of a tooltip that say which run of a model it is.
-func (b *board) describer(t *tab) func(*model.Run) string {
+func (b *board) describer(runs []*model.Run) func(*model.Run) string {
 	var labels []func(*model.Run) string
 	for _, of := range []func(*model.Run) string{b.data.Experiment, setupOf, workloadOf} {
-		if varies(t.all, of) {
+		if varies(runs, of) {
 			labels = append(labels, of)
 		}
 	}
 	return func(run *model.Run) string {
-		text := ""
+		lines := make([]string, 0, 3)
 		for _, of := range labels {
-			if line := of(run); line != "" && text != "" {
-				text += "\n" + line
-			} else if line != "" {
-				text = line
+			if line := of(run); line != "" {
+				lines = append(lines, line)
 			}
 		}
-		return clip(text)
+		return clip(strings.Join(lines, "\n"))
 	}
 }
 

@@ -26,11 +26,12 @@ var mainMeasures = []model.Measure{
 	model.PrefillS, model.PrefillTPS, model.DecodeTPS, model.TotalTPS, model.MemoryMB, model.TokensPerKWh, model.Cost, model.Score,
 }
 
-// columns lists every column that some runs could have, in the order of the results.
-func (b *board) columns(runs []*model.Run) []column {
+// columns lists the core columns and those that these runs have, in the order of the results.
+func (b *board) columns(runs []*model.Run, measured measureSet) []column {
 	// Where workloads or setups tell the runs apart, a model or experiment that they all share gives up its room.
-	crowded := varies(runs, workloadOf) || varies(runs, setupOf)
-	main := map[string]bool{"model": !crowded || varies(runs, modelOf), "workload": varies(runs, workloadOf), "setup": varies(runs, setupOf)}
+	main := map[string]bool{"workload": varies(runs, workloadOf), "setup": varies(runs, setupOf)}
+	crowded := main["workload"] || main["setup"]
+	main["model"] = !crowded || varies(runs, modelOf)
 	var columns []column
 	for _, label := range results.Labels {
 		of := func(run *model.Run) string { return *label.Of(run) }
@@ -43,7 +44,9 @@ func (b *board) columns(runs []*model.Run) []column {
 		}
 	}
 	for _, m := range results.Measures {
-		columns = append(columns, column{Column: m.Column, cell: b.measureCells(m.ID), core: m.Core, main: slices.Contains(mainMeasures, m.ID)})
+		if m.Core || measured.has(m.ID) {
+			columns = append(columns, column{Column: m.Column, cell: b.measureCells(m.ID), core: m.Core, main: slices.Contains(mainMeasures, m.ID)})
+		}
 	}
 	for _, setting := range b.data.Settings {
 		columns = append(columns, column{
@@ -51,7 +54,7 @@ func (b *board) columns(runs []*model.Run) []column {
 			cell:   settingCells(setting.Values),
 		})
 	}
-	return columns
+	return append(columns, b.rankingColumns()...)
 }
 
 // repeating reuses the last cell while the text stays the same, which saves most allocations.
@@ -131,25 +134,17 @@ func (c column) isEmpty(runs []*model.Run) bool {
 	})
 }
 
-func (b *board) tabulate(columns []column, runs []*model.Run) *report.Table {
+func tabulate(columns []column, runs []*model.Run) *report.Table {
 	table := &report.Table{Rows: make([][]any, len(runs))}
 	for _, c := range columns {
 		table.Columns = append(table.Columns, c.Column)
 	}
-	// Rows are filled in file order, in which runs lie in memory and neighbours share their text.
-	positions := make([]int32, len(b.runs)) // from 1
-	for i, run := range runs {
-		positions[run.ID] = int32(i + 1)
-	}
 	cells := make([]any, 0, len(runs)*len(columns))
-	for id, position := range positions {
-		if position == 0 {
-			continue
-		}
+	for i, run := range runs {
 		for j := range columns {
-			cells = append(cells, columns[j].cell(b.runs[id]))
+			cells = append(cells, columns[j].cell(run))
 		}
-		table.Rows[position-1] = slices.Clip(cells[len(cells)-len(columns):])
+		table.Rows[i] = slices.Clip(cells[i*len(columns):])
 	}
 	return table
 }
@@ -164,9 +159,8 @@ func (b *board) rowsTable() *report.Table {
 			onFront[run.ID] = t.onFront[i]
 		}
 	}
-	columns := append(b.columns(b.runs), b.rankingColumns()...)
-	columns = slices.DeleteFunc(columns, func(c column) bool { return !c.core && c.isEmpty(b.runs) })
-	return b.tabulate(append(columns, column{
+	columns := slices.DeleteFunc(b.columns(b.runs, b.measured), func(c column) bool { return !c.core && c.isEmpty(b.runs) })
+	return tabulate(append(columns, column{
 		Column: report.Column{Name: "pareto", Label: "On the Pareto front"},
 		cell:   func(run *model.Run) any { return onFront[run.ID] },
 	}), shown)
@@ -176,9 +170,8 @@ func (b *board) tableBlocks(t *tab) []report.Block {
 	if len(t.shown) == 0 {
 		return []report.Block{{Title: "Runs", Text: noRuns}}
 	}
-	columns := append(b.columns(t.all), b.rankingColumns()...)
-	columns = slices.DeleteFunc(columns, func(c column) bool { return c.Name == "hardware" || c.isEmpty(t.all) })
-	table := b.tabulate(arrange(columns, b.firstColumns(t, columns)), t.shown)
+	columns := slices.DeleteFunc(b.columns(t.all, t.measured), func(c column) bool { return c.Name == "hardware" || c.isEmpty(t.all) })
+	table := tabulate(arrange(columns, b.firstColumns(t, columns)), t.shown)
 	table.Marked, table.Mark = t.marked(), "Pareto"
 
 	var caption []string
@@ -212,7 +205,7 @@ func (b *board) firstColumns(t *tab, columns []column) []string {
 		return rankingFirstColumns
 	}
 	chosen := func(name string) bool { return name == b.p.Text("x") || name == b.p.Text("y") }
-	noMainMeasure := !slices.ContainsFunc(mainMeasures, func(m model.Measure) bool { return anyHas(t.all, m) })
+	noMainMeasure := !slices.ContainsFunc(mainMeasures, t.measured.has)
 	for _, c := range columns {
 		if c.main || chosen(c.Name) || noMainMeasure && c.Unit != "" {
 			names = append(names, c.Name)
@@ -250,7 +243,7 @@ func (b *board) checkColumns() error {
 		return nil
 	}
 	known := []string{"pareto"}
-	for _, c := range append(b.columns(b.runs), b.rankingColumns()...) {
+	for _, c := range b.columns(b.runs, results.Measures) {
 		known = append(known, c.Name)
 	}
 	var problems []error

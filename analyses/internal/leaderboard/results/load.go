@@ -1,10 +1,10 @@
 package results
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/diag"
@@ -35,6 +35,7 @@ type loader struct {
 	remarks     []string
 	remarkCount map[string]int
 	firstFailed string
+	place       string // of the file being read; see publicPlace
 }
 
 // Load reads the files that the parameters name into a *Set that has at least one run.
@@ -65,8 +66,10 @@ func Load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	}
 	for _, source := range data {
 		before := len(l.set.Runs)
-		for _, name := range withoutRepeatedHalves(source.Files) {
+		names := withoutRepeatedHalves(source.Files)
+		for i, name := range names {
 			if l.read <= MaxRuns {
+				l.place = publicPlace(source.Label, i, len(names))
 				problems = append(problems, l.addRuns(source.Label, name))
 			}
 		}
@@ -84,10 +87,27 @@ func Load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	return &l.set, nil
 }
 
+// publicPlace says which file is meant without its name, since notices are published.
+func publicPlace(label string, index, files int) string {
+	place := ""
+	if files > 1 {
+		place = fmt.Sprintf(" of file %d", index+1)
+	}
+	if label != "" {
+		place += " under " + label
+	}
+	return place
+}
+
 func (l *loader) open(name string) (*sheet, error) {
 	text, err := input.ReadText(l.files, name)
 	if err != nil {
 		return nil, err
+	}
+	// Counting lines refuses an oversized table before any memory is spent on its cells.
+	const titleLines = 1000
+	if lines := bytes.Count(text, []byte("\n")); lines > MaxRuns+titleLines && !tabular.IsJSON(text) {
+		return nil, diag.At(name, 0, "has %d lines; the limit is %d rows", lines, MaxRuns)
 	}
 	var table *tabular.Table
 	if isLlamaTable(text) {
@@ -187,7 +207,7 @@ func (l *loader) choose(s *sheet) ([]int, error) {
 		case !s.isMeasured(id):
 			if l.set.Failed++; l.set.Failed == 1 {
 				_, line := s.table.Place(s.row(id))
-				l.firstFailed = fmt.Sprintf("line %d of %s", line, path.Base(s.file))
+				l.firstFailed = fmt.Sprintf("line %d%s", line, l.place)
 			}
 		case s.Runs[id].Model == "":
 			l.remark("no model name, which leaves it out")
