@@ -51,6 +51,9 @@ func withoutCellEscapes(literal []byte, node ast.Node) []byte {
 func maskReferences(reader text.Reader) text.Reader {
 	var masked []byte
 	eachReference(reader.Source(), func(_ Reference, start, end int) {
+		if bytes.IndexByte(reader.Source()[start:end], '\n') >= 0 {
+			return // no cell holds it
+		}
 		if masked == nil {
 			masked = bytes.Clone(reader.Source())
 		}

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,8 +14,12 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// maxReference bounds the look for closing braces, in bytes.
-const maxReference = 400
+const (
+	maxReference = 400 // how far to look for the closing braces, in bytes
+	maxDecimals  = 15
+	// notDecimals stands for anything else after the bar: a slip, or another tool's filter.
+	notDecimals = units.Auto - 1
+)
 
 // An inlineValue is a reference such as {{ base.best_time | 1 }}.
 type inlineValue struct {
@@ -34,12 +39,22 @@ func (valueParser) Trigger() []byte { return []byte{'{'} }
 
 func (valueParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
 	line, segment := block.PeekLine()
-	reference, size := scanReference(line)
-	if size == 0 || shieldsReference(block.PrecendingCharacter()) {
+	if !bytes.HasPrefix(line, []byte("{{")) || shieldsReference(block.PrecendingCharacter()) {
 		return nil
 	}
-	block.Advance(size)
-	node := &inlineValue{Reference: reference, typed: line[:size]}
+	// An editor that wraps lines may have broken the reference at any of its spaces.
+	typed, above := line, 0
+	for line != nil && len(typed) < maxReference && !bytes.Contains(line, []byte("}}")) {
+		block.AdvanceLine()
+		line, _ = block.PeekLine()
+		typed, above = slices.Concat(typed, line[:min(len(line), maxReference)]), len(typed)
+	}
+	reference, size := scanReference(typed)
+	if size == 0 {
+		return nil
+	}
+	block.Advance(size - above)
+	node := &inlineValue{Reference: reference, typed: typed[:size]}
 	node.SetPos(segment.Start)
 	return node
 }
@@ -53,11 +68,11 @@ func scanReference(text []byte) (reference Reference, size int) {
 		return Reference{}, 0
 	}
 	inside, _, closed := bytes.Cut(text[2:min(len(text), maxReference)], []byte("}}"))
-	if !closed || bytes.IndexByte(inside, '\n') >= 0 {
+	if !closed {
 		return Reference{}, 0
 	}
 	var names []string
-	rest, more := strings.TrimSpace(string(inside)), true
+	rest, more := strings.TrimSpace(strings.ReplaceAll(string(inside), "\n", " ")), true
 	for more {
 		var name string
 		if name, rest = cutName(rest); name == "" {
@@ -95,7 +110,10 @@ func scanDecimals(text string) (decimals int, ok bool) {
 	}
 	digits, piped := strings.CutPrefix(strings.TrimPrefix(text, `\`), "|")
 	n, err := strconv.ParseUint(strings.TrimSpace(digits), 10, 8)
-	return int(n), piped && err == nil
+	if err != nil || n > maxDecimals {
+		return notDecimals, piped
+	}
+	return int(n), piped
 }
 
 // eachReference calls found for every reference in text that is not Markdown.
@@ -119,10 +137,18 @@ func (r *renderer) valueText(reference Reference, typed []byte, offset int) (tex
 		return typed, false
 	}
 	reference.Line, reference.Column = r.at.locate(offset)
-	if value, ok := r.resolve(reference); ok {
-		return []byte(value), true
+	unreadable := reference.Decimals == notDecimals
+	if unreadable {
+		reference.Decimals = units.Auto
 	}
-	return typed, false
+	value, known := r.resolve(reference)
+	if known && unreadable {
+		r.warn(offset, "%s is shown as typed; after the bar, give a number of decimals from 0 to %d", squeeze(typed), maxDecimals)
+	}
+	if !known || unreadable {
+		return typed, false
+	}
+	return []byte(value), true
 }
 
 func (r *renderer) value(reference Reference, typed []byte, offset int) {
