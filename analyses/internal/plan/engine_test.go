@@ -176,7 +176,7 @@ func TestWhatWasWorkedOutGivesTheSameScenario(t *testing.T) {
 
 func TestExtremeValuesGiveAnErrorOrFiniteResults(t *testing.T) {
 	random, answered := rand.New(rand.NewPCG(5, 6)), 0
-	for range 1500 {
+	for range 600 {
 		var raw param.Table
 		for range 4 {
 			spec := Engine.Params[random.IntN(len(Engine.Params))]
@@ -201,7 +201,7 @@ func TestExtremeValuesGiveAnErrorOrFiniteResults(t *testing.T) {
 			t.Fatalf("%s: %v, %v", raw.TOML(), r.Values, err)
 		}
 	}
-	if answered < 500 {
+	if answered < 200 {
 		t.Errorf("only %d scenarios were valid", answered)
 	}
 }

@@ -95,14 +95,16 @@ func (a *analysis) layoutsBlocks() []report.Block {
 }
 
 func (a *analysis) layoutsTable(limit int) *report.Table {
-	table := &report.Table{Mark: "tight", Columns: slices.Concat([]report.Column{{Name: "rank", Label: "#", Unit: units.Index}}, layoutColumns, []report.Column{
+	table := &report.Table{Columns: slices.Concat([]report.Column{
+		{Name: "rank", Label: "#", Unit: units.Index},
 		{Name: "step_time_s", Label: "Step", Unit: "s"},
+		{Name: "required_memory_gib", Label: "Memory", Unit: "GiB", Help: "Needed on the fullest GPU, reserve included."},
+		{Name: "tight", Label: "Fit", Help: "A tight fit has under a tenth of the memory to spare."},
+	}, layoutColumns, []report.Column{
 		{Name: "mfu", Label: "MFU", Unit: units.Fraction},
 		{Name: "tokens_per_s", Label: "Tokens/s", Unit: units.Compact, Hidden: true},
 		{Name: "peak_memory_gib", Label: "Tensors", Unit: "GiB", Hidden: true},
-		{Name: "required_memory_gib", Label: "Memory", Unit: "GiB", Help: "Needed on the fullest GPU, reserve included."},
 		{Name: "headroom_gib", Label: "Headroom", Unit: "GiB", Hidden: true},
-		{Name: "tight", Label: "Tight", Hidden: true},
 		{Name: "pareto", Label: "Pareto", Help: "Every faster layout needs more memory."},
 	})}
 	for i := range table.Columns {
@@ -112,12 +114,12 @@ func (a *analysis) layoutsTable(limit int) *report.Table {
 	}
 	front := a.ranking.Front()
 	for i, e := range a.ranking.Fitting[:min(limit, len(front))] {
-		table.Add(slices.Concat([]any{i + 1}, layoutCells(e), []any{
-			e.Time.Total(), e.MFU(), e.TokensPerSecond(), e.Allocated() / gib, e.Required() / gib, e.Headroom() / gib, e.Tight(), front[i],
-		})...)
+		fit := report.Cell{Value: false, Text: "roomy"}
 		if e.Tight() {
-			table.Marked = append(table.Marked, i)
+			fit = report.Cell{Value: true, Text: "⚠ tight"}
 		}
+		table.Add(slices.Concat([]any{i + 1, e.Time.Total(), e.Required() / gib, fit}, layoutCells(e),
+			[]any{e.MFU(), e.TokensPerSecond(), e.Allocated() / gib, e.Headroom() / gib, front[i]})...)
 	}
 	return table
 }
@@ -149,8 +151,6 @@ func (a *analysis) layoutsChart() (drawing *report.Chart, drawn int) {
 			add(&line, e)
 		}
 	}
-	line.Callouts = make([]string, len(line.X))
-	line.Callouts[0] = "Fastest"
 	return chart.XY{
 		Alt:    "Step time against memory for the layouts that fit. The fastest is " + layoutName(a.Estimate) + ".",
 		X:      chart.Axis{Name: "Memory needed per GPU", Unit: "GiB"},
