@@ -40,6 +40,12 @@ function apply(): void {
   document.dispatchEvent(new Event("shardbook:theme"));
 }
 
+/** Takes up a choice made in another tab, or on a page that the reader has come back from. */
+function catchUp(): void {
+  chosen = recall();
+  apply();
+}
+
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof Element) || !target.closest("[data-toggle-theme]")) return;
   const wanted = root.dataset.theme === "dark" ? "light" : "dark";
@@ -49,9 +55,10 @@ document.addEventListener("click", ({ target }) => {
 });
 systemIsDark.addEventListener("change", apply);
 addEventListener("storage", ({ key }) => {
-  if (key !== storageKey) return;
-  chosen = recall();
-  apply();
+  if (key === storageKey) catchUp();
+});
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) catchUp();
 });
 for (const event of ["beforeprint", "afterprint"]) {
   addEventListener(event, () => {
