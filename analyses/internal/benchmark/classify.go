@@ -11,28 +11,25 @@ import (
 // classifyColumns guesses which columns of a plain table say what was measured and which hold
 // measurements. People and Triton's perf_report alike put the former first.
 func classifyColumns(table *tabular.Table, names []string) (parameters, measures []string) {
-	if !startsWithMeasure(table, names) {
-		return classifyInOrder(table, names)
+	if len(names) > 0 && looksMeasured(table.Column(names[0]), table.Len()) {
+		// The order says nothing, as when keys were sorted, so labels and whole numbers go first.
+		var front, back []string
+		for _, name := range names {
+			if column := table.Column(name); !column.Numeric() || wholeNumbers(column, table.Len()) != nil {
+				front = append(front, name)
+			} else {
+				back = append(back, name)
+			}
+		}
+		names = append(front, back...)
 	}
-	names = slices.Clone(names)
-	slices.Reverse(names)
-	parameters, measures = classifyInOrder(table, names)
-	slices.Reverse(measures)
-	return parameters, measures
+	return classifyInOrder(table, names)
 }
 
-// startsWithMeasure recognises a table the other way round: fractions in no order come first,
-// and labels or whole numbers last.
-func startsWithMeasure(table *tabular.Table, names []string) bool {
-	if len(names) < 2 {
-		return false
-	}
-	first, last := table.Column(names[0]), table.Column(names[len(names)-1])
-	values, err := first.Floats()
-	if err != nil || slices.IsSorted(values) || slices.ContainsFunc(values, math.IsNaN) || wholeNumbers(first, table.Len()) != nil {
-		return false
-	}
-	return !last.Numeric() && !last.Missing(0) || wholeNumbers(last, table.Len()) != nil
+// looksMeasured recognises fractions in no order. A setting with fractions mostly ascends.
+func looksMeasured(column *tabular.Column, rows int) bool {
+	values, err := column.Floats()
+	return err == nil && !slices.IsSorted(values) && !slices.ContainsFunc(values, math.IsNaN) && wholeNumbers(column, rows) == nil
 }
 
 func classifyInOrder(table *tabular.Table, names []string) (parameters, measures []string) {

@@ -57,6 +57,9 @@ func (s *study) noteData(r *report.Report) {
 	if s.wide && s.keys.Text("y") != "" {
 		r.Warn("y has no effect, because series is set.")
 	}
+	if s.guessed && !s.keys.Has("x") && c.xs.numbers != nil && looksMeasured(s.frame.table.Column(s.x), s.frame.table.Len()) {
+		r.Info("No column stands out as the setting that was varied, so %s is used; choose another with x.", s.x)
+	}
 	if c.withoutX > 0 {
 		r.Dropped("Left out %s with no %s.", units.Count(c.withoutX, "row"), s.x)
 	}

@@ -209,6 +209,9 @@ func parseFloat(cell []byte, m mark) (float64, verdict) {
 	if whole, ok := plainInteger(cell); ok {
 		return float64(whole), fine
 	}
+	if value, decimals := plainFraction(cell); decimals > 0 && (decimals != 3 || m == point || m == pointAssumed) {
+		return value, fine
+	}
 	var space numeralSpace
 	n, ok := readNumeral(cell, &space)
 	if !ok {
@@ -258,6 +261,23 @@ func plainInteger(cell []byte) (int64, bool) {
 		value = value*10 + uint64(c-'0')
 	}
 	return int64(value), value <= math.MaxInt64
+}
+
+// plainFraction is the fast path for digits round a point, and gives 0 decimals for anything else.
+// Up to 15 digits both sides of the division are exact, so the result is correctly rounded.
+func plainFraction(cell []byte) (value float64, decimals int) {
+	lead := digits(cell)
+	if len(cell) > 16 || lead == len(cell) || cell[lead] != '.' {
+		return 0, 0
+	}
+	whole, _ := plainInteger(cell[:lead])
+	fraction, ok := plainInteger(cell[lead+1:])
+	if !ok {
+		return 0, 0
+	}
+	decimals = len(cell) - lead - 1
+	scale := math.Pow10(decimals)
+	return float64(whole*int64(scale)+fraction) / scale, decimals
 }
 
 func parseWord(cell []byte) (float64, verdict) {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"math/rand"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -149,6 +151,17 @@ func TestNumbers(t *testing.T) {
 	for _, text := range []string{"1.2.3", "1,23,4", "1,234,56", "0x10", "1_000", "12 34", "5 ms", "1e", ".", "2024-01-02", "1,"} {
 		if _, outcome := parseFloat([]byte(text), point); outcome != notNumber {
 			t.Errorf("%q was read as a number", text)
+		}
+	}
+}
+
+func TestFractionsAgreeWithStrconv(t *testing.T) {
+	random := rand.New(rand.NewSource(1))
+	for range 20_000 {
+		text := strconv.FormatFloat(random.Float64()*math.Pow10(random.Intn(12)), 'f', 1+random.Intn(12), 64)
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, _ := parseFloat([]byte(text), point); got != want {
+			t.Fatalf("%s = %v, want %v", text, got, want)
 		}
 	}
 }
