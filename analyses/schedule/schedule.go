@@ -186,7 +186,7 @@ func (s *Schedule) checkPasses() error {
 		device int16
 		kinds  uint8
 	}
-	passes := make([]pass, s.Stages*s.Microbatches)
+	passes := make([]pass, s.passes())
 	halves := InputGradient.bit() | WeightGradient.bit()
 	err := s.eachOp(func(at Place, op Op) string {
 		p := &passes[s.pass(op)]

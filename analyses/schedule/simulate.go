@@ -6,33 +6,36 @@ import (
 )
 
 // A result is what other ops wait for: the activation that a Forward makes, or the gradient that
-// a Backward or InputGradient makes. Each pass has one of each, numbered 2 × pass and the next.
+// a Backward or InputGradient makes. Activations are numbered as their passes are, and gradients follow.
 const noResult = -1
+
+func (s *Schedule) passes() int { return s.Stages * s.Microbatches }
 
 func (s *Schedule) result(op Op) int {
 	switch op.Kind {
 	case Forward:
-		return 2 * s.pass(op)
+		return s.pass(op)
 	case WeightGradient:
 		return noResult
 	}
-	return 2*s.pass(op) + 1
+	return s.passes() + s.pass(op)
 }
 
 // inputs gives the results that an op needs: one of its own pass, and one of a neighbouring stage.
-func (s *Schedule) inputs(op Op) [2]int {
-	activation, stage := 2*s.pass(op), 2*s.Microbatches
+func (s *Schedule) inputs(op Op) (own, neighbour int) {
+	activation, stage := s.pass(op), s.Microbatches
+	gradient := s.passes() + activation
 	switch {
 	case op.Kind == Forward && op.Stage == 0:
-		return [2]int{noResult, noResult}
+		return noResult, noResult
 	case op.Kind == Forward:
-		return [2]int{noResult, activation - stage}
+		return noResult, activation - stage
 	case op.Kind == WeightGradient:
-		return [2]int{activation + 1, noResult}
+		return gradient, noResult
 	case int(op.Stage) == s.Stages-1:
-		return [2]int{activation, noResult}
+		return activation, noResult
 	}
-	return [2]int{activation, activation + 1 + stage}
+	return activation, gradient + stage
 }
 
 // Simulate times the schedule. A slot starts once its device is free and its inputs have arrived;
@@ -48,14 +51,16 @@ func (s *Schedule) Simulate(times Times) (*Timeline, error) {
 		Spans:    make([][]Span, len(s.Devices)),
 		Ideal:    float64(s.Microbatches) * costs.perMicrobatch() / float64(len(s.Devices)),
 	}
-	sim := simulation{Timeline: t, costs: costs, results: make([]resultState, 2*s.Stages*s.Microbatches), needs: make([]int, len(s.Devices))}
+	sim := simulation{Timeline: t, costs: costs, needs: make([]int, len(s.Devices))}
+	sim.state, sim.madeAt = make([]int16, 2*s.passes()), make([]float64, 2*s.passes())
 	for device, slots := range s.Devices {
 		t.Spans[device] = make([]Span, 0, len(slots))
 		sim.runnable = append(sim.runnable, device)
 	}
 	for len(sim.runnable) > 0 {
-		device := sim.runnable[0]
-		sim.runnable = sim.runnable[1:]
+		last := len(sim.runnable) - 1
+		device := sim.runnable[last]
+		sim.runnable = sim.runnable[:last]
 		sim.advance(device)
 	}
 	if err := sim.deadlock(); err != nil {
@@ -67,72 +72,65 @@ func (s *Schedule) Simulate(times Times) (*Timeline, error) {
 // A simulation runs each device as far as it can, and again when the result that stopped it is made.
 type simulation struct {
 	*Timeline
-	costs    *costs
-	results  []resultState
+	costs *costs
+	// state is, by result, its maker once it is made, minus the device that waits for it until then,
+	// and otherwise 0. Devices count from 1 here. It is small so as to stay in the processor's cache.
+	state    []int16
+	madeAt   []float64
 	needs    []int // by device, the result that last stopped it
-	runnable []int
-}
-
-// Devices in a resultState count from 1, so that the zero value is a result not yet made or wanted.
-type resultState struct {
-	at            float64
-	maker, waiter int32
+	runnable []int // a stack, since the device woken last finds its data still in the cache
 }
 
 func (sim *simulation) advance(device int) {
-	s, spans, self := sim.Schedule, sim.Spans[device], int32(device+1)
+	s, spans, self := sim.Schedule, sim.Spans[device], int16(device+1)
 	free := 0.0
 	if len(spans) > 0 {
 		free = spans[len(spans)-1].End
 	}
 	for slots := s.Devices[device]; len(spans) < len(slots); {
 		slot := &slots[len(spans)]
-		arrival, ok := sim.arrival(device, slot)
+		start, ok := sim.start(device, slot, free)
 		if !ok {
 			break
 		}
-		start := max(free, arrival)
 		free = start + sim.costs.of(slot)
 		spans = append(spans, Span{start, free})
 		for _, op := range slot.Ops() {
 			if made := s.result(op); made != noResult {
-				result := &sim.results[made]
-				result.at, result.maker = free, self
-				if result.waiter != 0 {
-					sim.runnable = append(sim.runnable, int(result.waiter-1))
+				if waiter := -sim.state[made]; waiter > 0 {
+					sim.runnable = append(sim.runnable, int(waiter-1))
 				}
+				sim.state[made], sim.madeAt[made] = self, free
 			}
 		}
 	}
 	sim.Spans[device], sim.Total = spans, max(sim.Total, free)
 }
 
-// arrival is when the last input of a slot reaches its device. If one is not made yet, the device
-// is set to wait for it. Only one other device ever needs a result, and a device that waits for
-// itself waits for ever, so one waiter is enough.
-func (sim *simulation) arrival(device int, slot *Slot) (latest float64, ok bool) {
-	self := int32(device + 1)
+// start is the earliest that a slot can start on a device that is free from a given time, if its inputs are made.
+func (sim *simulation) start(device int, slot *Slot, free float64) (start float64, ok bool) {
+	start = free
 	for _, op := range slot.Ops() {
-		for _, input := range sim.Schedule.inputs(op) {
-			if input == noResult {
-				continue
-			}
-			result := &sim.results[input]
-			at := result.at
-			switch result.maker {
-			case 0:
-				result.waiter, sim.needs[device] = self, input
-				return 0, false
-			case self:
-			default:
-				at += sim.costs.latency
-			}
-			if at > latest {
-				latest = at
-			}
+		own, neighbour := sim.Schedule.inputs(op)
+		if !sim.await(device, own) || !sim.await(device, neighbour) {
+			return 0, false
+		}
+		// What the device made itself was there by the time it came free.
+		if neighbour != noResult && sim.state[neighbour] != int16(device+1) {
+			start = max(start, sim.madeAt[neighbour]+sim.costs.latency)
 		}
 	}
-	return latest, true
+	return start, true
+}
+
+// await reports whether a result is made, and if not sets the device to wait for it. Only one other device
+// ever needs a result, and a device that waits for itself waits for ever, so one waiter is enough.
+func (sim *simulation) await(device, result int) bool {
+	if result == noResult || sim.state[result] > 0 {
+		return true
+	}
+	sim.state[result], sim.needs[device] = -int16(device+1), result
+	return false
 }
 
 func (sim *simulation) deadlock() error {
@@ -161,7 +159,7 @@ type maker struct {
 }
 
 func (s *Schedule) makers() []maker {
-	makers := make([]maker, 2*s.Stages*s.Microbatches)
+	makers := make([]maker, 2*s.passes())
 	for device, slots := range s.Devices {
 		for i := range slots {
 			for half, op := range slots[i].Ops() {

@@ -86,14 +86,13 @@ func (t *Timeline) heldBy(at Place, makers []maker) (by Place, held bool) {
 	}
 	latest := 0.0
 	for _, op := range t.Schedule.Devices[at.Device][at.Index].Ops() {
-		for _, input := range t.Schedule.inputs(op) {
-			if input == noResult || int(makers[input].device) == at.Device {
-				continue
-			}
-			m := makers[input]
-			if end := t.Spans[m.device][m.index].End; !held || t.excess(end, latest) > 0 {
-				by, held, latest = Place{int(m.device), int(m.index)}, true, end
-			}
+		_, input := t.Schedule.inputs(op)
+		if input == noResult || int(makers[input].device) == at.Device {
+			continue
+		}
+		m := makers[input]
+		if end := t.Spans[m.device][m.index].End; !held || t.excess(end, latest) > 0 {
+			by, held, latest = Place{int(m.device), int(m.index)}, true, end
 		}
 	}
 	return by, held

@@ -156,7 +156,7 @@ func tradeoffBlock(ranked []*result) report.Block {
 	}
 	plot := chart.XY{
 		Alt:    "Step time against peak activation memory. Best for their memory: " + strings.Join(front.Labels, "; ") + ".",
-		X:      chart.Axis{Name: "Peak activation memory", Unit: "microbatches"},
+		X:      chart.Axis{Name: "Peak activation memory", Unit: "microbatches", Min: new(0.0)},
 		Y:      chart.Axis{Name: "Step time", Unit: timeUnit},
 		Series: []chart.Series{front},
 	}

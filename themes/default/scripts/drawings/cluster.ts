@@ -2,19 +2,20 @@
 
 import { html } from "../figure/dom";
 import { type Context, registerDrawing } from "../figure/drawing";
-import { Camera, steer } from "./cluster/camera";
+import { tooltip } from "../figure/tooltip";
+import { Camera, detailedCell, steer } from "./cluster/camera";
 import { Coloring } from "./cluster/colors";
 import { planFloor } from "./cluster/floor";
 import { button, colorChooser, listGroups, rankFinder } from "./cluster/panel";
-import { axisNamed, type ClusterData, sharedAxes } from "./cluster/ranks";
+import { axisNamed, type ClusterData, nodeName, nodeOf, sharedAxes } from "./cluster/ranks";
 import { drawGroups, drawNodes } from "./cluster/scene";
-import { followPointer, type Point } from "./sketch/pointer";
+import { followPointer, manualTooltip, type Point, showTip } from "./sketch/pointer";
 import { Sketch } from "./sketch/sketch";
 
 registerDrawing<ClusterData>("cluster", (data, context) => {
   const view = new ClusterView(data, context);
   if (!context.still) view.listen();
-  return { series: [view.nodes(), view.groups()] };
+  return { series: [view.nodes(), view.groups()], tooltip: manualTooltip };
 });
 
 class ClusterView {
@@ -65,8 +66,12 @@ class ClusterView {
     followPointer(
       context,
       (at) => {
-        if (rankAt(at) === this.pointed) return;
-        this.pointed = rankAt(at);
+        const rank = rankAt(at);
+        // Small cells do not say who they are, and the list below may be out of view.
+        const named = rank !== undefined && camera.cell < detailedCell;
+        showTip(context, at, named ? tooltip(`Rank ${rank}`, [nodeName(this.data, nodeOf(this.data, rank))]) : undefined);
+        if (rank === this.pointed) return;
+        this.pointed = rank;
         this.relight();
       },
       (at) => this.choose(rankAt(at) === context.state.rank ? undefined : rankAt(at)),
@@ -75,7 +80,8 @@ class ClusterView {
 
   private controls(): HTMLElement[] {
     const { context, camera, data } = this;
-    const axes = data.axes.filter((axis) => axis.name === "dp" || sharedAxes(data).includes(axis));
+    const shared = sharedAxes(data);
+    const axes = data.axes.filter((axis) => axis.name === "dp" || shared.includes(axis));
     const chooser = colorChooser(axes, this.coloring.axis, (name) => {
       context.state.colorBy = name;
       context.redraw();

@@ -24,7 +24,7 @@ export class Camera {
   ) {
     this.whole = floor.fit(context.width);
     this.screen = { x: 0, y: 0, width: context.width, height: Math.ceil(floor.height * this.whole) };
-    this.pose = { cell: this.whole, x: floor.width / 2, y: floor.height / 2 };
+    this.pose = { cell: this.whole, x: context.width / this.whole / 2, y: floor.height / 2 };
     const kept = context.state.camera as { key: string; pose: Pose } | undefined;
     if (kept?.key === this.key) this.pose = kept.pose;
   }
@@ -78,9 +78,10 @@ export class Camera {
   }
 
   private move({ cell, x, y }: Pose): void {
+    // A floor narrower than the chart keeps to the left.
     const inside = (middle: number, length: number, pixels: number) => {
-      const half = Math.min(pixels / cell, length) / 2;
-      return Math.min(Math.max(middle, half), length - half);
+      const half = pixels / cell / 2;
+      return Math.max(Math.min(middle, length - half), half);
     };
     this.pose = { cell, x: inside(x, this.floor.width, this.screen.width), y: inside(y, this.floor.height, this.screen.height) };
     this.context.state.camera = { key: this.key, pose: this.pose };

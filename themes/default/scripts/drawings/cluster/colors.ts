@@ -5,8 +5,10 @@ import { hues, mix, type Palette } from "../../figure/palette";
 import { type Axis, axisNamed, type ClusterData, coordinate } from "./ranks";
 
 /** No eye tells more apart, and each colour is one more path to draw. */
-const mostHues = 89;
+const wheelSteps = 90;
 const mostShades = 16;
+/** With more places than this, scattered hues blur into grey, so they go round the wheel in order. */
+const mostScattered = 256;
 
 const nouns: Record<string, string> = { dp: "Replica", pp: "Stage" };
 
@@ -38,7 +40,7 @@ export class Coloring {
   fill(rank: number): string {
     if (rank >= this.data.working) return this.palette.text;
     const shade = Math.floor((coordinate(this.numbered, rank) * this.shades) / this.numbered.size);
-    return this.color(coordinate(this.axis, rank) % mostHues, shade);
+    return this.color(coordinate(this.axis, rank), shade);
   }
 
   label(rank: number): string {
@@ -47,12 +49,13 @@ export class Coloring {
 
   legend(): LegendItem[] {
     const { axis, data } = this;
-    const listed = axis.size <= hues ? axis.size : 4;
-    const items: LegendItem[] = Array.from({ length: listed }, (_, place) => ({
-      label: place === 0 ? `${nameOfPlace(axis)} 0` : String(place),
+    const last = axis.size - 1;
+    const places = axis.size <= hues ? [...Array(axis.size).keys()] : [0, 1, 2, 3, last];
+    const listed = axis.size > mostScattered ? [0, 1, 2, 3, 4].map((quarter) => Math.round((last * quarter) / 4)) : places;
+    const items: LegendItem[] = listed.map((place, i) => ({
+      label: i === 0 ? `${nameOfPlace(axis)} 0` : `${listed[i - 1] === place - 1 ? "" : "… "}${place}`,
       color: this.color(place, this.shades - 1),
     }));
-    if (listed < axis.size) items.push({ label: `… ${axis.size - 1}`, color: this.color((axis.size - 1) % mostHues, this.shades - 1) });
     if (data.working < data.nodes * data.gpusPerNode) items.push({ label: "Idle (×)", color: this.palette.text });
     if (this.numbered !== axis) items.push({ label: `Shade and number: stage 0 to ${this.numbered.size - 1}` });
     return items;
@@ -60,19 +63,29 @@ export class Coloring {
 
   private color(place: number, shade: number): string {
     const { palette, shades } = this;
-    const faded = shades > 1 ? (shades > 2 ? 0.66 : 0.5) * (1 - shade / (shades - 1)) : 0;
-    return (this.fills[place * shades + shade] ??= mix(
-      this.axis.size <= hues ? palette.series(place + 1) : wheel(place, palette.dark ? 0.72 : 0.62),
+    const faded = shades > 1 ? (shades > 2 ? 0.64 : 0.5) * (1 - shade / (shades - 1)) : 0;
+    const hue = this.hueOf(place);
+    return (this.fills[hue * shades + shade] ??= mix(
+      this.axis.size <= hues ? palette.series(hue + 1) : wheel(hue, palette.dark ? 0.74 : 0.67),
       palette.background,
       faded,
     ));
   }
+
+  /** A slot of the palette while it has enough, and otherwise a step of the wheel. Neighbours always differ. */
+  private hueOf(place: number): number {
+    const { size } = this.axis;
+    if (size <= hues) return place;
+    const goldenAngle = 0.381966;
+    const turns = size <= mostScattered ? place * goldenAngle : (0.75 * place) / size + (place % 2) * 0.08;
+    return Math.round(turns * wheelSteps) % wheelSteps;
+  }
 }
 
-/** Steps round the OKLCH hue circle by the golden angle, so neighbours always differ and none stands out. */
+/** A colour of the OKLCH hue circle, from blue on. All are equally light and strong, so none stands out. */
 function wheel(step: number, lightness: number): string {
-  const chroma = 0.115;
-  const angle = ((255 + 137.508 * step) * Math.PI) / 180;
+  const chroma = 0.125;
+  const angle = ((255 + (360 * step) / wheelSteps) * Math.PI) / 180;
   const [a, b] = [chroma * Math.cos(angle), chroma * Math.sin(angle)];
   const long = (lightness + 0.39634 * a + 0.2158 * b) ** 3;
   const medium = (lightness - 0.10556 * a - 0.06385 * b) ** 3;

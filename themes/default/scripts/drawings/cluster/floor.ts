@@ -52,7 +52,7 @@ export class Floor {
   }
 
   /** The part of a node that its GPUs fill. */
-  slots(node: number): Box {
+  private slots(node: number): Box {
     const { x, y } = this.node(node);
     return { x: x + padding, y: y + heading, width: this.across, height: this.nodeHeight - heading - padding };
   }
@@ -97,10 +97,12 @@ function index(place: number, count: number): number {
 /** Keeps the author's nodes per row where they fit, and otherwise reflows to make the GPUs as large as can be. */
 export function planFloor(data: ClusterData, width: number): Floor {
   const shapes = nodeShapes(data.gpusPerNode);
+  // Large GPUs matter most, then filling the width.
+  const merit = (floor: Floor) => floor.fit(width) * (floor.fit(width) * floor.width) ** 0.5;
   const best = (counts: number[], weight: (perRow: number) => number) =>
     counts
       .flatMap((perRow) => shapes.map((across) => new Floor(data, perRow, across)))
-      .reduce((a, b) => (b.fit(width) * weight(b.perRow) > a.fit(width) * weight(a.perRow) ? b : a));
+      .reduce((a, b) => (merit(b) * weight(b.perRow) > merit(a) * weight(a.perRow) ? b : a));
 
   // Rows that line up with the slowest axis turn its groups into stripes.
   const period = Math.max(1, Math.max(...data.axes.map(({ size, stride }) => (size > 1 ? stride : 1))) / data.gpusPerNode);

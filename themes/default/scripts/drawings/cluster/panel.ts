@@ -38,14 +38,15 @@ export function button(text: string, label: string, press: () => void): HTMLButt
   return made;
 }
 
-export function whereIs(data: ClusterData, rank: number): string {
-  return `GPU ${rank % data.gpusPerNode} of ${nodeName(data, nodeOf(data, rank))}`;
+/** Where a GPU sits, and its place on each axis. */
+function describe(data: ClusterData, rank: number): string {
+  const places = rank < data.working ? sharedAxes(data).map((axis) => `${nameOfPlace(axis).toLowerCase()} ${coordinate(axis, rank)}`) : ["idle"];
+  return [`GPU ${rank % data.gpusPerNode} of ${nodeName(data, nodeOf(data, rank))}`, ...places].join(" · ");
 }
 
 export function listGroups(data: ClusterData, rank: number, palette: Palette): HTMLElement[] {
   const idle = rank >= data.working;
-  const places = sharedAxes(data).map((axis) => `${nameOfPlace(axis).toLowerCase()} ${coordinate(axis, rank)}`);
-  const title = html("p", {}, html("strong", {}, `Rank ${rank}`), ` ${[whereIs(data, rank), ...(idle ? ["idle"] : places)].join(" · ")}`);
+  const title = html("p", {}, html("strong", {}, `Rank ${rank}`), ` ${describe(data, rank)}`);
   // An idle GPU keeps the rows, so that the page does not move under the pointer.
   const rows = sharedAxes(data).map((axis) => {
     const dot = html("i");

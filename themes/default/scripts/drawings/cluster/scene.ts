@@ -1,7 +1,7 @@
 // Draws the nodes in view, in as much detail as their size allows.
 
 import { inkOn, mix, type Palette } from "../../figure/palette";
-import { shorten } from "../../figure/text";
+import { shorten, textWidth } from "../../figure/text";
 import { type Box, px, type Sketch } from "../sketch/sketch";
 import { type Camera, detailedCell } from "./camera";
 import { type Coloring, groupColor } from "./colors";
@@ -35,18 +35,24 @@ export function drawNodes(sketch: Sketch, camera: Camera, coloring: Coloring, pa
 }
 
 function drawBoxes(sketch: Sketch, camera: Camera, nodes: number[], palette: Palette): void {
-  const { floor, cell } = camera;
-  const size = Math.min(12, Math.floor(cell * heading) - 1);
   const fill = mix(palette.background, palette.muted, 0.11);
-  for (const node of nodes) {
-    const box = camera.toScreen(floor.node(node));
-    sketch.box(fill, box, 2 * cornerRadius(cell));
-    if (cell < labelledCell) continue;
-    const inset = cell * 0.2;
-    const name = shorten(nodeName(floor.data, node), box.width - 1.5 * inset, size);
-    sketch.text(name, box.x + inset, box.y + cell * heading * 0.56, palette.muted, { size, align: "left" });
-  }
+  for (const node of nodes) sketch.box(fill, camera.toScreen(camera.floor.node(node)), 2 * cornerRadius(camera.cell));
   sketch.flush();
+  nameNodes(sketch, camera, nodes, palette.muted);
+}
+
+function nameNodes(sketch: Sketch, camera: Camera, nodes: Iterable<number>, ink: string): void {
+  const { floor, cell } = camera;
+  if (cell < labelledCell) return;
+  const size = Math.min(12, Math.floor(cell * heading) - 1);
+  const inset = cell * 0.2;
+  const room = cell * floor.nodeWidth - 1.5 * inset;
+  const spelledOut = room >= textWidth(`node ${floor.data.nodes - 1}`, size, 500);
+  for (const node of nodes) {
+    const { x, y } = camera.toScreen(floor.node(node));
+    const name = floor.data.hosts?.[node] || spelledOut ? shorten(nodeName(floor.data, node), room, size) : String(node);
+    sketch.text(name, x + inset, y + cell * heading * 0.56, ink, { size, align: "left" });
+  }
 }
 
 /** Gives each node the colour of one of its GPUs: an idle one if it has any, and otherwise each in turn. */
@@ -58,9 +64,10 @@ function drawOverview(sketch: Sketch, camera: Camera, coloring: Coloring, rows: 
     for (let node = first; node <= last; node += step) {
       const end = Math.min(node + step - 1, last);
       const lastRank = (end + 1) * gpusPerNode - 1;
-      const [box, far] = [camera.toScreen(floor.slots(node)), camera.toScreen(floor.slots(end))];
+      const [box, far] = [camera.toScreen(floor.node(node)), camera.toScreen(floor.node(end))];
       box.width += far.x - box.x;
-      sketch.box(coloring.fill(lastRank >= working ? lastRank : node * gpusPerNode + ((node / step) | 0) % gpusPerNode), box);
+      const sample = node * gpusPerNode + (Math.floor(node / step) % gpusPerNode);
+      sketch.box(coloring.fill(lastRank >= working ? lastRank : sample), box);
     }
   }
 }
@@ -70,30 +77,32 @@ export function drawGroups(sketch: Sketch, camera: Camera, rank: number, palette
   const { floor, cell, screen } = camera;
   const axes = rank < floor.data.working ? sharedAxes(floor.data) : [];
   const inView = (box: Box) => box.x + box.width > 0 && box.y + box.height > 0 && box.x < screen.width && box.y < screen.height;
+  const litNodes = new Set([nodeOf(floor.data, rank)]);
   sketch.veil(screen);
   // The largest groups go first, so that where marks overlap the small ones stay visible.
   for (const axis of axes.toSorted((a, b) => b.size - a.size)) {
     let lastNode = -1;
     for (let place = 0; place < axis.size; place++) {
       const other = member(axis, rank, place);
-      if (cell >= separateCell) {
-        const box = gpuBox(camera, other);
-        if (other !== rank && inView(box)) drawMember(sketch, box, cell, other, axis, axes.filter((each) => inGroup(each, rank, other)), palette);
-      } else if (nodeOf(floor.data, other) !== lastNode) {
-        lastNode = nodeOf(floor.data, other);
-        const box = camera.toScreen(floor.slots(lastNode));
-        if (inView(box)) sketch.box(groupColor(axis, palette), box);
-      }
+      const node = nodeOf(floor.data, other);
+      if (cell < separateCell && node === lastNode) continue;
+      lastNode = node;
+      const box = cell < separateCell ? camera.toScreen(floor.node(node)) : gpuBox(camera, other);
+      if (other === rank || !inView(box)) continue;
+      const shared = cell < separateCell ? [axis] : axes.filter((each) => inGroup(each, rank, other));
+      drawMember(sketch, box, cell, other, axis, shared, palette);
+      litNodes.add(node);
     }
     sketch.flush();
   }
+  nameNodes(sketch, camera, litNodes, palette.text);
 
   const box = gpuBox(camera, rank);
   sketch.box(palette.text, box, cornerRadius(cell));
-  labelGPU(sketch, box, cell, palette.background, String(rank));
-  if (cell < labelledCell) {
-    const radius = 6 + cell;
-    const ring = `M${px(box.x + box.width / 2 - radius)} ${px(box.y + box.height / 2)}a${radius} ${radius} 0 0 0 ${2 * radius} 0a${radius} ${radius} 0 0 0 ${-2 * radius} 0`;
+  if (!labelGPU(sketch, box, cell, palette.background, String(rank))) {
+    const radius = px(6 + 0.7 * cell);
+    const halfTurn = (across: number) => `a${radius} ${radius} 0 0 0 ${across} 0`;
+    const ring = `M${px(box.x + box.width / 2 - radius)} ${px(box.y + box.height / 2)}${halfTurn(2 * radius)}${halfTurn(-2 * radius)}`;
     sketch.path(ring, { stroke: palette.text, lineWidth: 1.5 });
   }
 }
@@ -111,20 +120,23 @@ function gpuBox(camera: Camera, rank: number): Box {
   const { x, y } = camera.toScreen(camera.floor.gpu(rank));
   const gap = Math.min(Math.max(Math.round(camera.cell / 14), 1), 3);
   const edge = (at: number) => Math.round(at + gap / 2);
-  return { x: edge(x), y: edge(y), width: edge(x + camera.cell) - edge(x) - gap, height: edge(y + camera.cell) - edge(y) - gap };
+  const side = (at: number) => Math.max(edge(at + camera.cell) - edge(at) - gap, 2);
+  return { x: edge(x), y: edge(y), width: side(x), height: side(y) };
 }
 
 function cornerRadius(cell: number): number {
   return cell < labelledCell ? 0 : cell / 11;
 }
 
-/** Writes a label in the middle and, given room, the rank in small print above it. */
-function labelGPU(sketch: Sketch, box: Box, cell: number, ink: string, label: string, rank?: number): void {
+/** Writes a label in the middle and, given room, the rank in small print above it. Tells whether the label fitted. */
+function labelGPU(sketch: Sketch, box: Box, cell: number, ink: string, label: string, rank?: number): boolean {
+  if (cell < labelledCell) return false;
   const letterWidth = 0.62;
   const fit = (text: string, largest: number) => Math.floor(Math.min(largest, box.height - 1, (box.width - 2) / (letterWidth * text.length)));
   const size = fit(label, Math.min(15, cell * 0.36 + 3));
-  if (cell < labelledCell || size < 8) return;
+  if (size < 8) return false;
   const ranked = rank !== undefined && cell >= detailedCell && fit(String(rank), 9) >= 8;
   sketch.text(label, box.x + box.width / 2, box.y + box.height / 2 + (ranked ? 4 : 0.5), ink, { size, weight: 600 });
   if (ranked) sketch.text(String(rank), box.x + 3, box.y + 7.5, ink, { size: fit(String(rank), 9), weight: 400, align: "left" });
+  return true;
 }

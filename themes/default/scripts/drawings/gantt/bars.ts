@@ -112,7 +112,7 @@ export class Bars {
     let y = box.y;
     times.forEach((time, kind) => {
       const height = (box.height * time) / (to - from);
-      if (height > 0) sketch.box(this.color(kind), { ...box, y, height });
+      if (height > 0) sketch.box(mix(this.color(kind), this.palette.background, 0.25), { ...box, y, height });
       y += height;
     });
   }

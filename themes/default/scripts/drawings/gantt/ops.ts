@@ -12,6 +12,9 @@ import { Bars } from "./bars";
 import { Frame, timeUnit } from "./frame";
 import { type GanttData, kinds, type Timeline, timelineOf } from "./timeline";
 
+/** Up to this height, the tooltip goes under the plot, where it hides none of the microbatch followed. */
+const lowPlot = 340;
+
 export function drawOps(data: GanttData, context: Context): EChartsOption {
   const { palette, state } = context;
   const timeline = timelineOf(data);
@@ -31,7 +34,7 @@ export function drawOps(data: GanttData, context: Context): EChartsOption {
     const [before, found] = [followed(), at && inspect(at, timeline, frame, bars)];
     pointed = found?.microbatch;
     if (followed() !== before) context.chart.setOption({ series: [highlight()] });
-    showTip(context, at, found?.tip);
+    showTip(context, at, found?.tip, frame.plot.height <= lowPlot ? frame.plot.y + frame.plot.height : undefined);
   };
   followPointer(context, point, (at) => {
     const clicked = inspect(at, timeline, frame, bars)?.microbatch;

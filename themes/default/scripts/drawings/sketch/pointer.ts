@@ -25,7 +25,12 @@ export function followPointer(context: Context, move: (at?: Point) => void, clic
   }
 }
 
-/** Shows a tooltip beside a point, or with nothing to show hides it. */
-export function showTip(context: Context, at?: Point, content?: HTMLElement): void {
-  context.chart.dispatchAction(at && content ? { type: "showTip", ...at, tooltip: { formatter: () => content } } : { type: "hideTip" });
+/** Shows a tooltip beside a point, or under it from `top` down. With nothing to show, hides it. */
+export function showTip(context: Context, at?: Point, content?: HTMLElement, top?: number): void {
+  if (!at || !content) {
+    context.chart.dispatchAction({ type: "hideTip" });
+    return;
+  }
+  const under = () => [Math.max(Math.min(at.x - content.offsetWidth / 2, context.width - content.offsetWidth), 0), top];
+  context.chart.dispatchAction({ type: "showTip", ...at, tooltip: { formatter: () => content, ...(top && { position: under }) } });
 }

@@ -15,7 +15,6 @@ interface PathStyle {
   fill?: string;
   stroke?: string;
   lineWidth?: number;
-  lineDash?: number[];
   opacity?: number;
 }
 
