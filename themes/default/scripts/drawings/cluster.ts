@@ -2,13 +2,12 @@
 
 import { html } from "../figure/dom";
 import { type Context, registerDrawing } from "../figure/drawing";
-import { tooltip } from "../figure/tooltip";
-import { Camera, detailedCell, steer } from "./cluster/camera";
+import { Camera, steer } from "./cluster/camera";
 import { Coloring } from "./cluster/colors";
 import { planFloor } from "./cluster/floor";
-import { button, colorChooser, listGroups, rankFinder } from "./cluster/panel";
-import { axisNamed, type ClusterData, nodeName, nodeOf, sharedAxes } from "./cluster/ranks";
-import { drawGroups, drawNodes } from "./cluster/scene";
+import { button, colorChooser, listGroups, rankFinder, rankTip } from "./cluster/panel";
+import { axisNamed, type ClusterData, sharedAxes } from "./cluster/ranks";
+import { drawGroups, drawNodes, labelledCell, separateCell } from "./cluster/scene";
 import { followPointer, manualTooltip, type Point, showTip } from "./sketch/pointer";
 import { Sketch } from "./sketch/sketch";
 
@@ -33,7 +32,8 @@ class ClusterView {
     const name = context.state.colorBy ?? data.colorBy;
     this.coloring = new Coloring(data, sharedAxes(data).find((axis) => axis.name === name) ?? axisNamed(data, "dp"), context.palette);
     context.setHeight(this.camera.screen.height);
-    context.legend(this.coloring.legend());
+    const thinned = this.camera.cell < separateCell && data.gpusPerNode > 1;
+    context.legend([...this.coloring.legend(), ...(thinned ? [{ label: "Until you zoom in, one GPU stands for its node" }] : [])]);
   }
 
   /** The GPU under the pointer, or else the one that the reader chose. */
@@ -67,9 +67,8 @@ class ClusterView {
       context,
       (at) => {
         const rank = rankAt(at);
-        // Small cells do not say who they are, and the list below may be out of view.
-        const named = rank !== undefined && camera.cell < detailedCell;
-        showTip(context, at, named ? tooltip(`Rank ${rank}`, [nodeName(this.data, nodeOf(this.data, rank))]) : undefined);
+        const named = rank !== undefined && camera.cell < labelledCell;
+        showTip(context, at, named ? rankTip(this.data, rank, context.palette) : undefined);
         if (rank === this.pointed) return;
         this.pointed = rank;
         this.relight();

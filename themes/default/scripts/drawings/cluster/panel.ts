@@ -3,6 +3,7 @@
 import { html } from "../../figure/dom";
 import { format } from "../../figure/format";
 import type { Palette } from "../../figure/palette";
+import { tooltip } from "../../figure/tooltip";
 import { groupColor, nameOfPlace } from "./colors";
 import { type Axis, type ClusterData, coordinate, member, nodeName, nodeOf, sharedAxes } from "./ranks";
 
@@ -44,6 +45,13 @@ function describe(data: ClusterData, rank: number): string {
   return [`GPU ${rank % data.gpusPerNode} of ${nodeName(data, nodeOf(data, rank))}`, ...places].join(" · ");
 }
 
+/** Names a GPU that is too small to label, with a key to the colours of its groups. */
+export function rankTip(data: ClusterData, rank: number, palette: Palette): HTMLElement {
+  const axes = rank < data.working ? sharedAxes(data) : [];
+  const groups = axes.map((axis) => ({ label: axis.name, value: `${format(axis.size)} ranks`, color: groupColor(axis, palette) }));
+  return tooltip(`Rank ${rank}`, [nodeName(data, nodeOf(data, rank)), ...groups]);
+}
+
 export function listGroups(data: ClusterData, rank: number, palette: Palette): HTMLElement[] {
   const idle = rank >= data.working;
   const title = html("p", {}, html("strong", {}, `Rank ${rank}`), ` ${describe(data, rank)}`);
@@ -51,7 +59,7 @@ export function listGroups(data: ClusterData, rank: number, palette: Palette): H
   const rows = sharedAxes(data).map((axis) => {
     const dot = html("i");
     dot.style.background = groupColor(axis, palette);
-    const details = idle ? ["none"] : [ranksOf(axis, rank), html("small", {}, reachOf(data, axis, rank))];
+    const details = idle ? ["none"] : [ranksOf(axis, rank), " ", html("small", {}, reachOf(data, axis, rank))];
     return html("div", {}, html("dt", {}, dot, axis.name), html("dd", {}, ...details));
   });
   return [title, html("dl", {}, ...rows)];

@@ -9,9 +9,9 @@ import { heading } from "./floor";
 import { type Axis, inGroup, member, nodeName, nodeOf, sharedAxes } from "./ranks";
 
 /** Sides of a cell in pixels from which GPUs are drawn apart, nodes get boxes, and both get text. */
-const separateCell = 4;
+export const separateCell = 4;
 const boxedCell = 9;
-const labelledCell = 17;
+export const labelledCell = 17;
 /** Past this many nodes in view, one stands for its neighbours. */
 const mostNodes = 20_000;
 

@@ -49,12 +49,16 @@ export class Bars {
         return;
       }
       for (let slot = first; slot < last; slot++) {
-        for (const half of row.ops(slot).keys()) this.drawOp(sketch, this.boxOf(row, index, slot, half), row, slot, half, numbered);
+        row.ops(slot).forEach(({ kind, chunk }, half, ops) => {
+          const [box, fill] = [this.boxOf(row, index, slot, half), this.color(kind, chunk)];
+          sketch.box(fill, box, numbered && ops.length === 1 && box.width > 6 && box.height > 12 ? 2 : 0);
+          if (numbered) this.number(sketch, box, fill, row, slot, half);
+        });
       }
     });
   }
 
-  /** Fades all but one microbatch. */
+  /** Fades all but one microbatch, whose ops all take their strongest shade. */
   drawMicrobatch(sketch: Sketch, microbatch: number): void {
     sketch.veil(this.frame.plot);
     this.timeline.rows.forEach((row, index) => {
@@ -62,8 +66,9 @@ export class Bars {
       for (let slot = first; slot < last; slot++) {
         for (let half = 0; half < row.ops(slot).length; half++) {
           if (row.microbatch(slot, half) !== microbatch) continue;
-          const box = this.boxOf(row, index, slot, half);
-          this.drawOp(sketch, { ...box, width: Math.max(box.width, 2) }, row, slot, half, true);
+          const [box, fill] = [this.boxOf(row, index, slot, half), this.color(row.ops(slot)[half]?.kind ?? 0)];
+          sketch.box(fill, { ...box, width: Math.max(box.width, 2) });
+          this.number(sketch, box, fill, row, slot, half);
         }
       }
     });
@@ -95,15 +100,13 @@ export class Bars {
     return box;
   }
 
-  private drawOp(sketch: Sketch, box: Box, row: Row, slot: number, half: number, numbered: boolean): void {
-    const ops = row.ops(slot);
-    const color = this.color(ops[half]?.kind ?? 0, ops[half]?.chunk);
-    sketch.box(color, box, numbered && ops.length === 1 && box.width > 6 && box.height > 12 ? 2 : 0);
-    if (!numbered) return;
+  /** Writes an op's microbatch, if it fits. The room comes from its time, not its rounded box, so like ops look alike. */
+  private number(sketch: Sketch, box: Box, fill: string, row: Row, slot: number, half: number): void {
     const label = String(row.microbatch(slot, half));
+    const room = this.frame.bar(0, row.start(slot), row.end(slot)).width - 1.5;
     const digitWidth = 0.6;
-    const size = Math.floor(Math.min(11, box.height - 1, (box.width - 1) / (digitWidth * label.length)));
-    if (size >= 8) sketch.text(label, box.x + box.width / 2, box.y + box.height / 2 + 0.5, inkOn(color), { size });
+    const size = Math.floor(Math.min(11, box.height - 1, room / (digitWidth * label.length)));
+    if (size >= 8) sketch.text(label, box.x + box.width / 2, box.y + box.height / 2 + 0.5, inkOn(fill), { size });
   }
 
   /** Stacks the kinds by their share of the time, so that idle time stays empty. */

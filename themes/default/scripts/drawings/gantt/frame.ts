@@ -10,7 +10,7 @@ import type { Point } from "../sketch/pointer";
 import type { Box } from "../sketch/sketch";
 import type { Row } from "./timeline";
 
-export const timeUnit = "ms";
+const timeUnit = "ms";
 const narrow = 520;
 const top = 4;
 
@@ -30,7 +30,7 @@ export class Frame {
     this.labels = rows.map(({ device }) => (context.width < narrow ? `D${device}` : `Device ${device}`));
     const left = Math.ceil(widest(this.labels)) + labelMargin + 2;
     this.rowHeight = Math.max(1, Math.floor((context.height - top - namedAxisHeight) / rows.length));
-    this.rowGap = Math.min(6, Math.max(1, Math.floor(this.rowHeight / 5) - (this.rowHeight < 15 ? 1 : 0)));
+    this.rowGap = this.rowHeight < 15 ? 1 : Math.min(6, Math.floor(this.rowHeight / 5));
     this.plot = { x: left, y: top, width: context.width - left - right, height: this.rowHeight * rows.length };
   }
 
@@ -46,13 +46,20 @@ export class Frame {
   /** The visible part of a row's bar between two times. */
   bar(row: number, from: number, to: number): Box {
     const x = this.x(from);
-    return { x, y: this.plot.y + row * this.rowHeight, width: this.x(to) - x, height: this.rowHeight - this.rowGap };
+    const y = this.plot.y + row * this.rowHeight + Math.floor(this.rowGap / 2);
+    return { x, y, width: this.x(to) - x, height: this.rowHeight - this.rowGap };
   }
 
   locate({ x, y }: Point): { row: number; time: number } | undefined {
     const [across, down] = [x - this.plot.x, y - this.plot.y];
     if (across < 0 || across > this.plot.width || down < 0 || down >= this.plot.height) return undefined;
     return { row: Math.floor(down / this.rowHeight), time: this.visible[0] + across / this.pixelsPerTime };
+  }
+
+  /** Writes a moment or a duration with enough digits to tell neighbouring pixels apart. */
+  format(time: number): string {
+    const decimals = Math.min(Math.max(Math.ceil(Math.log10(this.pixelsPerTime)), 3), 20);
+    return `${time.toLocaleString("en-US", { maximumFractionDigits: decimals })} ${timeUnit}`;
   }
 
   /** The parts of the option that zooming leaves alone. */

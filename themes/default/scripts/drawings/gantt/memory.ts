@@ -8,7 +8,7 @@ import { fontSize, widest } from "../../figure/text";
 import { tooltip } from "../../figure/tooltip";
 import { followPointer, manualTooltip, type Point, showTip } from "../sketch/pointer";
 import { px, Sketch } from "../sketch/sketch";
-import { Frame, timeUnit } from "./frame";
+import { Frame } from "./frame";
 import { type GanttData, kinds, type Row, timelineOf } from "./timeline";
 
 /** A forward takes its memory when it starts, and a backward frees it when it ends. */
@@ -74,7 +74,7 @@ export function drawMemory(data: GanttData, top: number, context: Context): ECha
     const device = place && devices[place.row];
     const held = place && device ? device.at(place.time) : 0;
     const lines = [
-      { label: "Time", value: format(place?.time, timeUnit) },
+      { label: "Time", value: frame.format(place?.time ?? 0) },
       { label: "Microbatches", value: inMicrobatches(held) },
       { label: "Activations", value: format(held) },
     ];

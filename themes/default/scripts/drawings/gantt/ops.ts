@@ -2,14 +2,13 @@
 
 import type { EChartsOption } from "echarts";
 import type { Context } from "../../figure/drawing";
-import { format } from "../../figure/format";
 import type { LegendItem } from "../../figure/legend";
 import { mix } from "../../figure/palette";
 import { tooltip } from "../../figure/tooltip";
 import { followPointer, manualTooltip, type Point, showTip } from "../sketch/pointer";
 import { Sketch } from "../sketch/sketch";
 import { Bars } from "./bars";
-import { Frame, timeUnit } from "./frame";
+import { Frame } from "./frame";
 import { type GanttData, kinds, type Timeline, timelineOf } from "./timeline";
 
 /** Up to this height, the tooltip goes under the plot, where it hides none of the microbatch followed. */
@@ -58,7 +57,7 @@ export function drawOps(data: GanttData, context: Context): EChartsOption {
 function legendOf(timeline: Timeline, bars: Bars, { palette }: Context): LegendItem[] {
   const remarks = bars.merged
     ? ["Until you zoom in, ops merge into bands by their share of the time"]
-    : [timeline.chunks > 1 && "Paler: a device’s next stage", timeline.hasPairs && "Split: overlapped"];
+    : [timeline.chunks > 1 && "Paler: next stage on the device", timeline.hasPairs && "Split: overlapped"];
   return [
     ...timeline.kindsUsed.map((kind) => ({ label: kinds[kind]?.name ?? "", color: bars.color(kind) })),
     { label: "Critical path", color: palette.text, line: { width: 1.5 } },
@@ -75,8 +74,8 @@ function inspect(at: Point, timeline: Timeline, frame: Frame, bars: Bars): { mic
   if (!place || !row || slot === undefined || !step) return undefined;
 
   const when = (from: number, duration: number) => [
-    { label: "Start", value: format(from, timeUnit) },
-    { label: "Duration", value: format(duration, timeUnit) },
+    { label: "Start", value: frame.format(from) },
+    { label: "Duration", value: frame.format(duration) },
   ];
   if (place.time < row.start(slot)) return { tip: tooltip(`Device ${row.device} waits`, when(row.start(slot) - step.wait, step.wait)) };
 

@@ -17,6 +17,7 @@ export function followPointer(context: Context, move: (at?: Point) => void, clic
   const handlers = {
     mousemove: ({ offsetX: x, offsetY: y, event }: ElementEvent) => move((event as MouseEvent).buttons ? undefined : { x, y }),
     globalout: () => move(),
+    mousewheel: () => move(), // what was under the pointer is about to move
     click: ({ offsetX: x, offsetY: y }: ElementEvent) => click({ x, y }),
   };
   for (const [name, handler] of Object.entries(handlers)) {

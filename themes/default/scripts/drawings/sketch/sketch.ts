@@ -72,8 +72,9 @@ export class Sketch {
   /** A series in pixels. Set again under the same id, it replaces the last. Higher levels repaint on their own. */
   series(id: string, zlevel = 0): CustomSeriesOption {
     this.flush();
-    const children = [...this.elements, ...this.texts];
-    const group = { type: "group", children, $mergeChildren: false, emphasisDisabled: true } as CustomSeriesRenderItemReturn;
-    return { id, type: "custom", coordinateSystem: "none", silent: true, zlevel, data: [0], renderItem: () => group };
+    // ECharts asks again whenever any other series changes. A group with no children leaves it what it has.
+    const answers = [{ children: [...this.elements, ...this.texts], $mergeChildren: false }];
+    const renderItem = () => ({ type: "group", emphasisDisabled: true, ...answers.pop() }) as CustomSeriesRenderItemReturn;
+    return { id, type: "custom", coordinateSystem: "none", silent: true, zlevel, data: [0], renderItem };
   }
 }
