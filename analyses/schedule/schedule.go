@@ -16,6 +16,7 @@ import (
 // Limits on one schedule.
 const (
 	MaxDevices = 4096
+	MaxStages  = 1 << 16
 	MaxOps     = 1 << 23
 )
 
@@ -135,7 +136,9 @@ func New(devices [][]Slot) (*Schedule, error) {
 			return fmt.Sprintf("%q is not an op", op)
 		case slot.IsPair() && (slot[0].Kind != Forward || slot[1].Kind != Backward):
 			return fmt.Sprintf("%v must pair a forward (F) with a full backward (B)", slot)
-		case (int64(max(s.Stages-1, int(op.Stage)))+1)*(int64(max(s.Microbatches-1, int(op.Microbatch)))+1) > MaxOps/2:
+		case op.Stage >= MaxStages:
+			return fmt.Sprintf("%v is past the limit of %d stages", op, MaxStages)
+		case max(s.Microbatches-1, int(op.Microbatch)) >= MaxOps/2/max(s.Stages, int(op.Stage)+1):
 			return fmt.Sprintf("%v implies more stages and microbatches than fit in the limit of %d ops", op, MaxOps)
 		}
 		s.Stages, s.Microbatches = max(s.Stages, int(op.Stage)+1), max(s.Microbatches, int(op.Microbatch)+1)

@@ -101,8 +101,8 @@ func (s Strategy) check(shape Shape) error {
 		return fmt.Errorf("there is no strategy %q", string(s))
 	case min(p, m, shape.Stages, shape.GroupSize) < 1:
 		return fmt.Errorf("%s needs at least 1 device, stage, microbatch and microbatch to a group", s)
-	case p > MaxDevices:
-		return fmt.Errorf("%s has %d devices; the limit is %d", s, p, MaxDevices)
+	case p > MaxDevices || shape.Stages > MaxStages:
+		return fmt.Errorf("%s has %d devices and %d stages; the limits are %d and %d", s, p, shape.Stages, MaxDevices, MaxStages)
 	case s.Ops(shape) > MaxOps:
 		return fmt.Errorf("%s would have %.0f ops; the limit is %d", s, s.Ops(shape), MaxOps)
 	case shape.Stages%p != 0:

@@ -32,7 +32,7 @@ var Engine = &engine.Engine{
 			Help: "The strategies to simulate.",
 		},
 		{Name: "devices", Kind: param.Int, Default: 4, Range: param.Between(1, model.MaxDevices), Help: "Devices in the pipeline."},
-		{Name: "stages", Kind: param.Int, Default: 8, Range: count, Help: "Stages of the interleaved strategies, a multiple of devices. The others set their own."},
+		{Name: "stages", Kind: param.Int, Default: 8, Range: param.Between(1, model.MaxStages), Help: "Stages of the interleaved strategies, a multiple of devices. The others set their own."},
 		{Name: "microbatches", Kind: param.Int, Default: 16, Range: count, Help: "Microbatches in one step."},
 		{Name: "forward", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Help: "One microbatch's forward pass through all of a device's stages."},
 		{Name: "backward", Kind: param.Float, Default: 2.0, Unit: timeUnit, Range: opTime, Help: "Its backward pass, in strategies that do not split it."},

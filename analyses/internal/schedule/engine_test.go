@@ -138,16 +138,16 @@ func TestNotices(t *testing.T) {
 func TestErrorsBlameTheKeyThatCuresThem(t *testing.T) {
 	files := engine.Memory{"stuck.csv": []byte("0B0,0F0\n")}
 	for body, want := range map[string][2]string{
-		"strategies = []":                                {"strategies", "is empty; choose from gpipe"},
-		"stages = 6":                                     {"stages", "such as 8"},
-		"stages = 12\nmicrobatches = 5":                  {"group_size", "group_size = 5 would cure"},
-		"strategies = 'dualpipe_v'\nmicrobatches = 6":    {"microbatches", "at least 7"},
-		"strategies = 'dualpipe'\ndevices = 5":           {"devices", "even"},
-		"stage_times = [1, 1, 2]":                        {"stage_times", "do not fit"},
-		"microbatches = 4000000":                         {"microbatches", "the limit is 8,388,608"},
-		"stages = 4000000\ndevices = 4000\nforward = 10": {"stages", "the limit is"},
-		"forward = 0":                                    {"forward", "must be"},
-		"data = 'stuck.csv'":                             {"data", "stuck deadlocks: device 0 cannot run 0B0 without 0F0"},
+		"strategies = []":                             {"strategies", "is empty; choose from gpipe"},
+		"stages = 6":                                  {"stages", "such as 8"},
+		"stages = 12\nmicrobatches = 5":               {"group_size", "group_size = 5 would cure"},
+		"strategies = 'dualpipe_v'\nmicrobatches = 6": {"microbatches", "at least 7"},
+		"strategies = 'dualpipe'\ndevices = 5":        {"devices", "even"},
+		"stage_times = [1, 1, 2]":                     {"stage_times", "do not fit"},
+		"microbatches = 4000000":                      {"microbatches", "the limit is 8,388,608"},
+		"stages = 65536\nmicrobatches = 100":          {"stages", "the limit is"},
+		"forward = 0":                                 {"forward", "must be"},
+		"data = 'stuck.csv'":                          {"data", "stuck deadlocks: device 0 cannot run 0B0 without 0F0"},
 	} {
 		_, err := enginetest.Try(Engine, body, files)
 		if problems := diag.From(err); len(problems) != 1 || problems[0].Key[0] != want[0] || !strings.Contains(err.Error(), want[1]) {

@@ -49,7 +49,8 @@ var faults = map[string]string{
 	"0F0,0B0\n2F0,2B0":          "1F0 is missing",
 	"(0F0;0F1)OVERLAP_F_B":      "must pair a forward",
 	"(0F0;0SEND_F0)OVERLAP_F_B": "is not an action",
-	"0F0,2000000000F2000000000": "column 2: 2000000000F2000000000 implies more",
+	"0F0,60000F2147483647":      "column 2: 60000F2147483647 implies more",
+	"2000000000F0":              "limit of 65536 stages",
 }
 
 func TestFaultsAreNamedWithTheirPlace(t *testing.T) {
