@@ -195,7 +195,9 @@ func BenchmarkLoad(b *testing.B) {
 
 func BenchmarkBundles(b *testing.B) {
 	for b.Loop() {
-		mustLoad(b).Assets(Needs{Figures: true})
+		if _, problems := mustLoad(b).Assets(Needs{Figures: true}); len(problems) > 0 {
+			b.Fatal(problems)
+		}
 	}
 }
 
