@@ -54,9 +54,10 @@ func (w *writer) table(table *report.Table, title string) {
 }
 
 func (w *writer) heading(c column) {
-	w.open("th", "scope", "col", "class", when(c.numeric, "sb-number"), "title", c.Help, "hidden", when(c.Hidden, "hidden"),
-		"data-name", c.Name, "data-unit", c.Unit, "data-decimals", when(c.decimals != units.Auto, strconv.Itoa(c.decimals)))
 	label := cmp.Or(c.Label, c.Name)
+	class := strings.TrimSpace(when(c.numeric, "sb-number") + when(strings.Count(label, " ") > 1, " sb-wordy"))
+	w.open("th", "scope", "col", "class", class, "title", c.Help, "hidden", when(c.Hidden, "hidden"),
+		"data-name", c.Name, "data-unit", c.Unit, "data-decimals", when(c.decimals != units.Auto, strconv.Itoa(c.decimals)))
 	w.text(label)
 	if unit := units.Label(c.Unit); unit != "" && unit != label && !c.unitInCells() {
 		w.raw(" ")

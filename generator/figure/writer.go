@@ -14,6 +14,9 @@ const (
 	pageLimit = 600 << 10 // and past this, whole blocks do
 )
 
+// leastPart is the size below which data is not worth a request of its own.
+const leastPart = 2 << 10
+
 // A writer collects the HTML and the parts of one figure.
 type writer struct {
 	Options
@@ -77,7 +80,7 @@ func (w *writer) newID() string {
 // data writes JSON for the element that is open: in the page if it is at most inlineLimit bytes
 // and the page has room, and otherwise as a reference to a part.
 func (w *writer) data(encoded []byte, inlineLimit int) {
-	if w.Inline || len(encoded) <= inlineLimit && len(w.out)+len(encoded) <= dataLimit {
+	if w.Inline || len(encoded) <= inlineLimit && (len(encoded) < leastPart || len(w.out)+len(encoded) <= dataLimit) {
 		w.raw(`<script type="application/json">`)
 		w.out = append(w.out, scriptSafe(encoded)...)
 	} else {

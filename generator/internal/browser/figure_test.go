@@ -66,7 +66,6 @@ func TestEveryChartIsPrintedInLight(t *testing.T) {
 	page := browser.NewPage(t)
 	page.SetScheme("dark")
 	page.Visit(site.OnDisk() + "index.html")
-	page.Wait(`window.echarts && window.shardbookParts`)
 	page.Do(`addEventListener("beforeprint", () => window.printed = $$(".sb-still").map(
 		picture => picture.closest("details:not([open])") ? "folded" : picture.innerHTML))`)
 	page.Print()

@@ -1,7 +1,7 @@
 // Cells coloured by value on two category axes: the Go type chart.Heatmap.
 
 import type { EChartsOption, GraphicComponentOption } from "echarts";
-import { axisHeight, categoryAxis, namedAxisHeight, plotArea, topName, topNameHeight } from "../figure/axis";
+import { axisHeight, categoryAxis, fitName, namedAxisHeight, plotArea, topName, topNameHeight } from "../figure/axis";
 import { labelsBelow, labelsBeside, labelsSlanted } from "../figure/categories";
 import { registerDrawing } from "../figure/drawing";
 import { format, formatBare, nameWithUnit } from "../figure/format";
@@ -34,7 +34,7 @@ registerDrawing<HeatmapData>("heatmap", (data, context): EChartsOption => {
   const beside = labelsBeside(rows, rowHeight, Math.min(width * 0.3, 240));
   const columnWidth = Math.min((width - beside.reach - 12) / columns.length, rowHeight < cell.leastForText ? rowHeight * 2 : cell.widest);
   const below = labelsBelow(columns, columnWidth) ?? labelsSlanted(columns, columnWidth);
-  const xName = shorten(nameWithUnit(x.name, x.unit), width * 0.85);
+  const xName = nameWithUnit(x.name, x.unit);
   const yName = nameWithUnit(y.name, y.unit);
 
   const spare = Math.max(0, width - 12 - Math.max(beside.reach, below.reach) - columnWidth * columns.length);
@@ -57,8 +57,8 @@ registerDrawing<HeatmapData>("heatmap", (data, context): EChartsOption => {
   const middle = Math.max(24 + keyWidth / 2, (left + width - margins.right) / 2);
 
   return {
-    grid: plotArea(margins),
-    xAxis: categoryAxis(palette, below.labels, { ...below, name: xName }),
+    grid: { ...plotArea(margins), show: true, backgroundColor: palette.surface, borderWidth: 0 },
+    xAxis: categoryAxis(palette, below.labels, { ...below, name: fitName(xName, width, margins) }),
     yAxis: { ...categoryAxis(palette, beside.labels, beside), inverse: true },
     graphic: [
       { ...topName(palette, yName, width - spare / 2), x: spare / 2 },

@@ -5,10 +5,10 @@ import { plotArea, topName } from "../figure/axis";
 import { registerDrawing } from "../figure/drawing";
 import { format, nameWithUnit } from "../figure/format";
 import type { LegendItem } from "../figure/legend";
-import { annotations, ruleDash } from "./xy/annotations";
+import { annotations } from "./xy/annotations";
 import { layOut } from "./xy/layout";
 import { lineWidth, marks } from "./xy/marks";
-import { type Chart, isLine, readChart, sizeRange, type XYData } from "./xy/model";
+import { type Chart, isLine, namesCategory, readChart, sizeRange, type XYData } from "./xy/model";
 import { tooltips } from "./xy/tooltips";
 
 registerDrawing<XYData>("xy", (data, context): EChartsOption => {
@@ -19,17 +19,17 @@ registerDrawing<XYData>("xy", (data, context): EChartsOption => {
   const plot = layOut({ ...whole, series: whole.series.filter(({ name }) => !isOff(name)) }, context);
   context.setHeight(plot.height);
   const { chart, zoom } = plot;
-  const rules = plot.rulesInLegend.map(({ label = "" }) => ({ label, color: palette.text, line: { width: 1, dash: ruleDash } }));
-  context.legend([...legend, ...rules]);
+  const written = annotations(plot, palette);
+  context.legend([...legend, ...written.legend]);
   if (zoom) context.zoom(zoom.whole, (visible) => ({ xAxis: zoom.axis(visible) }));
 
   return {
     grid: plotArea(plot.margins),
-    xAxis: plot.x.option,
+    xAxis: plot.topAxis ? [plot.x.option, plot.topAxis] : plot.x.option,
     yAxis: plot.y.option,
     graphic: topName(palette, nameWithUnit(chart.y.name, chart.y.unit), width),
     tooltip: tooltips(chart, palette),
-    series: [...marks(plot, palette), ...annotations(plot, palette)],
+    series: [...marks(plot, palette), ...written.series],
   };
 });
 
@@ -37,7 +37,7 @@ registerDrawing<XYData>("xy", (data, context): EChartsOption => {
 function legendOf(chart: Chart): LegendItem[] {
   const items = new Map<string, LegendItem>();
   for (const series of chart.series) {
-    if (!series.name) continue;
+    if (!series.name || namesCategory(chart, series)) continue;
     const item = items.get(series.name) ?? { label: series.name, color: series.color };
     if (isLine(series) && series.mark !== "area") item.line ??= { width: lineWidth(series) };
     if (series.hasSymbols) item.shape ??= series.shape;

@@ -87,10 +87,16 @@ export function categoryAxis(palette: Palette, labels: readonly string[], layout
       lineHeight,
       margin: labelMargin,
       interval: stride - 1,
+      showMinLabel: true,
       rotate,
       formatter: (position: string) => labels[Number(position)] ?? "",
     },
   } as AxisOption;
+}
+
+/** Fits the name of a horizontal axis, which is centred on the plot and not on the chart. */
+export function fitName(name: string, width: number, { left, right }: Pick<Margins, "left" | "right">): string {
+  return shorten(name, (width - Math.abs(left - right)) * 0.96);
 }
 
 /** The room that topName takes. */

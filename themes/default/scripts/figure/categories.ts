@@ -10,6 +10,8 @@ export interface FittedLabels extends CategoryLayout {
 }
 
 const gap = 10;
+/** Shorter labels, such as "3-1", stay on one line. */
+const leastBroken = 7;
 const longestSlanted = 130;
 
 /** Labels to the left of rows that are `band` pixels apart. */
@@ -21,7 +23,8 @@ export function labelsBeside(categories: readonly string[], band: number, room: 
 
 /** Level labels under columns that are `band` pixels apart, unless they do not fit. */
 export function labelsBelow(categories: readonly string[], band: number): FittedLabels | undefined {
-  const labels = categories.map((category) => breakLines(category, band - gap, 2).join("\n"));
+  const broken = (category: string) => (category.length < leastBroken ? category : breakLines(category, band - gap, 2).join("\n"));
+  const labels = categories.map(broken);
   if (widest(labels) <= band - gap / 2) {
     const labelsHeight = axisHeight + (labels.some((label) => label.includes("\n")) ? lineHeight : 0);
     return { labels, labelsHeight, reach: 0 };
@@ -39,7 +42,7 @@ export function labelsSlanted(categories: readonly string[], band: number): Fitt
   return {
     labels,
     rotate: 45,
-    stride: Math.ceil((lineHeight * 1.3) / band),
+    stride: Math.ceil((lineHeight * 1.4) / band),
     labelsHeight: slant(labels) + axisHeight,
     reach: Math.max(...labels.slice(0, 8).map((label, i) => slant([label]) + labelMargin - (i + 0.5) * band)),
   };

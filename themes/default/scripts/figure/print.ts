@@ -7,18 +7,12 @@ import { all } from "./dom";
 /** Pictures are drawn this wide and shrink to the paper, which suits their text to the page's. */
 const paperWidth = 820;
 const halfWidth = 400;
-/** How long the page has to itself before charts further down are fetched. */
-const settleMs = 1000;
 
 export function enablePrinting(): void {
   addEventListener("beforeprint", prepareForPaper);
-  // Printing cannot wait for the network, so what it would need is fetched ahead.
-  setTimeout(() => void fetchCharts(), settleMs);
-}
-
-async function fetchCharts(): Promise<void> {
-  // A chart that cannot be fetched says so itself, when it comes into view.
-  for (const chart of allCharts()) await chart.prepare().catch(() => undefined);
+  // Printing cannot wait for the network, and a headless browser prints as soon as the page has
+  // loaded, so what charts need is fetched now. One that fails says so when it comes into view.
+  void Promise.allSettled(allCharts().map((chart) => chart.prepare()));
 }
 
 function prepareForPaper(): void {

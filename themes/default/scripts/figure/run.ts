@@ -3,7 +3,6 @@
 import type * as ECharts from "echarts";
 import { type Context, findDrawing, type Range } from "./drawing";
 import type { LegendItem } from "./legend";
-import type { Palette } from "./palette";
 import { fontSize } from "./text";
 
 declare global {
@@ -42,7 +41,7 @@ export function createChart(host: HTMLElement, renderer: "canvas" | "svg", width
 }
 
 export function runDrawing(subject: Subject, surface: Surface): Outcome {
-  const { chart, width, palette } = surface;
+  const { chart, width } = surface;
   const outcome: Outcome = { height: subject.height, legend: [] };
   const option = findDrawing(subject.drawing)(subject.data, {
     ...surface,
@@ -63,12 +62,12 @@ export function runDrawing(subject: Subject, surface: Surface): Outcome {
   }
   const { zooming } = outcome;
   // The lazy first step is not painted on its own.
-  chart.setOption(withDefaults(option, palette), { notMerge: true, lazyUpdate: zooming !== undefined });
+  chart.setOption(withDefaults(option, surface), { notMerge: true, lazyUpdate: zooming !== undefined });
   if (zooming) chart.setOption(zooming.view(subject.visible ?? zooming.whole));
   return outcome;
 }
 
-function withDefaults(option: Option, palette: Palette): Option {
+function withDefaults(option: Option, { chart, palette }: Surface): Option {
   return {
     animation: false,
     // One canvas, whole as soon as setOption returns.
@@ -83,23 +82,20 @@ function withDefaults(option: Option, palette: Palette): Option {
       padding: 0,
       transitionDuration: 0,
       extraCssText: "box-shadow:none;border-radius:6px;z-index:5;",
-      position: besidePointer,
+      position: (pointer, _item, _box, _mark, { contentSize }) => besidePointer(chart.getDom(), pointer, contentSize),
       ...option.tooltip,
     },
   } as Option;
 }
 
-/** Keeps a tooltip within the chart's width. It may stand out above a chart that is too low for it. */
-function besidePointer([x = 0, y = 0]: number[], ...rest: [unknown, unknown, unknown, Sizes]): number[] {
+/** Keeps a tooltip within the width of its chart, or pair of charts. It may stand out above a low one. */
+function besidePointer(host: HTMLElement, [x = 0, y = 0]: number[], [width = 0, height = 0]: number[]): number[] {
   const gap = 14;
-  const { contentSize: [width, height], viewSize: [chartWidth, chartHeight] } = rest[3];
-  const left = x + gap + width <= chartWidth ? x + gap : Math.max(0, x - gap - width);
+  const chart = host.getBoundingClientRect();
+  const room = host.closest(".sb-pair")?.getBoundingClientRect() ?? chart;
+  const fitsAfter = chart.left + x + gap + width <= room.right;
+  const left = fitsAfter ? x + gap : Math.max(room.left - chart.left, x - gap - width);
   const coversPointer = left <= x && x <= left + width;
-  const top = coversPointer && y + gap + height > chartHeight ? y - gap - height : Math.min(y + gap, chartHeight - height);
+  const top = coversPointer && y + gap + height > chart.height ? y - gap - height : Math.min(y + gap, chart.height - height);
   return [left, top];
-}
-
-interface Sizes {
-  contentSize: [number, number];
-  viewSize: [number, number];
 }

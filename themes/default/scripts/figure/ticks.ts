@@ -29,21 +29,27 @@ export interface Scale {
 }
 
 const slack = 1e-9;
+/** An end moves to a round value only if that leaves at most this share of a step empty. */
+const mostWaste = 0.6;
 const labelGap = 14;
-const tickSpacing = { horizontal: 84, vertical: 46 };
+const tickSpacing = { horizontal: 100, vertical: 46 };
 
 export function chooseScale(request: ScaleRequest): Scale {
   const { log = false, vertical, pixels, unit } = request;
   let { min, max } = request;
   if (!(max > min)) [min, max] = widen(min, log);
-  const wanted = Math.max(2, pixels / (vertical ? tickSpacing.vertical : tickSpacing.horizontal));
+  const wanted = Math.max(vertical ? 2 : 3.5, pixels / (vertical ? tickSpacing.vertical : tickSpacing.horizontal));
 
   let ticks = request.ticks?.filter((tick) => tick >= min && tick <= max).toSorted((a, b) => a - b) ?? [];
   if (ticks.length === 0 && log) ticks = logTicks(min, max, wanted, request);
   if (ticks.length === 0) {
     const step = linearStep(min, max, wanted, request);
-    if (request.loose?.[0] && !log) min = tidy(Math.floor(min / step + slack) * step);
-    if (request.loose?.[1] && !log) max = tidy(Math.ceil(max / step - slack) * step);
+    const round = (end: number, outward: (steps: number) => number) => {
+      const tick = tidy(outward(end / step) * step);
+      return Math.abs(tick - end) <= step * mostWaste ? tick : end;
+    };
+    if (request.loose?.[0] && !log) min = round(min, Math.floor);
+    if (request.loose?.[1] && !log) max = round(max, Math.ceil);
     ticks = multiples(step, min, max);
   }
 

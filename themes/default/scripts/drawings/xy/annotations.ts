@@ -2,70 +2,26 @@
 
 import type { SeriesOption } from "echarts";
 import { formatBare } from "../../figure/format";
+import type { LegendItem } from "../../figure/legend";
 import type { Palette } from "../../figure/palette";
 import { labelSize as size, lineHeight, shorten, textWidth } from "../../figure/text";
 import { mostLabelledBars, type Plot } from "./layout";
 import { layers, painted, symbolSizes } from "./marks";
-import { alongBase, type Point, type Rule } from "./model";
+import { alongBase, isWhole, type Rule } from "./model";
+import { type Label, Placer } from "./placer";
 
-export const ruleDash = [5, 4];
+const ruleDash = [5, 4];
 const longestCallout = 190;
 /** A callout that would hide more points than this is left out. */
 const mostUnderCallout = 2;
-
-/** A line of text, by its top left corner. */
-interface Label {
-  text: string;
-  x: number;
-  y: number;
-  width: number;
-}
 
 /** A label that moves with a point of the data. */
 interface Pinned extends Label {
   point: [number, number];
 }
 
-function overlap(a: Label, b: Label): boolean {
-  return a.x < b.x + b.width + 3 && b.x < a.x + a.width + 3 && Math.abs(a.y - b.y) < size + 1;
-}
-
-/** Finds places for labels: inside the chart, clear of each other, and over as few points as can be. */
-class Placer {
-  readonly #plot: Plot;
-  readonly #placed: Label[] = [];
-  #dots: [number, number][] | undefined;
-
-  constructor(plot: Plot) {
-    this.#plot = plot;
-  }
-
-  pixel([x, y]: [number, number]): [number, number] {
-    return [this.#plot.x.pixel(x), this.#plot.y.pixel(y)];
-  }
-
-  place<L extends Label>(choices: L[], mostCovered = Infinity): L | undefined {
-    const { margins, width, height } = this.#plot;
-    const isInside = ({ x, y, width: wide }: Label) =>
-      x >= margins.left && x + wide <= width && y >= margins.top - 10 && y + size <= height - margins.bottom;
-    const free = choices.filter((label) => isInside(label) && !this.#placed.some((other) => overlap(label, other)));
-    const costs = free.map((label) => (choices.length > 1 ? this.#covered(label) : 0));
-    const best = free[costs.indexOf(Math.min(...costs, mostCovered))];
-    if (best) this.#placed.push(best);
-    return best;
-  }
-
-  #covered({ x, y, width }: Label): number {
-    this.#dots ??= [...this.#plot.tops.values()].flat().filter(isWhole).map((point) => this.pixel(point));
-    return this.#dots.filter(([dotX, dotY]) => dotX > x - 4 && dotX < x + width + 4 && dotY > y - 4 && dotY < y + size + 4).length;
-  }
-}
-
-function isWhole(point: Point): point is [number, number] {
-  return point[0] !== null && point[1] !== null;
-}
-
-export function annotations(plot: Plot, palette: Palette): SeriesOption[] {
+/** A rule whose label finds no clear place is named in the legend instead. */
+export function annotations(plot: Plot, palette: Palette): { series: SeriesOption[]; legend: LegendItem[] } {
   const placer = new Placer(plot);
   const write = (text: string, x: number, y: number, fill: string) => ({
     type: "text",
@@ -94,24 +50,30 @@ export function annotations(plot: Plot, palette: Palette): SeriesOption[] {
   });
 
   const common = { silent: true, tooltip: { show: false }, z: layers.annotations };
-  return [ruled, written].map((part) => ({ ...common, ...part }) as SeriesOption);
+  const unlabelled = rules.flatMap(({ rule, label }) => (rule.label && !label ? rule.label : []));
+  return {
+    series: [ruled, written].map((part) => ({ ...common, ...part }) as SeriesOption),
+    legend: unlabelled.map((label) => ({ label, color: palette.text, line: { width: 1, dash: ruleDash } })),
+  };
 }
 
 function ruleLabel(plot: Plot, rule: Rule, placer: Placer): Label | undefined {
-  if (!rule.label || plot.rulesInLegend.includes(rule)) return undefined;
-  const { left, right, top } = plot.margins;
+  if (!rule.label) return undefined;
+  const { left, right } = plot.margins;
   const text = shorten(rule.label, plot.width - left - right - 8, size);
   const width = textWidth(text, size);
   if (rule.onX) {
     // Each has a row of its own above the plot.
     const row = plot.chart.rules.filter(({ onX, label }) => onX && label).indexOf(rule) + 1;
     const x = Math.max(0, Math.min(plot.x.pixel(rule.at) - width / 2, plot.width - width - 1));
-    return { text, width, x, y: top - row * lineHeight };
+    return { text, width, x, y: plot.ruleRowsEnd - row * lineHeight };
   }
   const y = plot.y.pixel(rule.at);
   const sides = [plot.width - right - width - 4, left + 4];
   const beside = { text, width, x: plot.width - right + 5, y: y - size / 2 };
-  return placer.place([beside, ...[y - size - 4, y + 5].flatMap((at) => sides.map((x) => ({ text, width, x, y: at })))]);
+  const inside = [y - size - 4, y + 5].flatMap((at) => sides.map((x) => ({ text, width, x, y: at })));
+  // Several rules look alike in the legend, so each is labelled in place whatever that covers.
+  return placer.place([beside, ...inside], plot.chart.rules.length > 1 ? Infinity : 0);
 }
 
 /** The value at the end of each bar or stack, for all of them or for none. A callout stands in for its value. */

@@ -1,15 +1,16 @@
 // Decides, for the width at hand, an XY chart's direction, height, margins and axes.
 
+import type { XAXisComponentOption } from "echarts";
 import {
-  axisHeight, type AxisOption, categoryAxis, labelMargin, type Margins, namedAxisHeight, numericAxis, topNameHeight,
+  axisHeight, type AxisOption, categoryAxis, fitName, labelMargin, type Margins, namedAxisHeight, numericAxis, topNameHeight,
 } from "../../figure/axis";
 import { type FittedLabels, labelsBelow, labelsBeside, labelsSlanted } from "../../figure/categories";
 import type { Context, Range } from "../../figure/drawing";
 import { formatBare, nameWithUnit } from "../../figure/format";
-import { lineHeight, shorten, textWidth, widest } from "../../figure/text";
+import { lineHeight, textWidth, widest } from "../../figure/text";
 import { chooseScale, type Scale, type ScaleRequest } from "../../figure/ticks";
 import { assignLanes, laneGap, type Lanes } from "./lanes";
-import { alongBase, type Chart, extent, isLine, type Point, type Rule, type Series, transpose } from "./model";
+import { alongBase, type Chart, extent, isLine, type Point, type Series, transpose } from "./model";
 import { stackedPoints } from "./stack";
 
 interface PlacedAxis {
@@ -28,11 +29,15 @@ export interface Plot {
   tops: Map<Series, Point[]>;
   /** The width of a bar or box, and how far a series' own lies from the middle of its category. */
   lane: { width: number; count: number; offset(series: Series): number };
-  rulesInLegend: Rule[];
+  /** The labels of vertical rules stand in rows above this. */
+  ruleRowsEnd: number;
+  topAxis?: XAXisComponentOption;
   zoom?: { whole: Range; axis(visible: Range): AxisOption };
 }
 
 const narrow = 480;
+/** A plot taller than this has its tick labels at the top too. */
+const screenful = 600;
 /** Charts that zoom together have these margins at least, so that their x axes line up. */
 const sharedMargins = { left: 52, right: 20 };
 const row = { gap: 14, lane: 18, leastLane: 11, most: 80 };
@@ -45,12 +50,14 @@ export function layOut(given: Chart, context: Context): Plot {
   const chart = readsBetterInRows(given, width) ? transpose(given) : given;
   const tops = stackedPoints(chart);
   const lanes = assignLanes(chart);
-  const xName = shorten(nameWithUnit(chart.x.name, chart.x.unit), width * 0.85);
+  const xName = nameWithUnit(chart.x.name, chart.x.unit);
 
   const ruleLabels = chart.rules.filter(({ onX, label }) => onX && label).length;
-  const top = (nameWithUnit(chart.y.name, chart.y.unit) ? topNameHeight : 0) + ruleLabels * lineHeight + (chart.base === 1 ? 4 : 12);
+  const ruleRowsEnd = (nameWithUnit(chart.y.name, chart.y.unit) ? topNameHeight : 0) + ruleLabels * lineHeight + (chart.base === 1 ? 4 : 12);
   const usualBottom = xName ? namedAxisHeight : axisHeight;
-  const tall = plotHeight(chart, lanes, chart === given ? context.height - top - usualBottom : 0, width);
+  const tall = plotHeight(chart, lanes, context.height - ruleRowsEnd - usualBottom, width);
+  const repeatsTicks = chart.base === 1 && tall > screenful && !zoomable;
+  const top = ruleRowsEnd + (repeatsTicks ? axisHeight - 4 : 0);
 
   let left: number;
   let yOption: AxisOption;
@@ -69,20 +76,18 @@ export function layOut(given: Chart, context: Context): Plot {
   let xOption: AxisOption;
   let xShare: (at: number) => number;
   let zoom: Plot["zoom"];
-  let rulesInLegend: Rule[] = [];
   if (chart.x.categories) {
     const { length } = chart.x.categories;
-    // Boxes and bars fill the plot's width, so the labels of rules go beside it, or else to the legend.
+    // Boxes and bars fill the plot's width, so the labels of rules go beside it.
     const labelled = chart.rules.filter(({ onX, label }) => !onX && label);
     const room = Math.ceil(widest(labelled.map(({ label }) => label ?? "")));
     if (room < width / 8) right += room;
-    else if (labelled.length === 1) rulesInLegend = labelled;
     const band = (width - left - right) / length;
     const fitted: FittedLabels = labelsBelow(chart.x.categories, band) ?? labelsSlanted(chart.x.categories, band);
     left = Math.max(left, fitted.reach);
     if ((fitted.stride ?? 1) > 1 && !fitted.rotate) right = Math.max(right, widest(fitted.labels) / 2);
     bottom += (fitted.labelsHeight ?? axisHeight) - axisHeight;
-    [xOption, xShare] = [categoryAxis(palette, fitted.labels, { ...fitted, name: xName }), (at) => (at + 0.5) / length];
+    [xOption, xShare] = [categoryAxis(palette, fitted.labels, { ...fitted, name: fitName(xName, width, { left, right }) }), (at) => (at + 0.5) / length];
   } else {
     const request = () => scaleRequest(chart, 0, tops, width - left - right, zoomable);
     const rough = chooseScale(request());
@@ -90,24 +95,26 @@ export function layOut(given: Chart, context: Context): Plot {
       tick === undefined ? 0 : textWidth(rough.label(tick)) / 2 + 2 - Math.abs(end - rough.share(tick)) * (width - left);
     left = Math.ceil(Math.max(left, overhang(rough.ticks[0], 0), zoomable ? sharedMargins.left : 0));
     right = Math.ceil(Math.max(right, overhang(rough.ticks.at(-1), 1), zoomable ? sharedMargins.right : 0));
-    const final = request();
+    const [final, name] = [request(), fitName(xName, width, { left, right })];
     const scale = chooseScale(final);
-    [xOption, xShare] = [valueAxis(context, scale, xName), scale.share];
+    [xOption, xShare] = [valueAxis(context, scale, name), scale.share];
     if (zoomable && !scale.log) {
-      zoom = { whole: [scale.min, scale.max], axis: ([min, max]) => valueAxis(context, chooseScale({ ...final, min, max }), xName) };
+      zoom = { whole: [scale.min, scale.max], axis: ([min, max]) => valueAxis(context, chooseScale({ ...final, min, max }), name) };
     }
   }
 
   // The line that marks stand on is drawn, at zero where the values cross it.
   const baseOption = alongBase(chart, [xOption, yOption])[0];
   baseOption.axisLine = { ...baseOption.axisLine, show: true, onZero: chart.series.some(({ mark }) => mark === "bar") };
+  if (lanes.count > 2) baseOption.splitLine = { show: true, lineStyle: { color: palette.grid } };
 
   const wide = width - left - right;
   return {
     chart,
     tops,
     zoom,
-    rulesInLegend,
+    ruleRowsEnd,
+    topAxis: repeatsTicks ? { ...xOption, position: "top", name: "", splitLine: { show: false } } : undefined,
     width,
     height: top + tall + bottom,
     margins: { left, right, top, bottom },
@@ -191,5 +198,6 @@ function clearance(chart: Chart, holdsValues: boolean, [min, max]: Range): [numb
     return [min < 0 ? room : 0, room];
   }
   if (series.some(({ size }) => size)) return [18, 18];
+  if (series.some(({ mark, callouts }) => mark === "points" && callouts)) return [30, 30];
   return holdsValues || series.some(({ hasSymbols }) => hasSymbols) ? [9, 9] : [0, 0];
 }

@@ -6,7 +6,7 @@ import { boxOf, symbolOf } from "../../figure/symbols";
 import { labelSize, textWidth } from "../../figure/text";
 import { laneGap } from "./lanes";
 import type { Plot } from "./layout";
-import { alongBase, fewPoints, isLine, type Series, sizeRange } from "./model";
+import { alongBase, fewPoints, isLine, namesCategory, type Series, sizeRange } from "./model";
 
 /** What lies over what. */
 export const layers = { fill: 2, muted: 3, marks: 4, outline: 5, annotations: 6 };
@@ -18,16 +18,19 @@ const goldenRatio = 0.618034;
 
 export function lineWidth({ role, points }: Series): number {
   if (role === "bold") return 3;
-  return role === "thin" || role === "muted" ? 1.25 : points.length > 4 * fewPoints || role === "outline" ? 1.5 : 2;
+  if (points.length > 4 * fewPoints) return 1.1;
+  if (role === "thin" || role === "muted") return 1.25;
+  return role === "outline" || points.length > fewPoints ? 1.5 : 2;
 }
 
 /** The size of a series' symbol at each of its points. */
-export function symbolSizes({ chart, width }: Plot): (series: Series, i: number) => number {
+export function symbolSizes({ chart, width, lane }: Plot): (series: Series, i: number) => number {
   const [smallest, largest] = sizeRange(chart.series);
   const count = pointCount(chart.series.filter(({ mark }) => mark === "points"));
   const hasBoxes = chart.series.some(({ mark }) => mark === "box");
   const biggest = Math.min(30, width / 18) * (count > 300 ? 0.75 : 1);
-  const usual = hasBoxes || count > 1000 ? 4.5 : count > 200 ? 6.5 : 9;
+  const byCount = count > 1000 ? 4.5 : count > 200 ? 6.5 : 9;
+  const usual = hasBoxes ? Math.min(5, 3 + lane.width / 10) : byCount;
   return (series, i) => {
     if (isLine(series)) return series.role === "bold" ? 8 : series.role === "thin" || series.role === "muted" ? 5 : 7;
     const size = series.size?.[i];
@@ -104,7 +107,7 @@ function bars({ lane, chart, x, y, tops }: Plot, series: Series, palette: Palett
   };
   return {
     label: {
-      show: series.stack !== undefined && chart.series.length > 1,
+      show: series.stack !== undefined && chart.series.length > 1 && !namesCategory(chart, series),
       color: inkOn(series.color),
       fontSize: labelSize,
       formatter: ({ dataIndex }: { dataIndex: number }) => (holdsName(dataIndex) ? series.name : ""),
@@ -166,9 +169,11 @@ export function painted(anchors: unknown[], draw: (i: number, api: CustomSeriesR
 function boxes(plot: Plot, series: Series, palette: Palette): Part {
   const { color } = series;
   const half = plot.lane.width / 2;
+  const hasPoints = plot.chart.series.some(({ mark, name }) => mark === "points" && name === series.name);
   const anchors = series.boxes.map(([category, , , median]) => alongBase(plot.chart, [category, median]));
   const part = painted(anchors, (i, api) => {
     const [category = 0, min = 0, q1 = 0, median = 0, q3 = 0, max = 0] = series.boxes[i] ?? [];
+    if (min === max && hasPoints) return [];
     const { pixel, stroke } = lanePen(plot, series, api, category);
     return [
       stroke([0, min], [0, max], color, 1),

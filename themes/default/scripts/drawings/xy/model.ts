@@ -182,3 +182,13 @@ export function sizeRange(series: Series[]): [number, number] {
 export function describe(axis: Axis, at: Coordinate | undefined): string {
   return axis.categories?.[at ?? -1] ?? format(at, axis.unit);
 }
+
+/** Whether bars are named by the one category that they stand on, and so need no other label. */
+export function namesCategory(chart: Chart, { mark, name, points }: Series): boolean {
+  const { categories } = alongBase(chart, [chart.x, chart.y])[0];
+  return mark === "bar" && points.every((point) => point.includes(null) || categories?.[point[chart.base] ?? -1] === name);
+}
+
+export function isWhole(point: Point): point is [number, number] {
+  return point[0] !== null && point[1] !== null;
+}
