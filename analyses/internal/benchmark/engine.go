@@ -1,6 +1,6 @@
 // Package benchmark is the benchmark engine: its parameters and its report.
 //
-// A run goes through these steps, a file for each:
+// A run goes through these steps, each starting in the file of that name:
 //
 //  1. dataset: package formats reads every file into one flat table.
 //  2. recipe: a recipe fills in keys.

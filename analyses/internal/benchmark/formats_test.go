@@ -104,6 +104,12 @@ func TestDirectionFollowsTheMeasure(t *testing.T) {
 	}
 }
 
+func TestAUnitOrDirectionThatContradictsTheFormatIsNoticed(t *testing.T) {
+	wantNotices(t, runText(t, oldNCCL, "y = 'time'\nbetter = 'higher'\nunit = 'GB/s'"), `better is "higher"`, "but time is in µs")
+	wantNotices(t, runText(t, oldNCCL, "y = 'time'\nbetter = 'lower'\nunit = 'us'"))
+	wantNotices(t, runText(t, oldNCCL, "y = 'time / 1000'\nunit = 'ms'"))
+}
+
 func TestCollectivesInSeveralFiles(t *testing.T) {
 	files := engine.Memory{"a": []byte(ncclLog("p", 1)), "b": []byte(ncclLog("q", 2)), "c": []byte(ncclLog("p", 3) + ncclLog("q", 4)), "old": []byte(oldNCCL)}
 	for directive, want := range map[string]string{

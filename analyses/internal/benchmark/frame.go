@@ -84,7 +84,7 @@ func (f *frame) filter(condition tabular.Condition, derived []string) (*frame, e
 		return nil, f.nothingLeft(name)
 	}
 	if f = f.keep(rows); name == fileColumn {
-		left := f.table.Column(name).Texts()
+		left := textKeys(f.table.Column(name).Texts()).labels
 		f.labels = slices.DeleteFunc(f.labels, func(label string) bool { return !condition.HoldsText(label) && !slices.Contains(left, label) })
 	}
 	return f, nil

@@ -192,13 +192,16 @@ func (s *study) comparisonSummary(t tally, candidate int) string {
 	if _, most := s.curves.repeats(); most > 1 {
 		text += ", by the " + string(s.aggregate)
 	}
+	if t.compared > 1 && t.worst.Ratio < alertRatio {
+		text += ", and " + formatRatio(t.worst.Ratio) + " at its worst"
+	}
 	switch {
 	case t.withinNoise == 1 && t.compared == 1:
 		text += "; the difference is within noise"
 	case t.withinNoise == t.compared:
 		text += "; every difference is within noise"
 	case t.withinNoise > 0:
-		text += fmt.Sprintf("; at %d of them the difference is within noise", t.withinNoise)
+		text += fmt.Sprintf("; the difference is within noise at %s", units.Count(t.withinNoise, "point"))
 	case t.unproven > 0:
 		text += "; it takes 4 repeats a side to rule out noise"
 	}
