@@ -93,7 +93,7 @@ func (b *board) hintAxes(r *report.Report) {
 	noScatter := len(present) < 2 || !slices.ContainsFunc(b.tabs, func(t *tab) bool { return t.ranking == nil })
 	r.Hint("x", report.Hint{Choices: present, Hidden: noScatter})
 	r.Hint("y", report.Hint{Choices: present, Hidden: noScatter})
-	// One price for different machines would mislead, as would a field that every entry of prices overrides.
+	// One price for different machines would mislead, as would a field that prices overrides.
 	onePrice := b.p.Has("price_per_hour") || len(b.tabs) == 1 && !b.p.Has("prices")
 	r.Hint("price_per_hour", report.Hint{Hidden: !onePrice || !b.measured.has(model.DecodeTPS) && !b.measured.has(model.TotalTPS)})
 

@@ -56,7 +56,7 @@ func forEachPhase(comparisons []model.Comparison, build func(phase) report.Block
 // boxRows gives each architecture its row. The rarest share the last one.
 type boxRows struct {
 	names []string
-	row   map[string]int
+	pairs [][][]model.Pair // by comparison and row
 }
 
 func (p boxPlotter) rows(comparisons []model.Comparison) boxRows {
@@ -67,9 +67,10 @@ func (p boxPlotter) rows(comparisons []model.Comparison) boxRows {
 		}
 	}
 	archs := commonestFirst(counts)
-	rows := boxRows{row: map[string]int{}}
+	var rows boxRows
+	rowOf := map[string]int{}
 	for i, arch := range archs {
-		rows.row[arch] = min(i, p.maxRows-1)
+		rowOf[arch] = min(i, p.maxRows-1)
 		if i < p.maxRows {
 			rows.names = append(rows.names, clip(arch))
 		}
@@ -79,6 +80,14 @@ func (p boxPlotter) rows(comparisons []model.Comparison) boxRows {
 	}
 	if len(rows.names) == 1 && (len(archs) > 1 || rows.names[0] == results.Unknown) {
 		rows.names[0] = "All models"
+	}
+	for _, c := range comparisons {
+		byRow := make([][]model.Pair, len(rows.names))
+		for _, pair := range c.Pairs {
+			row := rowOf[pairArch(pair)]
+			byRow[row] = append(byRow[row], pair)
+		}
+		rows.pairs = append(rows.pairs, byRow)
 	}
 	return rows
 }
@@ -114,11 +123,13 @@ func (p boxPlotter) byArchitecture(phase phase, comparisons []model.Comparison, 
 	xy := phase.chart(rows.names)
 	title := xy.X.Name + " by architecture"
 	total, drawn := 0, 0
-	for _, c := range comparisons {
+	for i, c := range comparisons {
 		boxes := chart.Series{Name: clip(c.Variant), Mark: chart.Box, Color: p.colors[c.Variant]}
 		points := chart.Series{Name: boxes.Name, Mark: chart.Points, Color: boxes.Color}
-		for _, pairs := range groupBy(c.Pairs, func(pair model.Pair) int { return rows.row[pairArch(pair)] }) {
-			row := rows.row[pairArch(pairs[0])]
+		for row, pairs := range rows.pairs[i] {
+			if pairs == nil {
+				continue
+			}
 			slices.SortFunc(pairs, func(a, b model.Pair) int { return cmp.Compare(phase.speedup(a), phase.speedup(b)) })
 			boxes.Boxes = append(boxes.Boxes, phase.box(row, pairs))
 			for _, pair := range evenly(pairs, int(p.share*float64(len(pairs)))) {

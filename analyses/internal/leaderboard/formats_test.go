@@ -240,7 +240,6 @@ func TestBadInputNamesItsCure(t *testing.T) {
 		{plain, "y = 'cost_per_mtok'", "needs price_per_hour"},
 		{plain, "objectives = []", "1 to 3 measures"},
 		{plain, "columns = ['modl']", `did you mean "model"?`},
-		{"hardware,model,decode_tps\nH100,m,1\n", "prices = { H10 = 2 }", `did you mean "H100"?`},
 		{plain, "prices = { H100 = -2 }", "must be above 0"},
 		{llamaTable + "| llama 7B Q4_0 | 2.00 GiB |", "", "runs:9: this is not a whole row"},
 		{plain + strings.Repeat("m,1\n", 1_100_000), "", "the limit is 1000000 rows"},

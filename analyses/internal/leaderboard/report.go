@@ -45,7 +45,7 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	r.Notices = slices.Clone(b.data.Notices)
 
 	var priceErr error
-	b.runs, priceErr = priced(p, b.data)
+	b.runs, priceErr = priced(r, p, b.data)
 	b.measured = measuresOf(b.runs)
 	if err := errors.Join(priceErr, b.checkMeasures(), b.checkColumns()); err != nil {
 		return nil, err

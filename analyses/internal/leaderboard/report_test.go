@@ -115,6 +115,12 @@ func TestCostAsAnObjective(t *testing.T) {
 		row{"cost_per_mtok": 250, "pareto": false}, row{"cost_per_mtok": 250.0 / 9, "pareto": true}, row{"cost_per_mtok": 10, "pareto": true})
 }
 
+func TestPricesMayListOtherHardware(t *testing.T) {
+	r := onTwoMachines(t, "prices = { NA = 1.8, B200 = 9 }")
+	same(t, "NA.best_cost_per_mtok", value(r, "NA.best_cost_per_mtok"), 10)
+	expectNotice(t, r, "no entry for H100", false)
+}
+
 func TestLabelsSortNaturally(t *testing.T) {
 	want := []string{"None", "AWQ", "batch 2", "batch 16, prompt 9", "batch 16, prompt 10", "batch 100", "batch inf"}
 	backwards := slices.Clone(want)

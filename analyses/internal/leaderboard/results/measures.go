@@ -65,64 +65,67 @@ var factSources = []source{
 // isFact tells what is known of a model from what a run measures.
 func isFact(m model.Measure) bool { return m == model.Score || m == model.ParamsB }
 
+// A feed is a column of the sheet that holds a measure.
+type feed struct {
+	source
+	column *tabular.Column
+}
+
 // readMeasures reports whether the sheet has any column of measurements.
-func (s *sheet) readMeasures(more []source) (measured bool) {
-	read := func(from source, column *tabular.Column) {
-		if column != nil {
-			s.readMeasure(from, column)
-			measured = measured || !isFact(from.measure)
+func (s *sheet) readMeasures(more []source) bool {
+	feeds, decode := s.feeds(more), s.column("decode.latency.p50")
+	for id := range s.Runs {
+		run := &s.Runs[id]
+		for i := range feeds {
+			if from := &feeds[i]; !run.Has(from.measure) && (!from.forward || !run.Has(model.DecodeTPS)) {
+				run.Set(from.measure, s.readCell(id, from))
+			}
+		}
+		if decode != nil && !run.Has(model.E2ES) {
+			run.Set(model.E2ES, run.Get(model.PrefillS)+s.positive(id, decode, s.row(id)))
 		}
 	}
+	return slices.ContainsFunc(feeds, func(from feed) bool { return !isFact(from.measure) })
+}
+
+// feeds lists the sheet's columns of measures, in the order in which a run should try them.
+func (s *sheet) feeds(more []source) []feed {
+	var feeds []feed
 	var renamed []model.Measure
 	for _, m := range Measures {
 		if columns := s.renames.columns(m.Name, s); columns != nil {
 			renamed = append(renamed, m.ID)
-			read(source{measure: m.ID, convert: s.conversion(columns[0].Name, m)}, columns[0])
-		} else {
-			read(source{measure: m.ID}, s.column(m.Name))
+			feeds = append(feeds, feed{source{measure: m.ID, convert: s.conversion(columns[0].Name, m)}, columns[0]})
+		} else if column := s.column(m.Name); column != nil {
+			feeds = append(feeds, feed{source{measure: m.ID}, column})
 		}
 	}
 	for _, from := range slices.Concat(sources, more) {
 		for _, header := range from.headers {
-			if !slices.Contains(renamed, from.measure) {
-				read(from, s.column(header))
+			if column := s.column(header); column != nil && !slices.Contains(renamed, from.measure) {
+				feeds = append(feeds, feed{from, column})
 			}
 		}
 	}
-	if decode := s.column("decode.latency.p50"); decode != nil {
-		for id := range s.Runs {
-			if run := &s.Runs[id]; !run.Has(model.E2ES) {
-				run.Set(model.E2ES, run.Get(model.PrefillS)+s.positive(id, decode, s.row(id)))
-			}
-		}
-	}
-	return measured
+	return feeds
 }
 
-func (s *sheet) readMeasure(from source, column *tabular.Column) {
-	m := Describe(from.measure)
-	for id := range s.Runs {
-		run := &s.Runs[id]
-		if run.Has(m.ID) || from.forward && run.Has(model.DecodeTPS) {
-			continue
+func (s *sheet) readCell(id int, from *feed) float64 {
+	value, err := from.column.Float(s.row(id))
+	if err != nil {
+		text, ok := from.column.Text(s.row(id)), false
+		if value, ok = quantity(text, Describe(from.measure)); !ok {
+			s.unreadable(id, text, err)
 		}
-		value, err := column.Float(s.row(id))
-		convert := from.convert
-		if err != nil {
-			text, ok := column.Text(s.row(id)), false
-			if value, ok = quantity(text, m); !ok {
-				s.unreadable(id, text, err)
-			}
-			convert, s.Starred[id] = nil, s.Starred[id] || m.ID == model.Score && strings.HasSuffix(text, "*")
-		}
-		if m.ID != model.Score || math.Abs(value) > largest {
-			value = s.plausible(id, value)
-		}
-		if convert != nil {
-			value = convert(value)
-		}
-		run.Set(m.ID, value)
+		s.Starred[id] = s.Starred[id] || from.measure == model.Score && strings.HasSuffix(text, "*")
 	}
+	if from.measure != model.Score || math.Abs(value) > largest { // a score may be 0 or negative
+		value = s.plausible(id, value)
+	}
+	if from.convert != nil && err == nil { // a cell's own unit wins over its header's
+		value = from.convert(value)
+	}
+	return value
 }
 
 // positive reads one measurement for a run.

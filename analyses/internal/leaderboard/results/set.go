@@ -124,12 +124,18 @@ func padded[T any](list []T, length int, filler T) []T {
 // memoized remembers the answers of a function, so that rows which repeat share their text.
 func memoized[K comparable](compute func(K) string) func(K) string {
 	answers := map[K]string{}
+	var lastKey K
+	var answer string
 	return func(key K) string {
-		answer, ok := answers[key]
-		if !ok {
+		if key == lastKey && len(answers) > 0 { // neighbouring rows are often alike, which spares a hash
+			return answer
+		}
+		var known bool
+		if answer, known = answers[key]; !known {
 			answer = compute(key)
 			answers[key] = answer
 		}
+		lastKey = key
 		return answer
 	}
 }

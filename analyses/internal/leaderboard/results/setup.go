@@ -12,6 +12,7 @@ import (
 // unifySpellings gives labels that differ only in case, spacing or a final full stop their first
 // spelling, so that "Float16" finds the baseline of "float16".
 func (s *Set) unifySpellings() {
+	var spellers []func(*model.Run)
 	for _, label := range Labels {
 		if label.Name == "hardware" { // the author's own words, which values are named after
 			continue
@@ -22,13 +23,11 @@ func (s *Set) unifySpellings() {
 			first[key] = cmp.Or(first[key], text)
 			return first[key]
 		})
-		var last, lastUnified string
-		for id := range s.Runs {
-			text := label.Of(&s.Runs[id])
-			if *text != last {
-				last, lastUnified = *text, unified(*text)
-			}
-			*text = lastUnified
+		spellers = append(spellers, func(run *model.Run) { *label.Of(run) = unified(*label.Of(run)) })
+	}
+	for id := range s.Runs {
+		for _, spell := range spellers {
+			spell(&s.Runs[id])
 		}
 	}
 }
@@ -111,17 +110,20 @@ func (s *Set) fillLabels() {
 			s.Experiments[id] = name(parts)
 		}
 	}
-	for _, label := range Labels {
-		filler, wanted := Unknown, label.Name == "arch"
-		if label.Name == "setup" {
-			filler = "default"
+	given := make([]bool, len(Labels))
+	for id := range s.Runs {
+		for i, label := range Labels {
+			given[i] = given[i] || label.Name == "arch" || *label.Of(&s.Runs[id]) != ""
 		}
-		for id := 0; id < len(s.Runs) && !wanted; id++ {
-			wanted = *label.Of(&s.Runs[id]) != ""
-		}
-		for id := 0; id < len(s.Runs) && wanted; id++ {
-			if text := label.Of(&s.Runs[id]); *text == "" {
-				*text = filler
+	}
+	for id := range s.Runs {
+		for i, label := range Labels {
+			switch text := label.Of(&s.Runs[id]); {
+			case *text != "" || !given[i]:
+			case label.Name == "setup":
+				*text = "default"
+			default:
+				*text = Unknown
 			}
 		}
 	}
