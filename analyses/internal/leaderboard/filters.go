@@ -89,6 +89,9 @@ func (b *board) ticked(r *report.Report, name string, of func(*model.Run) string
 		}
 		return folded[strings.ToLower(strings.TrimSpace(text))]
 	}
+	if whole := find(strings.Join(b.p.Texts(name), ", ")); whole != nil { // a command line splits "batch 1, prompt 256"
+		return whole
+	}
 	ticked, unknown := []string{}, []string(nil)
 	for _, text := range b.p.Texts(name) {
 		matches := find(text)

@@ -99,6 +99,7 @@ func TestFiltersDriveFrontAndSpeedupsButNotControls(t *testing.T) {
 	}
 	same(t, "rows with nothing ticked", value(onTwoMachines(t, "dtype = []"), "rows"), 0)
 	same(t, "rows of a list in one string", value(onTwoMachines(t, "dtype = 'float32, bfloat16'"), "rows"), 2)
+	same(t, "rows of a label split at its comma", value(analyse(t, serving, "workload = ['rate inf', '10 requests']"), "rows"), 1)
 	expectNotice(t, onTwoMachines(t, "dtype = 'flaot32'"), `did you mean "float32"?`, false)
 }
 

@@ -122,7 +122,7 @@ func (g *generator) writeModel(number int) {
 
 func (g *generator) writeMeasurements(prefillS, decodeS, memoryMB float64) {
 	if g.flaw(0.015) {
-		fmt.Fprint(g.out, strings.Repeat(",", 8) + "\n")
+		fmt.Fprint(g.out, strings.Repeat(",", 8)+"\n")
 		return
 	}
 	if g.flaw(0.01) {
