@@ -9,6 +9,7 @@ import (
 	"github.com/shardbook/shardbook/generator/figure"
 	"github.com/shardbook/shardbook/generator/internal/analysis"
 	"github.com/shardbook/shardbook/generator/internal/compare"
+	"github.com/shardbook/shardbook/generator/internal/markdown"
 	"github.com/shardbook/shardbook/generator/internal/output"
 	"github.com/shardbook/shardbook/generator/internal/search"
 )
@@ -69,6 +70,9 @@ func (s *Site) searchFiles() (files []output.File) {
 		found := search.Page{URL: n.URL, Title: n.title, Folder: strings.Join(folders, " › ")}
 		if n.page != nil {
 			found.Tags, found.Sections = n.page.Meta.Tags, n.page.Body.Sections
+			if description := n.page.Meta.Description; description != "" {
+				found.Sections = append([]markdown.Section{{Text: description}}, found.Sections...)
+			}
 			for _, a := range n.page.Analyses {
 				found.Terms = append(found.Terms, searchTerms(a)...)
 			}
