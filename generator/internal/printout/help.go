@@ -2,6 +2,7 @@ package printout
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/engine"
@@ -62,8 +63,8 @@ func accepted(spec param.Spec, quote string) string {
 }
 
 func bound(number float64) string {
-	if number >= 1e9 {
-		return strings.Replace(fmt.Sprintf("%.3g", number), "e+", "e", 1)
+	if number >= 1e9 || number > 0 && number < 1e-3 {
+		return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(number, 'e', -1, 64))
 	}
 	return units.Format(number, "")
 }
