@@ -159,6 +159,7 @@ func tradeoffBlock(ranked []*result) report.Block {
 		X:      chart.Axis{Name: "Peak activation memory", Unit: "microbatches", Min: new(0.0)},
 		Y:      chart.Axis{Name: "Step time", Unit: timeUnit},
 		Series: []chart.Series{front},
+		Height: 260,
 	}
 	if beaten.X != nil {
 		plot.Series = append(plot.Series, beaten)

@@ -98,7 +98,7 @@ function index(place: number, count: number): number {
 export function planFloor(data: ClusterData, width: number): Floor {
   const shapes = nodeShapes(data.gpusPerNode);
   // Large GPUs matter most, then filling the width.
-  const merit = (floor: Floor) => floor.fit(width) * (floor.fit(width) * floor.width) ** 0.5;
+  const merit = (floor: Floor) => floor.fit(width) * (floor.fit(width) * floor.width) ** 0.75;
   const best = (counts: number[], weight: (perRow: number) => number) =>
     counts
       .flatMap((perRow) => shapes.map((across) => new Floor(data, perRow, across)))

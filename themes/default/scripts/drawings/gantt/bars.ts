@@ -81,10 +81,10 @@ export class Bars {
     const legs = this.timeline.criticalPath.filter((leg) => leg.to > from && leg.from < to);
     const points = legs.map((leg) => {
       const bar = frame.bar(leg.row, leg.from, leg.to);
-      return `${px(bar.x)} ${bar.y + bar.height + Math.min(frame.rowGap / 2, 2)}h${px(bar.width)}`;
+      return `${px(bar.x)} ${bar.y + bar.height + Math.min(frame.rowGap / 2, 1)}h${px(bar.width)}`;
     });
     const crowded = legs.length > frame.plot.width / 2;
-    sketch.path(points.length > 0 ? `M${points.join("L")}` : "", { stroke: this.palette.text, lineWidth: crowded ? 0.75 : 1.5 });
+    sketch.path(points.length > 0 ? `M${points.join("L")}` : "", { stroke: this.palette.text, lineWidth: crowded ? 0.75 : 2 });
   }
 
   /** The ops of a pair share their bar, the forward on top. */

@@ -60,7 +60,7 @@ function legendOf(timeline: Timeline, bars: Bars, { palette }: Context): LegendI
     : [timeline.chunks > 1 && "Paler: next stage on the device", timeline.hasPairs && "Split: overlapped"];
   return [
     ...timeline.kindsUsed.map((kind) => ({ label: kinds[kind]?.name ?? "", color: bars.color(kind) })),
-    { label: "Critical path", color: palette.text, line: { width: 1.5 } },
+    { label: "Critical path", color: palette.text, line: { width: 2 } },
     ...remarks.flatMap((label) => (label ? [{ label }] : [])),
   ];
 }
