@@ -6,9 +6,32 @@ import (
 	"runtime"
 )
 
-// leastColored is how many pixels of a chart must have a hue. Axes and their text are near grey,
-// so a chart that has only those is blank.
-const leastColored = 60
+// leastMarked is how many pixels a chart's series must paint for it not to count as blank.
+const leastMarked = 30
+
+// markedPixels is JavaScript that counts the pixels of a chart that have a hue, which axes and their
+// text lack. For a chart all in grey, it counts those that go when its series are taken away.
+const markedPixels = `(host => {
+	const pixels = chart => (canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data)(chart.renderToCanvas());
+	const count = (data, test) => {
+		let found = 0;
+		for (let at = 0; at < data.length; at += 4) if (test(at)) found++;
+		return found;
+	};
+	const colored = [...host.querySelectorAll("canvas")].reduce((sum, canvas) => {
+		const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+		const chroma = at => Math.max(data[at], data[at + 1], data[at + 2]) - Math.min(data[at], data[at + 1], data[at + 2]);
+		return sum + count(data, at => data[at + 3] > 128 && chroma(at) > 40);
+	}, 0);
+	if (colored > 0) return colored;
+
+	const chart = echarts.getInstanceByDom(host);
+	const bare = echarts.init(document.createElement("div"), null, {width: chart.getWidth(), height: chart.getHeight()});
+	bare.setOption({...chart.getOption(), series: []});
+	const [full, empty] = [pixels(chart), pixels(bare)];
+	bare.dispose();
+	return count(full, at => full[at + 3] - empty[at + 3] > 32);
+})`
 
 // WaitForChart brings the first chart that matches a selector into view, and waits until it is drawn.
 func (p *Page) WaitForChart(selector string) {
@@ -35,22 +58,12 @@ func (p *Page) CheckCharts() int {
 		p.Wait(`(chart => chart.dataset.state === "failed" || chart.querySelector("canvas")?.clientWidth === chart.clientWidth)($$(".sb-chart")[%s])`, i)
 
 		chart := Eval[struct {
-			Key     string `json:"key"`
-			Alt     string `json:"alt"`
-			Colored int    `json:"colored"`
-		}](p, `(chart => {
-			let colored = 0;
-			for (const canvas of chart.querySelectorAll("canvas")) {
-				const {data} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-				for (let at = 0; at < data.length; at += 4) {
-					const chroma = Math.max(data[at], data[at + 1], data[at + 2]) - Math.min(data[at], data[at + 1], data[at + 2]);
-					if (data[at + 3] > 128 && chroma > 40) colored++;
-				}
-			}
-			return {key: chart.closest("[data-key]").dataset.key, alt: chart.querySelector("[role=img]").ariaLabel, colored};
-		})($$(".sb-chart")[%s])`, i)
-		if chart.Colored < leastColored {
-			p.t.Errorf("chart %s is blank: %d coloured pixels", chart.Key, chart.Colored)
+			Key    string `json:"key"`
+			Alt    string `json:"alt"`
+			Marked int    `json:"marked"`
+		}](p, `(host => ({key: host.closest("[data-key]").dataset.key, alt: host.ariaLabel, marked: `+markedPixels+`(host)}))($$(".sb-canvas")[%s])`, i)
+		if chart.Marked < leastMarked {
+			p.t.Errorf("chart %s is blank: its series paint %d pixels", chart.Key, chart.Marked)
 		}
 		if chart.Alt == "" || chart.Alt == "Chart" {
 			p.t.Errorf("chart %s has no text alternative", chart.Key)

@@ -3,16 +3,16 @@ package browser_test
 import (
 	"fmt"
 	"html/template"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/generator/figure"
 	"github.com/shardbook/shardbook/generator/internal/browser"
+	"github.com/shardbook/shardbook/generator/internal/cache"
 	"github.com/shardbook/shardbook/generator/internal/library"
 	"github.com/shardbook/shardbook/generator/internal/theme"
 )
@@ -20,11 +20,7 @@ import (
 func TestMain(m *testing.M) { browser.Main(m) }
 
 var builtInTheme = sync.OnceValue(func() *theme.Theme {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		cache = os.TempDir()
-	}
-	loaded, _ := theme.Load(nil, "", library.NewStore(filepath.Join(cache, "shardbook")))
+	loaded, _ := theme.Load(nil, "", library.NewStore(cache.Dir()))
 	return loaded
 })
 
@@ -91,4 +87,26 @@ func TestAPageNoticesErrorsAndOtherOrigins(t *testing.T) {
 			t.Errorf("no %q in:\n%s", expected, problems)
 		}
 	}
+}
+
+// complaints stands in for a test that is meant to fail.
+type complaints struct {
+	testing.TB
+	list []string
+}
+
+func (c *complaints) Errorf(format string, args ...any) {
+	c.list = append(c.list, fmt.Sprintf(format, args...))
+}
+
+func TestAChartWithOnlyAxesCountsAsBlank(t *testing.T) {
+	grey := wave("grey", chart.Line, 9)
+	grey.Role = chart.Muted
+	site := figureSite(t,
+		report.Block{Name: "empty", Chart: chart.XY{Alt: "Nothing.", X: chart.Axis{Name: "Time"}}.Build()},
+		report.Block{Name: "grey", Chart: chart.XY{Alt: "A wave.", Series: []chart.Series{grey}}.Build()},
+	)
+	failures := &complaints{TB: t}
+	browser.Open(failures, site.OnDisk()+"index.html").CheckCharts()
+	want(t, failures.list, "chart empty/1 is blank: its series paint 0 pixels")
 }

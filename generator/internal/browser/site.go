@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/shardbook/shardbook/generator"
 )
 
 // subpath is where sites are served, so that a link from the server's root would break.
@@ -30,6 +33,20 @@ func Write(t testing.TB, files map[string]string) Site {
 		}
 	}
 	return Site{Dir: dir}
+}
+
+// Build builds a site from its sources, by slash-separated path. Any warning fails the test.
+// A site.toml is supplied if there is none.
+func Build(t testing.TB, sources map[string]string) Site {
+	t.Helper()
+	Require(t)
+	files := map[string]string{"site.toml": `title = "Test"`}
+	maps.Copy(files, sources)
+	options := generator.Options{Root: Write(t, files).Dir, Out: t.TempDir(), Strict: true, NoCache: true}
+	if _, err := generator.Build(t.Context(), options); err != nil {
+		t.Fatal(err)
+	}
+	return Site{Dir: options.Out}
 }
 
 // Served serves the site on loopback, under a subpath, until the test ends. The URL ends in a slash.
