@@ -37,6 +37,7 @@ func TestZerosAndGapsSurvive(t *testing.T) {
 func TestDigits(t *testing.T) {
 	line := func(x, y []float64) *report.Chart { return chart.XY{Series: []chart.Series{{X: x, Y: y}}}.Build() }
 	wantIn(t, line([]float64{1, 16777217}, []float64{1.0 / 3, 12345678.9}), `[[1,0.333333],[16777217,12345679]]`)
+	wantIn(t, line([]float64{0, 1}, []float64{0.3, math.Nextafter(0.3, 1)}), `[[0,0.3],[1,0.3]]`)
 
 	var data struct {
 		Option struct{ Series []struct{ Data [][2]float64 } }

@@ -12,6 +12,9 @@ const (
 	mostDigits  = 17 // all that a float64 holds
 )
 
+// noise is the share of their size by which values may differ from rounding alone.
+const noise = 1e-13
+
 func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
 // appendNumber writes a JSON number, or null for a gap. Whole numbers stay exact, so that a
@@ -73,9 +76,10 @@ func digitsFor(series []Series, coordinates func(Series) []float64) int {
 			}
 		}
 	}
-	if low >= high {
+	size := max(math.Abs(low), math.Abs(high))
+	if high-low <= size*noise {
 		return usualDigits
 	}
-	shared := math.Log10(max(math.Abs(low), math.Abs(high)) / (high - low))
+	shared := math.Log10(size / (high - low))
 	return min(usualDigits+int(max(0, shared)), mostDigits)
 }

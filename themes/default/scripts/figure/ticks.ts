@@ -29,6 +29,8 @@ export interface Scale {
 }
 
 const slack = 1e-9;
+/** Values closer than this share of their size differ only by rounding. */
+const noise = 1e-13;
 /** An end moves to a round value only if that leaves at most this share of a step empty. */
 const mostWaste = 0.6;
 const labelGap = 14;
@@ -37,11 +39,12 @@ const tickSpacing = { horizontal: 100, vertical: 46 };
 export function chooseScale(request: ScaleRequest): Scale {
   const { log = false, vertical, pixels, unit } = request;
   let { min, max } = request;
-  if (!(max > min)) [min, max] = widen(min, log);
+  if (!(max - min > Math.abs(max) * noise)) [min, max] = widen(min, log);
   const wanted = Math.max(vertical ? 2 : 3.5, pixels / (vertical ? tickSpacing.vertical : tickSpacing.horizontal));
 
   let ticks = request.ticks?.filter((tick) => tick >= min && tick <= max).toSorted((a, b) => a - b) ?? [];
   if (ticks.length === 0 && log) ticks = logTicks(min, max, wanted, request);
+  let label = labelApart(ticks, unit);
   if (ticks.length === 0) {
     const step = linearStep(min, max, wanted, request);
     const round = (end: number, outward: (steps: number) => number) => {
@@ -51,11 +54,11 @@ export function chooseScale(request: ScaleRequest): Scale {
     if (request.loose?.[0] && !log) min = round(min, Math.floor);
     if (request.loose?.[1] && !log) max = round(max, Math.ceil);
     ticks = multiples(step, min, max);
+    label = labelExactly(ticks, step, unit);
   }
 
   const place = log ? Math.log : (value: number) => value;
   const share = (value: number) => (place(value) - place(min)) / (place(max) - place(min));
-  const label = labeller(ticks, unit);
   const room = (tick: number) => (vertical ? 18 : textWidth(label(tick)) + labelGap);
   return { min, max, log, label, share, ticks: thin(ticks, (tick) => share(tick) * pixels, room) };
 }
@@ -98,25 +101,38 @@ function logTicks(min: number, max: number, wanted: number, { unit, integer }: S
   return ticks.length >= 3 || max / min > 10 ? ticks : [];
 }
 
-/** Labels are as short as they can be while telling the ticks apart. */
-function labeller(ticks: number[], unit = ""): (value: number) => string {
-  const largest = Math.max(...ticks.map(Math.abs));
-  const isScaled = unit === "B" || unit === "compact";
-  const write = (value: number, decimals?: number): string => {
-    if (value === 0) return "0";
-    if (!isScaled && unit !== "index" && largest >= 1e6 && largest < 1e15) {
-      // "B" for billions would read as bytes.
-      return format(value, "compact", decimals).replace("B", "G");
-    }
-    return formatBare(value, unit, decimals);
+type Labeller = (value: number) => string;
+
+function largestOf(ticks: number[]): number {
+  return ticks.reduce((largest, tick) => Math.max(largest, Math.abs(tick)), 0);
+}
+
+/** Whether ticks are shortened to millions and the like, where their unit does not see to that. */
+function wantsPrefixes(ticks: number[], unit: string): boolean {
+  const largest = largestOf(ticks);
+  return !["B", "compact", "index", "fraction"].includes(unit) && largest >= 1e6 && largest < 1e15;
+}
+
+function labeller(unit: string, prefixed: boolean, decimals?: number): Labeller {
+  return (value) => {
+    // "B" for billions would read as bytes.
+    const text = prefixed && Math.abs(value) >= 1000 ? format(value, "compact", decimals).replace("B", "G") : formatBare(value, unit, decimals);
+    return value === 0 ? "0" : text.replace(/(\.\d*[1-9])0+(?!\d)|\.0+(?!\d)/, "$1");
   };
-  const trimmed = (value: number, decimals?: number) => write(value, decimals).replace(/(\.\d*[1-9])0+(?!\d)|\.0+(?!\d)/, "$1");
-  const enough = [undefined, 2, 4, 6, 8, 10].find(
-    (decimals) => new Set(ticks.map((tick) => trimmed(tick, decimals))).size === ticks.length,
-  );
-  // One digit more than tells them apart, or 1000.5 would pass for 1,000.
-  const decimals = enough ?? (largest >= 100 && largest < 1e6 && !isScaled ? 2 : undefined);
-  return (value) => trimmed(value, decimals);
+}
+
+/** Labels that are as short as they can be while telling the ticks apart. */
+function labelApart(ticks: number[], unit = ""): Labeller {
+  const choices = [undefined, 4, 7, 10].map((decimals) => labeller(unit, wantsPrefixes(ticks, unit), decimals));
+  return choices.find((label) => new Set(ticks.map(label)).size === ticks.length) ?? labeller(unit, false);
+}
+
+/** Labels with every digit of the multiples of a round step. */
+function labelExactly(ticks: number[], step: number, unit = ""): Labeller {
+  const largest = largestOf(ticks);
+  if (unit === "B" || unit === "compact" || largest < 1e-6 || largest >= 1e15) return labelApart(ticks, unit);
+  if (wantsPrefixes(ticks, unit) && step >= largest / 1000) return labeller(unit, true, 3);
+  return labeller(unit, false, Math.max(0, -Math.floor(Math.log10(step) + slack)));
 }
 
 /** Keeps every nth tick where that is even, and otherwise each one that clears the last. */

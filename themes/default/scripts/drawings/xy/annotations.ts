@@ -1,7 +1,7 @@
 // What is written on an XY chart: rules, the values of bars, and callouts where there is room.
 
 import type { SeriesOption } from "echarts";
-import { formatBare } from "../../figure/format";
+import { formatBare, unitLabel } from "../../figure/format";
 import type { LegendItem } from "../../figure/legend";
 import type { Palette } from "../../figure/palette";
 import { labelSize as size, lineHeight, shorten, textWidth } from "../../figure/text";
@@ -80,6 +80,7 @@ function ruleLabel(plot: Plot, rule: Rule, placer: Placer): Label | undefined {
 function barValues(plot: Plot, placer: Placer): Pinned[] {
   const { chart, lane } = plot;
   const { unit } = alongBase(chart, [chart.x, chart.y])[1];
+  const decimals = unitLabel(unit) === "%" ? 1 : undefined;
   const ends = new Map<string, { point: [number, number]; offset: number; text: string; isCallout: boolean; reach: number }>();
   for (const series of chart.series.filter(({ mark }) => mark === "bar")) {
     plot.tops.get(series)?.forEach((point, i) => {
@@ -87,7 +88,7 @@ function barValues(plot: Plot, placer: Placer): Pinned[] {
       const [at, value] = alongBase(chart, point);
       const callout = series.callouts?.[i];
       const reach = (value < 0 ? series.low?.[i] : series.high?.[i]) ?? value;
-      const end = { point, reach, offset: lane.offset(series), text: callout || formatBare(value, unit), isCallout: Boolean(callout) };
+      const end = { point, reach, offset: lane.offset(series), text: callout || formatBare(value, unit, decimals), isCallout: Boolean(callout) };
       ends.set(`${series.stack ?? series.id} ${at} ${value < 0}`, end);
     });
   }

@@ -6,7 +6,7 @@ import { boxOf, symbolOf } from "../../figure/symbols";
 import { labelSize, textWidth } from "../../figure/text";
 import { laneGap } from "./lanes";
 import type { Plot } from "./layout";
-import { alongBase, fewPoints, isLine, namesCategory, type Series, sizeRange } from "./model";
+import { alongBase, extent, fewPoints, isLine, namesCategory, type Series, sizeRange } from "./model";
 
 /** What lies over what. */
 export const layers = { fill: 2, muted: 3, marks: 4, outline: 5, annotations: 6 };
@@ -93,7 +93,14 @@ function line(plot: Plot, series: Series, palette: Palette, symbolSize: number, 
   // A long line has a few symbols, staggered against the other lines', and one at any point that gaps cut off.
   const stride = Math.ceil(data.length / symbolsPerLongLine);
   const phase = Math.floor((((order + 1) * goldenRatio) % 1) * stride);
-  const marked = data.filter((point, i) => point[1] !== null && ((series.hasSymbols && i % stride === phase) || isAlone(i)));
+  // A step's go on its peaks, since steps tend to rest on one floor.
+  const peakFrom = (start: number) => {
+    const heights = data.slice(start, start + stride).map(([, y]) => y);
+    return start + heights.indexOf(extent(heights)[1]);
+  };
+  const starts = Array.from({ length: series.hasSymbols ? symbolsPerLongLine : 0 }, (_, i) => i * stride);
+  const chosen = new Set(starts.map((start) => (series.step ? peakFrom(start) : start + phase)));
+  const marked = data.filter((point, i) => point[1] !== null && (chosen.has(i) || isAlone(i)));
   return [main, { type: "scatter", data: marked, symbol, symbolSize, itemStyle: { opacity: 1 } }];
 }
 
