@@ -7,6 +7,7 @@ import (
 	model "github.com/shardbook/shardbook/analyses/plan"
 	"github.com/shardbook/shardbook/analyses/schedule"
 	"github.com/shardbook/shardbook/analyses/topology"
+	"github.com/shardbook/shardbook/analyses/units"
 )
 
 const (
@@ -54,7 +55,7 @@ var Engine = &engine.Engine{
 		{Name: "sequence_parallel", Kind: param.Bool, Default: true, Level: param.Advanced, Help: "Splits norms and residuals over the tp ranks too."},
 		{Name: "flash_attention", Kind: param.Bool, Default: true, Level: param.Advanced, Help: "Computes attention without storing its scores."},
 		{Name: "gradient_bytes", Kind: param.Int, Default: 4, Range: param.Between(2, 4), Level: param.Advanced, Help: "The size of a gradient: 4 as in Megatron-LM, or 2."},
-		number("tokens", 1e12, "", param.Between(1, 1e18), "The tokens to train on, for the count of days."),
+		number("tokens", 1e12, units.Compact, param.Between(1, 1e18), "The tokens to train on, for the count of days."),
 
 		count("gpus_per_node", 8, 1024, param.Advanced, "GPUs that share the fast link."),
 		number("inter_node_gbps", 400.0, "Gb/s", rate, "The network's rate for each GPU, in gigabits."),

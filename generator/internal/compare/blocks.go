@@ -34,7 +34,7 @@ func (r rows) table(columns []string, href func(string) string) *report.Table {
 	table := &report.Table{Columns: []report.Column{{Name: "scenario", Label: "Scenario"}}}
 	titled := slices.ContainsFunc(r, func(row *Candidate) bool { return row.Title != "" && row.PageTitle != r[0].PageTitle })
 	if titled {
-		table.Columns = append(table.Columns, report.Column{Name: "page", Label: "Page"})
+		table.Columns = append(table.Columns, report.Column{Name: "page", Label: "Page", Hidden: true})
 	}
 	for _, name := range columns {
 		sample, _ := r.sample(name)

@@ -65,6 +65,8 @@ func (s *Site) sidebar(from *node, way []*node) []theme.NavItem {
 		item := theme.NavItem{Link: s.link(from, child), Current: child == from || child == from.first, Folder: child.children != nil}
 		if child == open && item.Folder {
 			item.Children = s.sidebar(from, way[1:])
+		} else if item.Folder && folder == s.home && s.home.count <= nearbyPages { // a small site has room to show more
+			item.Children = s.sidebar(from, []*node{child})
 		}
 		items = append(items, item)
 	}

@@ -67,7 +67,7 @@ type Heading struct {
 	ID, Text string
 }
 
-// A NavItem is an entry of the sidebar. Only the folders on the way to the page have Children.
+// A NavItem is an entry of the sidebar. In a large site, only the folders on the way to the page have Children.
 type NavItem struct {
 	Link
 	Current  bool
