@@ -103,6 +103,7 @@ const misplaced = `$$(".sb-canvas").flatMap(host => {
 })`
 
 func TestEveryKindOfChartFitsAtAnyWidth(t *testing.T) {
+	t.Parallel()
 	page := openFigure(t, everyKindOfChart()...)
 	for _, width := range []int64{1440, 360} {
 		page.Resize(width, 900)
@@ -130,6 +131,7 @@ func TestEveryKindOfChartFitsAtAnyWidth(t *testing.T) {
 }
 
 func TestHostileTextStaysTextInCharts(t *testing.T) {
+	t.Parallel()
 	const hostile = `</script><img src=x onerror=alert(1)>{b}{a|c}__f__`
 	axis, texts := chart.Axis{Name: hostile, Categories: []string{hostile}}, []string{hostile}
 	point := chart.Series{Name: hostile, Mark: chart.Points, X: []float64{0}, Y: []float64{1}, Labels: texts, Notes: texts, Callouts: []string{"{b}{a|c}"}}
@@ -169,6 +171,7 @@ func TestHostileTextStaysTextInCharts(t *testing.T) {
 }
 
 func TestChartsOfAGroupZoomTogetherAndLeaveScrollingAlone(t *testing.T) {
+	t.Parallel()
 	page := openFigure(t, lines("a", "time", 101), lines("other", "apart", 101), lines("b", "time", 101))
 	shows := func(name string, from, to float64) {
 		t.Helper()
@@ -198,6 +201,7 @@ func TestChartsOfAGroupZoomTogetherAndLeaveScrollingAlone(t *testing.T) {
 }
 
 func TestTheLegendHidesSeriesAndChartsFollowTheScheme(t *testing.T) {
+	t.Parallel()
 	page := openFigure(t, lines("a", "", 9))
 	colors := instance("a") + `.getOption().series.filter(s => s.type === "line").map(s => s.color).join()`
 	page.WaitForChart(".sb-chart")
@@ -213,6 +217,7 @@ func TestTheLegendHidesSeriesAndChartsFollowTheScheme(t *testing.T) {
 }
 
 func TestChartsDownloadWithTheirLegend(t *testing.T) {
+	t.Parallel()
 	page := openFigure(t, lines("a", "", 9))
 	page.WaitForChart(".sb-chart")
 	page.Click(".sb-menu summary")

@@ -50,6 +50,7 @@ func manualData(t *testing.T) map[string]string {
 }
 
 func TestEveryChartOfEveryEngineDraws(t *testing.T) {
+	t.Parallel()
 	sources := manualData(t)
 	for _, engine := range analyses.Engines {
 		page := "# " + engine.Name + "\n"
@@ -65,6 +66,7 @@ func TestEveryChartOfEveryEngineDraws(t *testing.T) {
 
 	for _, name := range analyses.Names() {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			page := browser.NewPage(t)
 			check := func(root string) {
 				page.Visit(root + name + ".html")
@@ -87,6 +89,7 @@ func TestEveryChartOfEveryEngineDraws(t *testing.T) {
 }
 
 func TestOnlyPagesWithChartsLoadChartCode(t *testing.T) {
+	t.Parallel()
 	const twice = "```topology\nnodes = 2\n```\n\n```topology\nnodes = 2\n```\n"
 	site := browser.Build(t, map[string]string{
 		"content/prose.md":     "# Prose\n",

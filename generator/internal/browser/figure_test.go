@@ -29,6 +29,7 @@ func nestedTabs() []report.Block {
 }
 
 func TestTabsWorkByKeyboard(t *testing.T) {
+	t.Parallel()
 	page := openFigure(t, nestedTabs()...)
 	page.Click("[role=tab]")
 	page.Type(kb.Tab + kb.End)
@@ -41,6 +42,7 @@ func TestTabsWorkByKeyboard(t *testing.T) {
 }
 
 func TestAFigureReadsWithoutScripts(t *testing.T) {
+	t.Parallel()
 	site := figureSite(t, nestedTabs()...)
 	page := browser.NewPage(t)
 	page.DisableScripts()
@@ -51,6 +53,7 @@ func TestAFigureReadsWithoutScripts(t *testing.T) {
 }
 
 func TestHiddenChartsFillTheirContainerOnceShown(t *testing.T) {
+	t.Parallel()
 	page := openFigure(t, under(lines("first", "", 9), "A"), under(lines("tabbed", "", 9), "B"), folded(lines("folded", "", 9)))
 	page.WaitForChart(in("first", ".sb-chart"))
 	if drawn := browser.Eval[int](page, `$$("canvas").length`); drawn != 1 {
@@ -62,6 +65,7 @@ func TestHiddenChartsFillTheirContainerOnceShown(t *testing.T) {
 }
 
 func TestEveryChartIsPrintedInLight(t *testing.T) {
+	t.Parallel()
 	site := figureSite(t, under(lines("first", "", 9), "A"), under(lines("heavy", "", 5000), "B"), folded(lines("folded", "", 9)))
 	page := browser.NewPage(t)
 	page.SetScheme("dark")
@@ -83,6 +87,7 @@ func TestEveryChartIsPrintedInLight(t *testing.T) {
 }
 
 func TestBlocksPastThePagesLimitStillArrive(t *testing.T) {
+	t.Parallel()
 	page := openFigure(t, folded(report.Block{Code: strings.Repeat("line\n", 150_000)}), lines("late", "", 9))
 	page.WaitForChart(".sb-chart")
 	if !page.Requested("assets/data/") || page.CheckCharts() != 1 {
@@ -91,6 +96,7 @@ func TestBlocksPastThePagesLimitStillArrive(t *testing.T) {
 }
 
 func TestANewBodyKeepsTheReadersChoices(t *testing.T) {
+	t.Parallel()
 	result := func(size int) []report.Block {
 		return []report.Block{
 			{Text: "first", Tabs: []string{"A"}}, under(lines("chart", "", size), "B"),

@@ -77,6 +77,7 @@ func want(t *testing.T, got []string, expected ...string) {
 func in(name, selector string) string { return fmt.Sprintf("[data-name=%s] %s", name, selector) }
 
 func TestAPageNoticesErrorsAndOtherOrigins(t *testing.T) {
+	t.Parallel()
 	other := browser.Write(t, map[string]string{"a.js": `throw new Error("thrown")`}).Served(t)
 	site := browser.Write(t, map[string]string{
 		"index.html": `<link rel="icon" href="data:,"><script src="` + other + `a.js"></script><img src="lost.png"><script>console.error("logged")</script>`,
@@ -100,6 +101,7 @@ func (c *complaints) Errorf(format string, args ...any) {
 }
 
 func TestAChartWithOnlyAxesCountsAsBlank(t *testing.T) {
+	t.Parallel()
 	grey := wave("grey", chart.Line, 9)
 	grey.Role = chart.Muted
 	site := figureSite(t,

@@ -33,6 +33,7 @@ func runs(rows int) *report.Table {
 const firstCells = "tbody td:first-child"
 
 func TestALongTableSortsAndPagesOverAllItsRows(t *testing.T) {
+	t.Parallel()
 	figureSite(t, report.Block{Name: "runs", Table: runs(2001)}).EachWay(t, func(t *testing.T, root string) {
 		page := browser.Open(t, root+"index.html")
 		if page.Requested("assets/data/") || page.Requested("echarts") {
@@ -59,6 +60,7 @@ func TestALongTableSortsAndPagesOverAllItsRows(t *testing.T) {
 }
 
 func TestTablesOfOneNameShareTheirChoiceOfColumns(t *testing.T) {
+	t.Parallel()
 	page := openFigure(t,
 		report.Block{Name: "runs", Tabs: []string{"A"}, Table: runs(2)},
 		report.Block{Name: "runs", Tabs: []string{"B"}, Table: runs(3)},
@@ -73,6 +75,7 @@ func TestTablesOfOneNameShareTheirChoiceOfColumns(t *testing.T) {
 }
 
 func TestTheCSVHasEveryRowAndNoFormula(t *testing.T) {
+	t.Parallel()
 	table := runs(1500)
 	for i, name := range []any{"=1+1", "@SUM(A1)", "+x", " -x", "a,\"b\"\nç", report.Cell{Value: "value", Text: "shown"}} {
 		table.Rows[i][0] = name
@@ -92,6 +95,7 @@ func TestTheCSVHasEveryRowAndNoFormula(t *testing.T) {
 
 // Go writes a table's first page and the script writes the others, so the two must agree.
 func TestTheScriptWritesCellsAsGoDoes(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewSource(1))
 	edges := []any{0, 0.5, 2.5, 0.125, -0.375, 999.95, 1000.5, 1024, 1e-7, -2.5e-9, 1e15, 1.2e21, math.NaN()}
 	table := &report.Table{Rows: make([][]any, 30), Marked: []int{3}, Mark: "best"}
@@ -122,6 +126,7 @@ func TestTheScriptWritesCellsAsGoDoes(t *testing.T) {
 }
 
 func TestAPartInThePageIsNotFetched(t *testing.T) {
+	t.Parallel()
 	block := report.Block{Table: runs(2001)}
 	block.Table.Rows[2000][0] = `it's </script> \n`
 	site := figureSite(t, block)
@@ -143,6 +148,7 @@ func TestAPartInThePageIsNotFetched(t *testing.T) {
 }
 
 func TestRowsThatCannotBeFetchedAreReported(t *testing.T) {
+	t.Parallel()
 	site := figureSite(t, report.Block{Table: runs(2001)})
 	if err := os.RemoveAll(filepath.Join(site.Dir, "assets", "data")); err != nil {
 		t.Fatal(err)
