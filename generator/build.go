@@ -53,7 +53,7 @@ func Build(ctx context.Context, o Options) (Summary, error) {
 // write puts a site in its folder, unless its problems forbid that.
 func (o Options) write(ctx context.Context, built *site.Site, hits int, folder *output.Folder) (summary Summary, seal []byte) {
 	summary = o.summarise(built, hits)
-	if summary.Failed && !o.KeepGoing {
+	if summary.Failed && !o.KeepGoing || !built.Config.Parsed {
 		return summary, nil
 	}
 	o.Meter.Phase("indexing pages", 0)

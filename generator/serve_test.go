@@ -78,6 +78,17 @@ func TestDataOutsideContentIsFollowed(t *testing.T) {
 	p.await("b.html", ok, ">7 B</span>")
 }
 
+func TestAFolderWithTwoNamesIsFollowedUnderBoth(t *testing.T) {
+	site := newSite(t, map[string]string{"content/real/a.md": "first"})
+	if err := os.Symlink("real", site.path("content/alias")); err != nil {
+		t.Skip("no symbolic links here:", err)
+	}
+	p := site.serve(generator.Options{})
+	p.write("content/real/a.md", "second")
+	p.await("real/a.html", ok, "second")
+	p.await("alias/a.html", ok, "second")
+}
+
 func TestOnlyWhatDependsOnAChangeRunsAgain(t *testing.T) {
 	p := newSite(t, map[string]string{
 		"site.toml":        "title = 'W'\n[presets.c]\ntp = 2",

@@ -32,6 +32,6 @@ func diffCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().Float64Var(&percent, "threshold", 0, "fail if a number moves by more than this `PERCENT` either way, or other values change")
+	command.Flags().Float64Var(&percent, "threshold", 0, "fail if a number moves by more than this `PERCENT` either way")
 	return command
 }

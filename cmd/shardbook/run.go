@@ -15,7 +15,6 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/textfile"
 	"github.com/shardbook/shardbook/generator"
-	"github.com/shardbook/shardbook/generator/directive"
 )
 
 func runCommand() *cobra.Command {
@@ -117,32 +116,6 @@ func printRun(w io.Writer, run *generator.Run, flags runFlags) error {
 	}
 	return run.Write(w, flags.format.value, flags.table)
 }
-
-func parseArguments(e *engine.Engine, args []string) (typed param.Table, err error) {
-	for _, arg := range args {
-		key, text, ok := strings.Cut(arg, "=")
-		if key = strings.TrimSpace(key); !ok || key == "" {
-			return nil, usagef("%q is not of the form key=value", arg)
-		}
-		key, inner, nested := strings.Cut(key, ".")
-		spec := cmp.Or(e.Params.Find(key), directive.Keys.Find(key))
-		value := param.ParseValue(spec, text)
-		if nested {
-			if spec == nil || spec.Kind != param.Paths {
-				value = param.ParseValue(nil, text)
-			}
-			if key == "sweep" {
-				value = parseSweep(text)
-			}
-			table, _ := typed.Get(key).(param.Table)
-			value = table.With(param.Entry{Key: strings.Trim(inner, `"`), Value: value})
-		}
-		typed = typed.With(param.Entry{Key: key, Value: value})
-	}
-	return typed, nil
-}
-
-func parseSweep(text string) any { return param.ParseValue(&param.Spec{Kind: param.TextList}, text) }
 
 func inputName(file string) string {
 	if file == "-" {

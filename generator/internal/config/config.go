@@ -56,6 +56,7 @@ type Site struct {
 	Presets     directive.Presets
 
 	Text    string // the file, decoded
+	Parsed  bool   // if not, nothing is known of the site, and it must not be published
 	written param.Table
 }
 
@@ -124,6 +125,7 @@ func Parse(root, text, baseURL string) (*Site, diag.List) {
 		site.Presets = nil
 		return site, syntax.In(File)
 	}
+	site.Parsed = true
 	return site, site.Locate(problems)
 }
 

@@ -34,10 +34,9 @@ func (c Change) Percent() (percent float64, numeric bool) {
 }
 
 // Exceeds reports whether a number moved by more than a percentage, either way.
-// Text and booleans have no size, so any change of theirs does.
 func (c Change) Exceeds(threshold float64) bool {
-	percent, numeric := c.Percent()
-	return c.Old != nil && c.New != nil && (!numeric || math.Abs(percent) > threshold*(1+noise))
+	percent, _ := c.Percent()
+	return math.Abs(percent) > threshold*(1+noise)
 }
 
 // Diff lists the values that differ between directives of the same page and id.

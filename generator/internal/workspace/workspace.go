@@ -100,6 +100,11 @@ func Open(o Options) *Workspace {
 // Notice looks again at files and folders, given as paths on disk, or with nil at everything.
 // It reports whether the site may have changed.
 func (w *Workspace) Notice(paths []string) (changed bool) {
+	for _, path := range paths { // a folder with two names has its events reported under only one
+		if resolved := disk.RealPath(path); resolved != path {
+			paths = append(slices.Clip(paths), resolved)
+		}
+	}
 	var names []string
 	for _, path := range paths {
 		if name, err := filepath.Rel(w.options.Root, path); err == nil && disk.Within(path, w.options.Root) {
