@@ -20,7 +20,10 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/library"
 	"github.com/shardbook/shardbook/generator/internal/printout"
 	"github.com/shardbook/shardbook/generator/internal/theme"
+	"github.com/shardbook/shardbook/generator/live"
 )
+
+const runDOMID = "analysis.1"
 
 // A Run is one analysis outside any site.
 type Run struct {
@@ -30,6 +33,7 @@ type Run struct {
 	directive *directive.Directive
 	params    param.Set
 	result    *directive.Result
+	publisher *live.Publisher
 }
 
 // EngineHelp lists an engine's parameters and blocks.
@@ -54,11 +58,12 @@ func Analyse(e *engine.Engine, written param.Table) (*Run, error) {
 	if problems = slices.Concat(problems, unknown, invalid); problems != nil {
 		return nil, problems
 	}
-	result, err := d.Run(p, func(p param.Set) (engine.Dataset, error) { return e.Read(p, disk.Files{Dir: dir}) })
+	publisher := live.NewPublisher(d, runDOMID, scope, nil)
+	result, err := d.Run(p, publisher.Watch(func(p param.Set) (engine.Dataset, error) { return e.Read(p, disk.Files{Dir: dir}) }))
 	if err != nil {
 		return nil, d.Blame(err, inherited)
 	}
-	return &Run{slices.Concat(result.DroppedData(), d.CheckExpectations(&result.Outcome)), d, p, result}, nil
+	return &Run{slices.Concat(result.DroppedData(), d.CheckExpectations(&result.Outcome)), d, p, result, publisher}, nil
 }
 
 // Tables lists the tables of the results.
@@ -87,7 +92,7 @@ func (r *Run) Write(w io.Writer, format, table string) (err error) {
 	case format == "text" && table != "":
 		return printout.Table(w, r.result.Report.Table(table))
 	case table != "":
-		r.directive.Show = []string{table}
+		r.directive.ShowOnly(table)
 	}
 	view, err := r.directive.View(r.result)
 	if err != nil {
@@ -97,15 +102,18 @@ func (r *Run) Write(w io.Writer, format, table string) (err error) {
 		return printout.Text(w, view, r.Tables())
 	}
 	d := r.directive
-	drawn := figure.Render(view, figure.Options{DOMID: "analysis.1", Engine: d.Engine.Name, ID: d.ID})
-	return r.writePage(w, cmp.Or(d.Title, strings.ToUpper(d.Engine.Name[:1])+d.Engine.Name[1:]), drawn)
+	drawn, published, err := r.publisher.Render(r.params, view, figure.Options{DOMID: runDOMID, Engine: d.Engine.Name, ID: d.ID})
+	if err != nil {
+		return err
+	}
+	return r.writePage(w, cmp.Or(d.Title, strings.ToUpper(d.Engine.Name[:1])+d.Engine.Name[1:]), drawn, published.Live)
 }
 
-func (r *Run) writePage(w io.Writer, title string, drawn figure.Figure) error {
+func (r *Run) writePage(w io.Writer, title string, drawn figure.Figure, isLive bool) error {
 	builtIn, problems := theme.Load(nil, "", library.NewStore(cache.Dir()))
 	page := &theme.Page{
 		Site: &theme.Site{Title: "shardbook", Language: "en"}, Kind: theme.KindPage, Title: title,
-		Content: template.HTML(drawn.HTML), Needs: theme.Needs{Figures: true, Charts: drawn.HasCharts},
+		Content: template.HTML(drawn.HTML), Needs: theme.Needs{Figures: true, Charts: drawn.HasCharts, Live: isLive},
 	}
 	_, warnings := builtIn.Assets(page.Needs)
 	r.Problems = slices.Concat(r.Problems, problems, warnings)

@@ -47,6 +47,9 @@ type Dataset interface {
 	Pack(p param.Set) (packed []byte, columns []string, err error)
 }
 
+// Counted is a Dataset that can tell its size without the cost of packing.
+type Counted interface{ Rows() int }
+
 // BlockNames lists what `show` accepts.
 func (e *Engine) BlockNames() []string {
 	names := []string{report.Headline}

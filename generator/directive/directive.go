@@ -138,13 +138,24 @@ func (d *Directive) readShow(value any) diag.List {
 	return problems
 }
 
-func (d *Directive) readLive(value any) diag.List {
+// ShowOnly narrows the directive to one of its blocks or tables, as if `show` had named it.
+func (d *Directive) ShowOnly(name string) {
+	d.Show, d.Written = []string{name}, d.Written.With(param.Entry{Key: "show", Value: name})
+}
+
+// Offered lists the parameters that can have a control.
+func (d *Directive) Offered() []string {
 	offered := []string{}
 	for _, spec := range d.Engine.Params {
 		if spec.Level != param.AuthorOnly {
 			offered = append(offered, spec.Name)
 		}
 	}
+	return offered
+}
+
+func (d *Directive) readLive(value any) diag.List {
+	offered := d.Offered()
 	on, notBoolean := (&param.Spec{Kind: param.Bool}).Check(value)
 	d.AskedLive = value != nil
 	switch {

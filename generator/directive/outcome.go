@@ -73,7 +73,9 @@ type Result struct {
 }
 
 // AwaitsUpload reports whether the directive has no data until a reader brings some.
-func (d *Directive) AwaitsUpload(p param.Set) bool { return d.Upload && !p.Has("data") }
+func (d *Directive) AwaitsUpload(p param.Set) bool {
+	return d.Upload && !p.Has("data") && d.Engine.Params.Find("data").Required
+}
 
 // Run runs the engine, and the sweep if there is one.
 func (d *Directive) Run(p param.Set, load Loader) (result *Result, err error) {

@@ -25,10 +25,8 @@ func (d *Directive) Inherited(scope Scope) (param.Table, diag.List) {
 	var inherited param.Table
 	var problems diag.List
 	for _, name := range d.Use {
-		if outcome := scope.Earlier[name]; outcome != nil {
-			inherited = inherited.With(d.fromOutcome(outcome)...)
-		} else if preset, ok := scope.Presets[name]; ok {
-			inherited = inherited.With(d.fromPreset(preset, scope.RootPath)...)
+		if passed, ok := d.PassedBy(name, scope); ok {
+			inherited = inherited.With(passed...)
 		} else {
 			known := slices.Concat(slices.Sorted(maps.Keys(scope.Presets)), slices.Sorted(maps.Keys(scope.Earlier)))
 			problems = append(problems, diag.Key("use", "use names %q, which is neither a preset in site.toml nor the id of a directive above%s",
@@ -36,6 +34,15 @@ func (d *Directive) Inherited(scope Scope) (param.Table, diag.List) {
 		}
 	}
 	return inherited, problems
+}
+
+// PassedBy gives the parameters that one name in `use` brings, and whether the scope has that name.
+func (d *Directive) PassedBy(name string, scope Scope) (param.Table, bool) {
+	if outcome := scope.Earlier[name]; outcome != nil {
+		return d.fromOutcome(outcome), true
+	}
+	preset, ok := scope.Presets[name]
+	return d.fromPreset(preset, scope.RootPath), ok
 }
 
 func (d *Directive) fromPreset(preset param.Table, rootPath func(string) string) (passed param.Table) {

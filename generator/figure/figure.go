@@ -15,6 +15,7 @@ type Options struct {
 	DOMID             string // the figure's id, unique on its page
 	Engine, ID, Title string
 	Note              string // small print under the title, such as that the report is frozen
+	Controls          string // trusted HTML, shown above the body
 	Inline            bool   // keep everything in the HTML, with no Parts
 }
 
@@ -71,7 +72,7 @@ func (w *writer) frame(class string, body func()) {
 		w.element("span", "sb-note", w.Note)
 		w.raw(`</figcaption>`)
 	}
-	w.raw(`<div class="sb-controls"></div><div class="sb-body">`)
+	w.raw(`<div class="sb-controls">` + w.Controls + `</div><div class="sb-body">`)
 	body()
 	w.raw("</div></figure>\n")
 }

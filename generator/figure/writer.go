@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -89,22 +90,24 @@ func (w *writer) data(encoded []byte, inlineLimit int) {
 	w.close("script")
 }
 
-// addPart keeps JSON as a string, which the browser need not parse until it is wanted.
 func (w *writer) addPart(encoded []byte) (path string) {
-	sum := sha256.Sum256(encoded)
-	path = "assets/data/" + hex.EncodeToString(sum[:10]) + ".js"
-	for _, part := range w.parts {
-		if part.Path == path {
-			return path
-		}
+	part := NewPart(encoded)
+	if !slices.ContainsFunc(w.parts, func(known Part) bool { return known.Path == part.Path }) {
+		w.parts = append(w.parts, part)
 	}
+	return part.Path
+}
+
+// NewPart keeps JSON as a string, which the browser need not parse until it is wanted.
+func NewPart(encoded []byte) Part {
+	sum := sha256.Sum256(encoded)
+	path := "assets/data/" + hex.EncodeToString(sum[:10]) + ".js"
 	var content bytes.Buffer
 	content.Grow(len(encoded) + len(encoded)/16)
 	content.WriteString(`(self.shardbookParts??={})["` + path + `"]='`)
 	content.WriteString(quoter.Replace(string(scriptSafe(encoded))))
 	content.WriteString("';\n")
-	w.parts = append(w.parts, Part{Path: path, Content: content.Bytes()})
-	return path
+	return Part{Path: path, Content: content.Bytes()}
 }
 
 var quoter = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`)

@@ -23,6 +23,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/disk"
 	"github.com/shardbook/shardbook/generator/internal/frozen"
 	"github.com/shardbook/shardbook/generator/internal/markdown"
+	"github.com/shardbook/shardbook/generator/live"
 )
 
 // Languages are the fence languages that are directives.
@@ -47,8 +48,8 @@ type Analysis struct {
 	Compare   *compare.Query       // which only the whole site can answer
 	Outcome   *directive.Outcome   // nil when it failed
 	Figure    figure.Figure
-	Columns   []string // of data, that its controls publish
-	ToFreeze  *frozen.Report
+	live.Publication
+	ToFreeze *frozen.Report
 
 	Reads    []disk.Read
 	Problems diag.List // with lines, but no file
@@ -149,7 +150,7 @@ func (r *pageRun) analyse(a *Analysis, above []*Analysis) {
 	if a.Directive != nil {
 		if scope, ok := r.scope(a, above); ok {
 			a.looked.Files = r.files
-			r.resolveAndRun(a, scope)
+			r.resolveAndRun(a, scope, above)
 			a.Reads = append(a.Reads, a.looked.Reads()...)
 		}
 	}
@@ -207,7 +208,7 @@ func (r *pageRun) rootPath(written string) string {
 	return "/" + written
 }
 
-func (r *pageRun) resolveAndRun(a *Analysis, scope directive.Scope) {
+func (r *pageRun) resolveAndRun(a *Analysis, scope directive.Scope, above []*Analysis) {
 	d := a.Directive
 	inherited, problems := d.Inherited(scope)
 	if a.report(problems); problems != nil {
@@ -226,9 +227,19 @@ func (r *pageRun) resolveAndRun(a *Analysis, scope directive.Scope) {
 	}
 	computing <- struct{}{}
 	defer func() { <-computing }()
-	if err := r.run(a, p); err != nil {
+	if err := r.run(a, p, newPublisher(a, scope, above)); err != nil {
 		a.report(d.Blame(err, inherited))
 		return
 	}
 	a.report(slices.Concat(a.Outcome.DroppedData(), d.CheckExpectations(a.Outcome)))
+}
+
+func newPublisher(a *Analysis, scope directive.Scope, above []*Analysis) *live.Publisher {
+	earlier := map[string]live.Publication{}
+	for _, name := range a.Directive.Use {
+		if scope.Earlier[name] != nil {
+			earlier[name] = Find(above, name).Publication
+		}
+	}
+	return live.NewPublisher(a.Directive, a.Frame.DOMID, scope, earlier)
 }

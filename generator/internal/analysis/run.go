@@ -15,29 +15,30 @@ import (
 	"github.com/shardbook/shardbook/generator/figure"
 	"github.com/shardbook/shardbook/generator/internal/disk"
 	"github.com/shardbook/shardbook/generator/internal/frozen"
+	"github.com/shardbook/shardbook/generator/live"
 )
 
 // finished is a directive's result as the cache keeps it.
 type finished struct {
 	// Outcome is JSON even when fresh, so that a hit and a miss give the same bytes.
-	Outcome []byte
-	Figure  figure.Figure
-	Columns []string
-	Reads   []disk.Read
+	Outcome     []byte
+	Figure      figure.Figure
+	Publication live.Publication
+	Reads       []disk.Read
 }
 
 func (a *Analysis) adopt(result *finished) error {
-	a.Figure, a.Columns, a.Outcome = result.Figure, result.Columns, &directive.Outcome{}
+	a.Figure, a.Publication, a.Outcome = result.Figure, result.Publication, &directive.Outcome{}
 	return json.Unmarshal(result.Outcome, a.Outcome)
 }
 
-func (r *pageRun) run(a *Analysis, p param.Set) error {
+func (r *pageRun) run(a *Analysis, p param.Set, publisher *live.Publisher) error {
 	if a.Directive.Freeze {
 		if thawed, err := r.thaw(a, p); thawed || err != nil {
 			return err
 		}
 	}
-	key := r.cacheKey(a, p)
+	key := r.cacheKey(a, p) + publisher.CacheKey()
 	var result finished
 	if (!a.Directive.Freeze || !r.Freezing) && r.Cache.Get(key, &result) {
 		stored := slices.Clone(result.Reads)
@@ -51,7 +52,7 @@ func (r *pageRun) run(a *Analysis, p param.Set) error {
 		}
 	}
 	result = finished{}
-	err := r.compute(a, p, &result)
+	err := r.compute(a, p, publisher, &result)
 	a.Reads = append(a.Reads, result.Reads...)
 	if err != nil {
 		return err
@@ -70,15 +71,15 @@ func (r *pageRun) cacheKey(a *Analysis, p param.Set) string {
 	return fmt.Sprintf("analysis %q %#v %q %q", folder, a.Frame, p.Table().TOML(), a.Written.Without("expect").TOML())
 }
 
-func (r *pageRun) compute(a *Analysis, p param.Set, into *finished) error {
+func (r *pageRun) compute(a *Analysis, p param.Set, publisher *live.Publisher, into *finished) error {
 	d := a.Directive
-	result, err := d.Run(p, func(p param.Set) (engine.Dataset, error) {
+	result, err := d.Run(p, publisher.Watch(func(p param.Set) (engine.Dataset, error) {
 		read := r.load(d.Engine, p)
 		if len(read.reads) > 0 && !slices.Equal(read.reads, into.Reads) {
 			into.Reads = append(into.Reads, read.reads...)
 		}
 		return read.data, read.err
-	})
+	}))
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,9 @@ func (r *pageRun) compute(a *Analysis, p param.Set, into *finished) error {
 	if d.Freeze && r.Freezing {
 		a.ToFreeze = &frozen.Report{Name: a.frozenName, Engine: d.Engine.Name, Settings: frozen.Settings(d, p), View: view}
 	}
-	into.Figure = figure.Render(view, a.Frame)
+	if into.Figure, into.Publication, err = publisher.Render(p, view, a.Frame); err != nil {
+		return err
+	}
 	into.Outcome, err = json.Marshal(result.Outcome)
 	return err
 }

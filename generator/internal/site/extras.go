@@ -137,6 +137,7 @@ func (n *node) needs(needs theme.Needs) theme.Needs {
 	needs.Figures = needs.Figures || n.page.Analyses != nil || n.page.Problems.Errors() > 0
 	for i := range n.page.Analyses {
 		needs.Charts = needs.Charts || n.figure(i).HasCharts
+		needs.Live = needs.Live || n.page.Analyses[i].Live
 	}
 	return needs
 }

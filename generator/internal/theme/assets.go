@@ -3,6 +3,7 @@ package theme
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"path"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/internal/library"
+	"github.com/shardbook/shardbook/generator/internal/module"
 )
 
 const (
@@ -79,6 +81,10 @@ func (t *Theme) provide(p *part) provided {
 		if len(content) == 0 {
 			return resource{}
 		}
+		if p.isWorker {
+			content, made.licenses = withModule(content), module.Licenses
+			made.assets = append(made.assets, Asset{assetFolder + p.name + ".licenses.txt", module.Licenses})
+		}
 		hash := sha256.Sum256(content)
 		url := fmt.Sprintf("%s%s.%x%s", assetFolder, p.name, hash[:5], extension)
 		if p.timing != beforePaint {
@@ -89,6 +95,15 @@ func (t *Theme) provide(p *part) provided {
 	made.script = build(p.scripts, ".js")
 	made.style = build(p.styles, ".css")
 	return made
+}
+
+// withModule makes a script that only holds a worker's source and the module as text, since a page
+// opened from disk can neither fetch them nor start a worker from a file. scripts/live/engine.ts reads it.
+func withModule(worker []byte) []byte {
+	source, _ := json.Marshal(string(worker)) // text always encodes
+	script := make([]byte, 0, len(source)+base64.StdEncoding.EncodedLen(len(module.Gzipped))+64)
+	script = fmt.Appendf(script, `self.shardbookEngine={worker:%s,module:"`, source)
+	return append(base64.StdEncoding.AppendEncode(script, module.Gzipped), `"};`...)
 }
 
 // A font's address in a library's stylesheet, with the older formats that follow it and are not shipped.

@@ -8,6 +8,7 @@ type part struct {
 	scripts  []string // patterns of the files to bundle, in order
 	styles   []string
 	library  *library.Library // instead of scripts and styles
+	isWorker bool             // the script runs in a worker, and comes with the engine's module
 	needed   func(Needs) bool
 	timing   timing
 	siteOnly bool // left out of a standalone page
@@ -30,12 +31,15 @@ var parts = []*part{
 	{name: "katex", needed: withMath, library: library.KaTeX},
 	{name: "math", needed: withMath, scripts: []string{"scripts/math.ts"}},
 	{name: "echarts", needed: withCharts, timing: onDemand, library: library.ECharts},
+	{name: "live", needed: withLive, scripts: []string{"scripts/live.ts"}, styles: []string{"styles/live.css"}},
 	{name: "figure", needed: withFigures, scripts: []string{"scripts/drawings/*.ts", "scripts/figure.ts"}, styles: []string{"styles/figure.css"}},
+	{name: "engine", needed: withLive, timing: onDemand, isWorker: true, scripts: []string{"scripts/worker.ts"}},
 	{name: "custom", needed: always, styles: []string{"styles/custom.css"}},
 }
 
 func always(Needs) bool        { return true }
 func withMath(n Needs) bool    { return n.Math }
+func withLive(n Needs) bool    { return n.Live }
 func withFigures(n Needs) bool { return n.Figures }
 
 // withCharts includes live figures, which may gain a chart when the reader changes them.

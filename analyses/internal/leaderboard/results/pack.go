@@ -30,6 +30,9 @@ const (
 	starredColumn    = "score*"
 )
 
+// Rows implements engine.Counted.
+func (s *Set) Rows() int { return len(s.Runs) }
+
 // Pack implements engine.Dataset. It holds every run, since readers may undo the author's filters.
 func (s *Set) Pack(param.Set) ([]byte, []string, error) {
 	b := tabular.NewBuilder("")

@@ -10,6 +10,12 @@ declare global {
   }
 }
 
+/** Gives the JSON of a part, which it fetches unless the page has it. */
+export async function loadPart(path: string): Promise<string> {
+  if (!window.shardbookParts?.[path]) await loadScript(path);
+  return window.shardbookParts?.[path] ?? "";
+}
+
 export class Source<Data> {
   readonly #part: string | undefined;
   readonly #inline: string;
@@ -30,7 +36,7 @@ export class Source<Data> {
 
   /** Brings the data to hand, without parsing it yet. */
   async fetch(): Promise<void> {
-    if (this.#part && !window.shardbookParts?.[this.#part]) await loadScript(this.#part);
+    if (this.#part) await loadPart(this.#part);
   }
 
   async load(): Promise<Data> {

@@ -60,8 +60,12 @@ export function save(source: Element, extension: string, content: Blob): void {
   const { id, engine } = source.closest<HTMLElement>(".sb-figure")?.dataset ?? {};
   const key = source.closest<HTMLElement>(".sb-block")?.dataset.key?.replace(/\/1$/, "");
   const name = `${id ?? engine ?? "figure"}-${key ?? ""}`.replace(/[^\p{L}\p{N}_]+/gu, "-").replace(/^-|-$/g, "");
+  saveAs(`${name}.${extension}`, content);
+}
+
+export function saveAs(name: string, content: Blob): void {
   const href = URL.createObjectURL(content);
-  html("a", { href, download: `${name}.${extension}` }).click();
+  html("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

@@ -1,0 +1,48 @@
+//go:build wasip1
+
+// Engine is the engines for a reader's browser: a WebAssembly library around a live.Session.
+// "go generate ./generator/internal/module" builds it.
+//
+// Its host calls _initialize once. For each request it writes the message at the address that
+// reserve gives, calls handle, and reads the reply, of the size that this gives, at reply.
+package main
+
+import (
+	"runtime/debug"
+	"unsafe"
+
+	"github.com/shardbook/shardbook/generator/live"
+)
+
+// Collecting is slow on one thread, so the heap may grow freely until it nears what a tab is given.
+const (
+	heapGrowthPercent = 400
+	heapLimit         = 1 << 30
+)
+
+var (
+	session           = live.NewSession()
+	request, response []byte
+)
+
+func init() {
+	debug.SetGCPercent(heapGrowthPercent)
+	debug.SetMemoryLimit(heapLimit)
+}
+
+//go:wasmexport reserve
+func reserve(size uint32) unsafe.Pointer {
+	request, response = make([]byte, size), nil
+	return unsafe.Pointer(unsafe.SliceData(request))
+}
+
+//go:wasmexport handle
+func handle() uint32 {
+	request, response = nil, session.Handle(request)
+	return uint32(len(response))
+}
+
+//go:wasmexport reply
+func reply() unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(response)) }
+
+func main() {}

@@ -1,0 +1,79 @@
+// The line below a form's fields: help on the field at hand, and what can be done with the scenario.
+
+import { html } from "../figure/dom";
+import { menu, setEnabled, tool } from "../figure/tools";
+
+export interface Actions {
+  reset(): void;
+  link(): string;
+  directive(): Promise<string | undefined>;
+  download(name: string): void;
+}
+
+const confirmationMs = 1600;
+
+export class Bar {
+  readonly #actions: Actions;
+  readonly #help = html("p", { class: "sb-help", "aria-hidden": "true" }); // each control has it as its title
+  readonly #reset: HTMLButtonElement;
+  readonly #link: HTMLButtonElement;
+  readonly #buttons: HTMLElement;
+  #exports: { list: string; menu?: HTMLElement } = { list: "[]" };
+
+  constructor(actions: Actions) {
+    this.#actions = actions;
+    this.#reset = tool("Reset", () => actions.reset());
+    this.#link = copier("Copy link", async () => actions.link());
+    this.#buttons = html("div", { class: "sb-tools" }, this.#reset, this.#link, copier("Copy as directive", () => actions.directive()));
+  }
+
+  /** Fills the place that the form keeps for the bar, if it does. */
+  show(controls: HTMLElement, state: { isChanged: boolean; isPrivate: boolean }): void {
+    setEnabled(this.#reset, state.isChanged);
+    this.#link.hidden = state.isPrivate;
+    const place = controls.querySelector<HTMLElement>(".sb-bar");
+    if (!place) return;
+    if (!place.contains(this.#buttons)) place.append(this.#help, this.#buttons);
+    const list = place.dataset.exports ?? "[]";
+    if (list === this.#exports.list) return;
+    this.#exports.menu?.remove();
+    const files = (JSON.parse(list) as string[]).map((name) => tool(name, () => this.#actions.download(name)));
+    this.#exports = { list, menu: files.length > 0 ? menu("Export", "download", files, true) : undefined };
+    if (this.#exports.menu) this.#buttons.append(this.#exports.menu);
+  }
+
+  explain(field: Element | null | undefined): void {
+    const described = field?.matches("[title]") ? field : field?.querySelector("[title]");
+    this.#help.textContent = described?.getAttribute("title") ?? "";
+  }
+}
+
+function copier(label: string, text: () => Promise<string | undefined>): HTMLButtonElement {
+  const button = tool(label, () => {
+    void text().then(async (wanted) => {
+      if (wanted === undefined || !(await copy(wanted, button))) return;
+      button.style.minWidth = `${button.offsetWidth}px`;
+      button.textContent = "Copied";
+      setTimeout(() => (button.textContent = label), confirmationMs);
+    });
+  });
+  button.setAttribute("aria-live", "polite");
+  return button;
+}
+
+async function copy(text: string, button: HTMLElement): Promise<boolean> {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // The clipboard API is missing over plain HTTP. If this fails too, the text stays selected.
+    const box = html("textarea", { class: "sb-to-copy", readonly: "", rows: text.split("\n").length, "aria-label": "Text to copy" }, text);
+    button.closest(".sb-controls")?.after(box);
+    box.focus({ preventScroll: true });
+    box.select();
+    box.addEventListener("blur", () => box.remove(), { once: true });
+    const copied = document.execCommand("copy");
+    if (copied) button.focus({ preventScroll: true });
+    return copied;
+  }
+}

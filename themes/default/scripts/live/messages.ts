@@ -1,0 +1,41 @@
+// What the page and the engine say to each other. Go's package live declares the same, with comments.
+
+export interface Setup {
+  figure: string;
+  follows?: string[];
+  uploadFrom?: string;
+  data?: string;
+  waits?: boolean;
+}
+
+/** The text of each changed value, by parameter. */
+export type Changes = Record<string, string>;
+
+export interface Request {
+  setup: string;
+  changes: Changes;
+  outcomes: Record<string, string>;
+  upload?: { figure: string; serial: number; files: { name: string; size: number }[] };
+  cites: { name: string; decimals?: number }[];
+  export?: string;
+  attached?: boolean;
+}
+
+export interface Response {
+  needsData?: boolean;
+  problem?: string;
+  invalid?: boolean;
+  form: string;
+  changes?: Changes;
+  cited?: string[];
+  outcome?: string;
+  directive?: string;
+}
+
+/** A response with its attachment: a figure's body, or an export. */
+export type Answer = Response & { attachment: string };
+
+/** The worker is first given the gzipped module in base64, and then one request at a time. */
+export type ToWorker = { module: string } | { request: Request; attachment: Blob[] };
+
+export type FromWorker = { answer: Answer } | { ready: true } | { crash: string };

@@ -1,0 +1,65 @@
+// Runs the engine, away from the page. cmd/engine describes what the module exports.
+
+import type { Answer, FromWorker, Request, Response as EngineResponse, ToWorker } from "./live/messages";
+import { wasi } from "./worker/wasi";
+
+interface Engine {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  reserve(size: number): number;
+  handle(): number;
+  reply(): number;
+}
+
+const newline = 10;
+let engine: Engine;
+let lastWords = "";
+
+async function start(base64: string): Promise<void> {
+  const text = atob(base64);
+  const zipped = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) zipped[i] = text.charCodeAt(i);
+  const wasm = await new Response(new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+  const system = wasi(
+    () => engine.memory.buffer,
+    (words) => (lastWords += words),
+  );
+  const { instance } = await WebAssembly.instantiate(wasm, { wasi_snapshot_preview1: system });
+  engine = instance.exports as unknown as Engine;
+  engine._initialize();
+}
+
+/** Addresses and sizes come as signed numbers. */
+function bytesAt(address: number, size: number): Uint8Array {
+  return new Uint8Array(engine.memory.buffer, address >>> 0, size >>> 0);
+}
+
+async function ask(request: Request, attachment: Blob[]): Promise<Answer> {
+  const line = new TextEncoder().encode(`${JSON.stringify(request)}\n`);
+  const size = attachment.reduce((sum, blob) => sum + blob.size, line.length);
+  const message = bytesAt(engine.reserve(size), size);
+  message.set(line);
+  let at = line.length;
+  for (const blob of attachment) {
+    message.set(new Uint8Array(await blob.arrayBuffer()), at);
+    at += blob.size;
+  }
+  const replySize = engine.handle();
+  const reply = bytesAt(engine.reply(), replySize);
+  const end = reply.indexOf(newline);
+  const decoder = new TextDecoder();
+  const response = JSON.parse(decoder.decode(reply.subarray(0, end))) as EngineResponse;
+  return { ...response, attachment: decoder.decode(reply.subarray(end + 1)) };
+}
+
+async function receive(message: ToWorker): Promise<FromWorker> {
+  try {
+    if ("request" in message) return { answer: await ask(message.request, message.attachment) };
+    await start(message.module);
+    return { ready: true };
+  } catch (error) {
+    return { crash: lastWords.split("\n")[0] || (error instanceof Error ? error.message : String(error)) };
+  }
+}
+
+addEventListener("message", ({ data }: MessageEvent<ToWorker>) => void receive(data).then((reply) => postMessage(reply)));
