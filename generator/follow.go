@@ -92,6 +92,7 @@ func Serve(ctx context.Context, o Options, address string, l Listener) error {
 	start := sync.OnceFunc(func() { go server.Serve(socket) }) //nolint:errcheck // it returns when closed
 
 	w, basePath := workspace.Open(opened), ""
+	w.Edited = handler.PublishEarly
 	announce := l.Rebuilt
 	l.Rebuilt = func(summary Summary) {
 		if announce(summary); basePath != w.Config.BasePath {

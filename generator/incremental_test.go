@@ -45,7 +45,12 @@ func (a author) text() string {
 
 // change ignores failures such as moving a folder into itself: those are just no change.
 func (a author) change() {
-	switch a.IntN(14) {
+	switch a.IntN(17) {
+	case 14, 15, 16: // the commonest edit, for which the preview has a short cut
+		name := a.page()
+		if old, err := os.ReadFile(a.path(name)); err == nil {
+			a.write(name, fmt.Sprintf("%s\n\n## More %d\n", old, a.IntN(9)))
+		}
 	case 0, 1, 2, 3:
 		a.write(a.page(), a.text())
 	case 4:

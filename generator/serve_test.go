@@ -78,6 +78,29 @@ func TestDataOutsideContentIsFollowed(t *testing.T) {
 	p.await("b.html", ok, ">7 B</span>")
 }
 
+func TestAPageServedEarlyIsAsItWillBe(t *testing.T) {
+	files := map[string]string{"content/index.md": "[a](f/a.md)", "content/f/a.md": "+++\ntags = ['t']\n+++\n[home](../index.md)"}
+	for i := range 500 { // so that joining takes a while
+		files[fmt.Sprintf("content/f/%d.md", i)] = "[a](a.md) [home](../index.md)"
+	}
+	p := newSite(t, files).serve(generator.Options{})
+	for i := range 10 {
+		name, text := []string{"index", "f/a"}[i%2], fmt.Sprint("edit-", i)
+		p.saveAtomically("content/"+name+".md", files["content/"+name+".md"]+"\n## "+text)
+		var first string
+		eventually(t, func() string {
+			if _, first = p.get(name + ".html"); !strings.Contains(first, text) {
+				return "the edit never showed"
+			}
+			return ""
+		})
+		p.get("results.json") // waits for the whole site
+		if _, final := p.get(name + ".html"); final != first {
+			t.Fatalf("first served as\n%s\nand then as\n%s", first, final)
+		}
+	}
+}
+
 func TestAFolderWithTwoNamesIsFollowedUnderBoth(t *testing.T) {
 	site := newSite(t, map[string]string{"content/real/a.md": "first"})
 	if err := os.Symlink("real", site.path("content/alias")); err != nil {

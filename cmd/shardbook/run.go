@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -124,6 +125,9 @@ func inputName(file string) string {
 	return file
 }
 
+// fenceLines finds what surrounds a directive that was copied whole from a page.
+var fenceLines = regexp.MustCompile("\\A```+\\w*|```+\\s*\\z")
+
 func readParameters(stdin io.Reader, file string) (param.Table, error) {
 	var content []byte
 	var err error
@@ -138,6 +142,6 @@ func readParameters(stdin io.Reader, file string) (param.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, problems := param.ParseTOML(string(textfile.Decode(content)), 1)
+	table, problems := param.ParseTOML(fenceLines.ReplaceAllString(string(textfile.Decode(content)), ""), 1)
 	return table, problems.In(inputName(file)).Err()
 }

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"unique"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -60,7 +61,13 @@ type Link struct {
 	Targets  []string
 	Suffix   string // the query and fragment, as written
 	Fragment string // decoded
+	// Likeliest and Anchor are the first target and the fragment, interned.
+	Likeliest, Anchor Name
 }
+
+// A Name is interned text. Following every link of a large site is bound by memory, and names
+// compare and hash without reading their bytes.
+type Name = unique.Handle[string]
 
 // ParseLink reads a destination written in a source file.
 func ParseLink(source, destination string) Link {
@@ -70,6 +77,7 @@ func ParseLink(source, destination string) Link {
 	}
 	_, fragment, _ := strings.Cut(link.Suffix, "#")
 	link.Fragment = decode(fragment)
+	link.Anchor = unique.Make(link.Fragment)
 	if destination == "" {
 		return link
 	}
@@ -84,6 +92,7 @@ func ParseLink(source, destination string) Link {
 			link.Targets = append(link.Targets, path.Join(path.Dir(source), name))
 		}
 	}
+	link.Likeliest = unique.Make(link.Targets[0])
 	return link
 }
 

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"path"
 	"slices"
+	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/textfile"
@@ -19,6 +20,7 @@ import (
 // A Page is a compiled source file. It is not changed once made, so a preview can serve it freely.
 type Page struct {
 	Source string // from the site's root: content/a/b.md
+	Name   Name   // Source, interned
 	Digest [sha256.Size]byte
 	Address
 	Folder  string // from content/: "a", or "." at the top
@@ -30,6 +32,7 @@ type Page struct {
 
 	Body     *markdown.Body // nil for a draft that is left out
 	Links    []Link         // one for each of Body.Links
+	Anchors  []Name         // what links may point at
 	Analyses []*analysis.Analysis
 	Problems diag.List // but for those of Analyses
 }
@@ -43,7 +46,7 @@ type Options struct {
 
 // Compile makes a page of the content of a source file.
 func Compile(source string, content []byte, runner *analysis.Runner, o Options) *Page {
-	p := &Page{Source: source, Digest: sha256.Sum256(content)}
+	p := &Page{Source: source, Name: unique.Make(source), Digest: sha256.Sum256(content)}
 	output, isIndex := OutputOf(source)
 	p.Address, p.Folder, p.IsIndex = AddressOf(output), path.Dir(output), isIndex
 
@@ -67,6 +70,12 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 	p.Links = make([]Link, len(p.Body.Links))
 	for i, link := range p.Body.Links {
 		p.Links[i] = ParseLink(source, link.Destination)
+	}
+	for _, anchor := range p.Body.Anchors {
+		p.Anchors = append(p.Anchors, unique.Make(anchor))
+	}
+	for _, a := range p.Analyses {
+		p.Anchors = append(p.Anchors, unique.Make(a.Frame.DOMID))
 	}
 	return p
 }

@@ -33,11 +33,25 @@ type Server struct {
 type edition struct {
 	*site.Site
 	replaced chan struct{}
+	// early is the one file that is known of the next version. Requests for others wait for the rest.
+	early *output.File
 }
 
 // Publish replaces the site, and wakes the tabs. Call it once before serving.
-func (s *Server) Publish(built *site.Site) {
-	if old := s.current.Swap(&edition{built, make(chan struct{})}); old != nil {
+func (s *Server) Publish(built *site.Site) { s.replace(&edition{Site: built}) }
+
+// PublishEarly serves the only page that changed while a large site is still being joined.
+// Publish must follow.
+func (s *Server) PublishEarly(edited *page.Page) {
+	last := s.current.Load()
+	if file, ok := last.Edited(edited); ok {
+		s.replace(&edition{Site: last.Site, early: &file})
+	}
+}
+
+func (s *Server) replace(next *edition) {
+	next.replaced = make(chan struct{})
+	if old := s.current.Swap(next); old != nil {
 		close(old.replaced)
 	}
 }
@@ -60,30 +74,53 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path == socketPath:
 		s.serveSocket(w, r)
 	default:
-		s.current.Load().serve(w, r)
+		for e := s.current.Load(); !e.serve(w, r); e = s.current.Load() {
+			select {
+			case <-e.replaced:
+			case <-r.Context().Done():
+				return
+			}
+		}
 	}
 }
 
-func (e *edition) serve(w http.ResponseWriter, r *http.Request) {
+// serve answers a request, unless that has to wait for the next edition.
+func (e *edition) serve(w http.ResponseWriter, r *http.Request) (answered bool) {
 	base, _ := url.PathUnescape(e.Config.BasePath) // config escaped it
 	name, inside := strings.CutPrefix(r.URL.Path, base)
-	if !inside && (r.URL.Path == "/" || r.URL.Path+"/" == base) {
-		http.Redirect(w, r, e.Config.BasePath, http.StatusFound)
-		return
-	}
 	if name == "" || strings.HasSuffix(name, "/") {
 		name += page.IndexFile
 	}
+	switch {
+	case e.early != nil && (!inside || name != e.early.Path):
+		return false
+	case e.early != nil:
+		e.send(w, r, *e.early, http.StatusOK)
+	case inside:
+		e.serveWithin(w, r, name)
+	case r.URL.Path == "/" || r.URL.Path+"/" == base:
+		http.Redirect(w, r, e.Config.BasePath, http.StatusFound)
+	default:
+		e.sendMissing(w, r, name)
+	}
+	return true
+}
+
+func (e *edition) serveWithin(w http.ResponseWriter, r *http.Request, name string) {
 	for _, name := range []string{name, name + ".html"} {
-		if file, ok := e.Find(name); ok && inside {
+		if file, ok := e.Find(name); ok {
 			e.send(w, r, file, http.StatusOK)
 			return
 		}
 	}
-	if _, isFolder := e.Find(name + "/" + page.IndexFile); isFolder && inside {
+	if _, isFolder := e.Find(name + "/" + page.IndexFile); isFolder {
 		http.Redirect(w, r, e.Config.BasePath+page.Escape(name)+"/", http.StatusFound)
-		return
+	} else {
+		e.sendMissing(w, r, name)
 	}
+}
+
+func (e *edition) sendMissing(w http.ResponseWriter, r *http.Request, name string) {
 	missing, _ := e.Find(site.NotFoundFile)
 	missing.Path = name // a page that could not be made shows why
 	e.send(w, r, missing, http.StatusNotFound)

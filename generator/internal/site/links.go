@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/internal/config"
@@ -49,11 +50,14 @@ func (j *joiner) resolveLinks() {
 // follow resolves a link, publishing the file that it leads to, and says what is wrong with it.
 func (j *joiner) follow(from *node, link *page.Link) (to target, fault string) {
 	if link.Targets == nil {
-		return target{}, from.checkAnchor(link.Fragment)
+		return target{}, from.checkAnchor(link)
+	}
+	if n := j.bySource[link.Likeliest]; n != nil {
+		return target{url: n.URL, node: n}, n.checkAnchor(link)
 	}
 	for _, name := range link.Targets {
 		if to, ok := j.find(name); ok {
-			return to, to.node.checkAnchor(link.Fragment)
+			return to, to.node.checkAnchor(link)
 		}
 	}
 	name := link.Targets[0]
@@ -76,7 +80,7 @@ func (j *joiner) follow(from *node, link *page.Link) (to target, fault string) {
 
 // find gives what a path from the site's root means: a page by its source, address or folder, or a file.
 func (j *joiner) find(name string) (target, bool) {
-	if n := j.bySource[name]; n != nil {
+	if n := j.bySource[unique.Make(name)]; n != nil {
 		return target{url: n.URL, node: n}, true
 	}
 	top, inside, _ := strings.Cut(name, "/")
@@ -140,24 +144,15 @@ func (j *joiner) listSiblings() map[string][]string {
 	return siblings
 }
 
-func (n *node) checkAnchor(fragment string) (fault string) {
-	if n == nil || fragment == "" || fragment == "top" {
+func (n *node) checkAnchor(link *page.Link) (fault string) {
+	if n == nil || link.Fragment == "" || n.page != nil && slices.Contains(n.page.Anchors, link.Anchor) || link.Fragment == "top" {
 		return ""
 	}
 	var anchors []string
 	if n.page != nil {
-		if slices.Contains(n.page.Body.Anchors, fragment) {
-			return ""
-		}
-		anchors = slices.Clone(n.page.Body.Anchors)
-		for _, a := range n.page.Analyses {
-			anchors = append(anchors, a.Frame.DOMID)
-		}
+		anchors = n.page.Body.Anchors
 	}
-	if slices.Contains(anchors, fragment) {
-		return ""
-	}
-	return fmt.Sprintf("the page has no heading or anchor %q%s", fragment, diag.Suggest(fragment, anchors))
+	return fmt.Sprintf("the page has no heading or anchor %q%s", link.Fragment, diag.Suggest(link.Fragment, anchors))
 }
 
 func (j *joiner) resolveLogo() {

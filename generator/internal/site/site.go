@@ -63,7 +63,7 @@ type entry struct {
 type joiner struct {
 	*Site
 	tree     *sources.Tree
-	bySource map[string]*node
+	bySource map[page.Name]*node
 	drafts   map[string]bool
 	byFold   func() map[string]string   // source files by folded name
 	siblings func() map[string][]string // their names by folder
@@ -78,7 +78,7 @@ func Join(in Input) *Site {
 	s.identity = theme.Site{Title: in.Config.Title, Description: in.Config.Description, Language: in.Config.Language, RepoURL: in.Config.RepoURL}
 	s.Media = maphash.Comparable(versionSeed, in.Theme)
 	s.search = sync.OnceValue(s.searchFiles)
-	j := &joiner{Site: s, tree: in.Tree, bySource: make(map[string]*node, len(in.Pages)), drafts: map[string]bool{}}
+	j := &joiner{Site: s, tree: in.Tree, bySource: make(map[page.Name]*node, len(in.Pages)), drafts: map[string]bool{}}
 	j.byFold, j.siblings = sync.OnceValue(j.foldSources), sync.OnceValue(j.listSiblings)
 
 	j.addStatic()

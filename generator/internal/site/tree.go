@@ -53,7 +53,7 @@ func (j *joiner) addPages(pages []*page.Page) {
 		if !j.claim(n.Address, &entry{origin: p.Source, node: n}) {
 			continue
 		}
-		j.pages, j.bySource[p.Source] = append(j.pages, n), n
+		j.pages, j.bySource[p.Name] = append(j.pages, n), n
 		if p.IsIndex {
 			n.kind, j.folders[p.Folder] = theme.KindSection, n
 		} else if n.Output == NotFoundFile {

@@ -57,6 +57,8 @@ type Workspace struct {
 	Pages []*page.Page
 	// Hits counts the directives that the last Site took from the cache.
 	Hits int
+	// Edited, if set, hears of a page as soon as it is compiled, if nothing else has changed since the last Site.
+	Edited func(*page.Page)
 
 	options        Options
 	configProblems diag.List
@@ -64,6 +66,7 @@ type Workspace struct {
 	themeProblems  diag.List
 	unreadable     map[string]diag.Diagnostic
 	pending        map[string]bool     // the pages to compile again
+	onlyPages      bool                // whether they are all that changed
 	data           map[string]*dataUse // by page
 }
 
@@ -123,7 +126,7 @@ func (w *Workspace) Notice(paths []string) (changed bool) {
 		case page.IsSource(name):
 			w.pending[name] = true
 		}
-		changed = true
+		changed, w.onlyPages = true, w.onlyPages && page.IsSource(name)
 	}
 	for source, use := range w.data {
 		if (paths == nil || use.near(paths)) && !w.stillHolds(source, use) {
@@ -159,7 +162,7 @@ func (w *Workspace) loadConfig() (changed bool) {
 	if reflect.DeepEqual(loaded, last) && reflect.DeepEqual(problems, w.configProblems) {
 		return false
 	}
-	w.Config, w.configProblems = loaded, problems
+	w.Config, w.configProblems, w.onlyPages = loaded, problems, false
 	w.Tree.Configure(loaded)
 	if last == nil {
 		return true
@@ -277,7 +280,11 @@ func (w *Workspace) compile(ctx context.Context) error {
 		}
 	}
 	w.Pages = append(merged, rest...)
+	if w.Edited != nil && w.onlyPages && len(compiled) == 1 && compiled[0] != nil {
+		w.Edited(compiled[0])
+	}
 	clear(w.pending)
+	w.onlyPages = true
 	return nil
 }
 
