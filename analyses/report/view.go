@@ -22,7 +22,11 @@ func (r *Report) View(show []string) *View {
 	}
 	for _, group := range r.blocks {
 		if show == nil && !group.optional || slices.Contains(show, group.name) {
-			view.Add(group.name, group.build()...)
+			blocks := group.build()
+			if show != nil && len(blocks) == 1 && len(view.Blocks) == 0 { // what was asked for by name is not tucked away
+				blocks[0].Folded = false
+			}
+			view.Add(group.name, blocks...)
 		}
 	}
 	for _, table := range r.tables {

@@ -7,6 +7,16 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
+func TestNamesReadAsWords(t *testing.T) {
+	for name, want := range map[string]string{
+		"step_time_s": "step time", "tokens_per_s": "tokens per s", "dualpipe_v.total_time": "dualpipe_v total time", "s": "s",
+	} {
+		if got := units.Words(name, "unit"); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
 func TestNumbersReadWell(t *testing.T) {
 	for _, c := range []struct {
 		value    any

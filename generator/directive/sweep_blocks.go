@@ -21,14 +21,14 @@ const (
 func (s *sweep) table() *report.Table {
 	table := &report.Table{}
 	for _, axis := range s.axes {
-		table.Columns = append(table.Columns, report.Column{Name: axis.spec.Name, Label: axis.spec.Name, Unit: axis.spec.Unit})
+		table.Columns = append(table.Columns, report.Column{Name: axis.spec.Name, Label: axis.words(), Unit: axis.spec.Unit})
 	}
 	for _, value := range s.drawn {
 		name := value.Name
 		if slices.ContainsFunc(s.axes, func(axis sweepAxis) bool { return axis.spec.Name == name }) {
 			name = "values." + name
 		}
-		table.Columns = append(table.Columns, report.Column{Name: name, Label: name, Unit: value.Unit})
+		table.Columns = append(table.Columns, report.Column{Name: name, Label: units.Words(value.Name, value.Unit), Unit: value.Unit})
 	}
 	table.Columns = append(table.Columns, report.Column{Name: "reason", Label: "Why there is a gap"})
 	for _, point := range s.points {
@@ -97,19 +97,25 @@ func (s *sweep) lines(values []report.Value) report.Block {
 		return cmp.Compare(positions[a.at[0]], positions[b.at[0]])
 	})
 	measure := sharedName(values)
-	title := measure + " against " + axis.spec.Name
+	title := measure + " against " + axis.words()
 	xy := chart.XY{Alt: title, X: x, Y: chart.Axis{Name: measure, Unit: values[0].Unit}}
 	for _, value := range values {
-		series := chart.Series{Name: value.Name, Mark: mark}
+		series := chart.Series{Name: strings.TrimSuffix(units.Words(value.Name, value.Unit), " "+measure), Mark: mark}
 		for _, point := range points {
 			series.X, series.Y = append(series.X, positions[point.at[0]]), append(series.Y, point.number(value.Name))
 		}
 		xy.Series = append(xy.Series, series)
 	}
+	// From 0, so that a change of one percent does not fill the chart.
+	if !slices.ContainsFunc(xy.Series, func(series chart.Series) bool {
+		return slices.ContainsFunc(series.Y, func(y float64) bool { return y < 0 })
+	}) {
+		xy.Y.Min = new(0.0)
+	}
 	return report.Block{Title: title, Chart: xy.Build(), Caption: s.gaps(values)}
 }
 
-// sharedName names values on one axis: "total_time" for 1f1b.total_time and zb1p.total_time.
+// sharedName names values on one axis: "total time" for 1f1b.total_time and zb1p.total_time.
 func sharedName(values []report.Value) string {
 	var names []string
 	for _, value := range values {
@@ -117,7 +123,7 @@ func sharedName(values []report.Value) string {
 		if len(values) > 1 {
 			name = name[strings.LastIndexByte(name, '.')+1:]
 		}
-		if !slices.Contains(names, name) {
+		if name = units.Words(name, value.Unit); !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -128,8 +134,9 @@ func sharedName(values []report.Value) string {
 }
 
 func (s *sweep) heatmap(value report.Value) report.Block {
-	title := fmt.Sprintf("%s by %s and %s", value.Name, s.axes[0].spec.Name, s.axes[1].spec.Name)
-	grid := chart.Heatmap{Alt: title, X: s.axes[0].categories(), Y: s.axes[1].categories(), Value: chart.Axis{Name: value.Name, Unit: value.Unit}}
+	measure := units.Words(value.Name, value.Unit)
+	title := fmt.Sprintf("%s by %s and %s", measure, s.axes[0].words(), s.axes[1].words())
+	grid := chart.Heatmap{Alt: title, X: s.axes[0].categories(), Y: s.axes[1].categories(), Value: chart.Axis{Name: measure, Unit: value.Unit}}
 	only := []report.Value{value}
 	for _, point := range s.points {
 		grid.Cells = append(grid.Cells, chart.HeatCell{X: point.at[0], Y: point.at[1], Value: point.number(value.Name), Note: point.gap(only)})
@@ -154,6 +161,8 @@ func (s *sweep) gaps(values []report.Value) string {
 	return strings.Join(gaps, " ")
 }
 
+func (a sweepAxis) words() string { return units.Words(a.spec.Name, a.spec.Unit) }
+
 // numeric gives a number line and each value's place on it, or no places if some are not numbers.
 func (a sweepAxis) numeric() (chart.Axis, []float64) {
 	var positions []float64
@@ -166,7 +175,7 @@ func (a sweepAxis) numeric() (chart.Axis, []float64) {
 	}
 	sorted := slices.Compact(slices.Sorted(slices.Values(positions)))
 	last := len(sorted) - 1
-	axis := chart.Axis{Name: a.spec.Name, Unit: a.spec.Unit, Integer: a.spec.Kind == param.Int}
+	axis := chart.Axis{Name: a.words(), Unit: a.spec.Unit, Integer: a.spec.Kind == param.Int}
 	axis.Log = last > 1 && sorted[0] > 0 && sorted[last] >= logAxisSpan*sorted[0] && sorted[last]-sorted[last-1] > 2*(sorted[1]-sorted[0])
 	if len(sorted) <= labelledTicks {
 		axis.Ticks = sorted
@@ -175,7 +184,7 @@ func (a sweepAxis) numeric() (chart.Axis, []float64) {
 }
 
 func (a sweepAxis) categories() chart.Axis {
-	axis := chart.Axis{Name: a.spec.Name, Unit: a.spec.Unit}
+	axis := chart.Axis{Name: a.words(), Unit: a.spec.Unit}
 	for i := range a.values {
 		axis.Categories = append(axis.Categories, a.label(i))
 	}

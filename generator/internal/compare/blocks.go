@@ -38,7 +38,7 @@ func (r rows) table(columns []string, href func(string) string) *report.Table {
 	}
 	for _, name := range columns {
 		sample, _ := r.sample(name)
-		table.Columns = append(table.Columns, report.Column{Name: name, Label: name, Unit: sample.Unit})
+		table.Columns = append(table.Columns, report.Column{Name: name, Label: units.Words(name, sample.Unit), Unit: sample.Unit})
 	}
 	for i, label := range r.labels() {
 		cells := []any{report.Cell{Value: label, Link: href(r[i].URL)}}
@@ -55,12 +55,12 @@ func (r rows) table(columns []string, href func(string) string) *report.Table {
 
 func (r rows) axis(name string) chart.Axis {
 	sample, _ := r.sample(name)
-	return chart.Axis{Name: name, Unit: sample.Unit}
+	return chart.Axis{Name: units.Words(name, sample.Unit), Unit: sample.Unit}
 }
 
 func (r rows) chart(x, y string) report.Block {
 	drawn := slices.DeleteFunc(slices.Clone(r), func(row *Candidate) bool { return !isNumber(row.get(y)) || x != "" && row.get(x) == nil })
-	block := report.Block{Title: y + " by scenario"}
+	block := report.Block{Title: r.axis(y).Name + " by scenario"}
 	if left := len(r) - len(drawn); left > 0 {
 		block.Caption = fmt.Sprintf("Not drawn, for want of a value: %s. ", units.Count(left, "row"))
 	}
@@ -68,7 +68,7 @@ func (r rows) chart(x, y string) report.Block {
 	case len(drawn) == 0:
 		block.Text = "No row has a number to draw."
 	case x != "":
-		block.Title = y + " against " + x
+		block.Title = r.axis(y).Name + " against " + r.axis(x).Name
 		block.Chart = drawn.scatter(x, y, block.Title)
 	default:
 		if len(drawn) > maxBars {
@@ -80,7 +80,7 @@ func (r rows) chart(x, y string) report.Block {
 }
 
 func (r rows) bars(y, alt string) *report.Chart {
-	series := chart.Series{Name: y, Mark: chart.Bar}
+	series := chart.Series{Name: r.axis(y).Name, Mark: chart.Bar}
 	for i, row := range r {
 		value, _ := units.Number(row.get(y))
 		series.X, series.Y = append(series.X, value), append(series.Y, float64(i))
@@ -90,7 +90,7 @@ func (r rows) bars(y, alt string) *report.Chart {
 
 func (r rows) scatter(x, y, alt string) *report.Chart {
 	xy := chart.XY{Alt: alt, X: r.axis(x), Y: r.axis(y)}
-	series := chart.Series{Name: y, Mark: chart.Points, Labels: r.labels()}
+	series := chart.Series{Name: r.axis(y).Name, Mark: chart.Points, Labels: r.labels()}
 	categorical := slices.ContainsFunc(r, func(row *Candidate) bool { return !isNumber(row.get(x)) })
 	for _, row := range r {
 		across, _ := units.Number(row.get(x))
