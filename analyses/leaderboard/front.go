@@ -9,9 +9,10 @@ import (
 // other run is at least as good on all of them and better on one. Exact ties stay together,
 // and a run that lacks an objective neither enters the front nor keeps another from it.
 func Front(runs []*Run, objectives ...Measure) []bool {
-	points := slices.DeleteFunc(sortedPoints(runs, objectives), func(p point) bool {
+	points := withoutClearLosers(slices.DeleteFunc(pointsOf(runs, objectives), func(p point) bool {
 		return slices.Contains(p.losses[:], math.Inf(1))
-	})
+	}))
+	sortPoints(points)
 	// In sorted order only an earlier point can beat a later one, and it is no worse on the first
 	// objective, so it remains to find one that is no worse on the other two.
 	seen := newStaircase(points)
@@ -26,6 +27,27 @@ func Front(runs []*Run, objectives ...Measure) []bool {
 		}
 	}
 	return onFront
+}
+
+// withoutClearLosers drops the points that the last one kept beats. On real data that is
+// most of them, which then need no sorting.
+func withoutClearLosers(points []point) []point {
+	kept := points[:0]
+	for _, p := range points {
+		if len(kept) == 0 || !kept[len(kept)-1].beats(p) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+func (p point) beats(other point) bool {
+	for i, loss := range p.losses {
+		if loss > other.losses[i] {
+			return false
+		}
+	}
+	return p.losses != other.losses
 }
 
 // A staircase gives the least third loss among points whose second is at most some value.

@@ -81,8 +81,9 @@ func Sort(runs []*Run, by ...Measure) {
 	if len(by) == 0 {
 		by = []Measure{Score, PrefillS, DecodeTPS}
 	}
-	unsorted := slices.Clone(runs)
-	for i, p := range sortedPoints(runs, by) {
+	unsorted, points := slices.Clone(runs), pointsOf(runs, by)
+	sortPoints(points)
+	for i, p := range points {
 		runs[i] = unsorted[p.index]
 	}
 }
@@ -96,7 +97,7 @@ type point struct {
 	index  int
 }
 
-func sortedPoints(runs []*Run, by []Measure) []point {
+func pointsOf(runs []*Run, by []Measure) []point {
 	points := make([]point, len(runs))
 	for i, run := range runs {
 		points[i].index = i
@@ -104,6 +105,10 @@ func sortedPoints(runs []*Run, by []Measure) []point {
 			points[i].losses[j] = run.loss(m)
 		}
 	}
+	return points
+}
+
+func sortPoints(points []point) {
 	slices.SortFunc(points, func(a, b point) int {
 		for j := range a.losses {
 			if a.losses[j] != b.losses[j] {
@@ -112,5 +117,4 @@ func sortedPoints(runs []*Run, by []Measure) []point {
 		}
 		return a.index - b.index
 	})
-	return points
 }

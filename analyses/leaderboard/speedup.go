@@ -43,33 +43,34 @@ func Medians(pairs []Pair) (prefillPct, decodePct float64) {
 // the run among all that has None in its place and is otherwise configured the same. Repeats of a
 // configuration count once, by their median. Optimizations come first, each kind in order of name.
 func Speedups(candidates, all []*Run) []Comparison {
-	baselines := mergeRepeats(all)
+	var names labels
+	baselines := mergeRepeats(all, &names)
 	merged := baselines
 	if !slices.Equal(candidates, all) {
-		merged = mergeRepeats(candidates)
+		merged = mergeRepeats(candidates, &names)
 	}
 	return append(compare(merged, baselines, false), compare(merged, baselines, true)...)
 }
 
 func compare(candidates, baselines *speeds, quantization bool) []Comparison {
 	var comparisons []Comparison
-	position := map[string]int{}
+	position := map[int32]int{}
 	for _, candidate := range candidates.list {
-		wanted := configurationOf(candidate.run)
-		varied := &wanted.optimization
+		wanted := candidate.configuration
+		varied, variant := &wanted.optimization, &candidate.run.Optimization
 		if quantization {
-			varied = &wanted.quantization
+			varied, variant = &wanted.quantization, &candidate.run.Quantization
 		}
-		variant := *varied
-		if variant == None {
+		if *varied == noVariant {
 			continue
 		}
-		if _, ok := position[variant]; !ok {
-			position[variant] = len(comparisons)
-			comparisons = append(comparisons, Comparison{Variant: variant, Quantization: quantization})
+		i, ok := position[*varied]
+		if !ok {
+			i, position[*varied] = len(comparisons), len(comparisons)
+			comparisons = append(comparisons, Comparison{Variant: *variant, Quantization: quantization})
 		}
-		*varied = None
-		comparisons[position[variant]].add(candidate, baselines, wanted)
+		*varied = noVariant
+		comparisons[i].add(candidate, baselines, wanted)
 	}
 	slices.SortFunc(comparisons, func(a, b Comparison) int { return cmp.Compare(a.Variant, b.Variant) })
 	return comparisons
@@ -97,16 +98,51 @@ func (c *Comparison) add(candidate speed, baselines *speeds, wanted configuratio
 	}
 }
 
-// A configuration is all that two runs share when one repeats the other.
-type configuration struct {
-	hardware, workload, setup, model, backend, dtype, optimization, quantization string
+// A configuration is all that two runs share when one repeats the other. Its labels are numbered,
+// which makes it several times quicker to look up.
+type configuration struct{ subject, dtype, optimization, quantization int32 }
+
+// noVariant is the number of None.
+const noVariant = -1
+
+type labels struct {
+	subjects                             numbering[[5]string]
+	dtypes, optimizations, quantizations numbering[string]
 }
 
-func configurationOf(r *Run) configuration {
-	return configuration{r.Hardware, r.Workload, r.Setup, r.Model, r.Backend, r.DType, r.Optimization, r.Quantization}
+func (l *labels) configuration(r *Run) configuration {
+	c := configuration{l.subjects.of([5]string{r.Model, r.Hardware, r.Workload, r.Setup, r.Backend}), l.dtypes.of(r.DType), noVariant, noVariant}
+	if r.Optimization != None {
+		c.optimization = l.optimizations.of(r.Optimization)
+	}
+	if r.Quantization != None {
+		c.quantization = l.quantizations.of(r.Quantization)
+	}
+	return c
+}
+
+// A numbering counts keys from 1 as it meets them, and is quickest when one repeats the last.
+type numbering[K comparable] struct {
+	numbers map[K]int32
+	lastKey K
+	last    int32
+}
+
+func (n *numbering[K]) of(key K) int32 {
+	if n.numbers == nil {
+		n.numbers = map[K]int32{}
+	} else if key == n.lastKey {
+		return n.last
+	}
+	if n.lastKey, n.last = key, n.numbers[key]; n.last == 0 {
+		n.last = int32(len(n.numbers) + 1)
+		n.numbers[key] = n.last
+	}
+	return n.last
 }
 
 type speed struct {
+	configuration
 	run                 *Run
 	prefillS, decodeTPS float64
 }
@@ -118,19 +154,19 @@ type speeds struct {
 	anyPrefill, anyDecode bool
 }
 
-func mergeRepeats(runs []*Run) *speeds {
+func mergeRepeats(runs []*Run, names *labels) *speeds {
 	s := &speeds{list: make([]speed, 0, len(runs)), position: make(map[configuration]int, len(runs))}
 	repeats := map[int][]*Run{}
 	for _, run := range runs {
 		s.anyPrefill = s.anyPrefill || run.Has(PrefillS)
 		s.anyDecode = s.anyDecode || run.Has(DecodeTPS)
-		key := configurationOf(run)
+		key := names.configuration(run)
 		if i, ok := s.position[key]; ok {
 			repeats[i] = append(repeats[i], run)
 			continue
 		}
 		s.position[key] = len(s.list)
-		s.list = append(s.list, speed{run, run.Get(PrefillS), run.Get(DecodeTPS)})
+		s.list = append(s.list, speed{key, run, run.Get(PrefillS), run.Get(DecodeTPS)})
 	}
 	for i, later := range repeats {
 		group := append(later, s.list[i].run)

@@ -21,49 +21,87 @@ const (
 type column struct {
 	report.Column
 	numeric  bool
+	hasText  bool // in some cell, if only as the way that a number is shown
 	decimals int
 }
 
-func cellAt(row []any, i int) report.Cell {
+// at gives nil for a cell that a short row lacks.
+func at(row []any, i int) any {
 	if i >= len(row) {
-		return report.Cell{}
+		return nil
 	}
-	cell, _ := row[i].(report.Cell)
-	cell.Value = report.Plain(row[i])
+	return row[i]
+}
+
+func cellAt(row []any, i int) report.Cell {
+	cell, _ := at(row, i).(report.Cell)
+	cell.Value = report.Plain(at(row, i))
 	return cell
 }
 
 // describe gives all the numbers of a column the same decimals, so that their points line up.
-func describe(table *report.Table, i int) column {
-	c := column{Column: table.Columns[i], decimals: units.Auto}
-	var sizes []float64
+// It goes row by row, since a long table is many times slower to read down its columns.
+func describe(table *report.Table) []column {
+	columns, found := make([]column, len(table.Columns)), make([]sizes, len(table.Columns))
+	for i := range columns {
+		columns[i] = column{Column: table.Columns[i], numeric: true, decimals: units.Auto}
+	}
 	for _, row := range table.Rows {
-		value := cellAt(row, i).Value
-		if number, ok := units.Number(value); ok {
-			if c.Unit == units.Fraction {
-				number *= 100
+		for i, cell := range row[:min(len(row), len(columns))] {
+			c := &columns[i]
+			if !c.numeric {
+				continue
 			}
-			sizes = append(sizes, math.Abs(number))
-		} else if value != nil {
-			return c
+			if rich, ok := cell.(report.Cell); ok {
+				cell, c.hasText = rich.Value, true
+			}
+			switch number, ok := units.Number(cell); {
+			case report.Finite(cell) == nil:
+			case !ok:
+				c.numeric, c.hasText = false, true
+			case c.Unit == units.Fraction:
+				found[i].add(math.Abs(100 * number))
+			default:
+				found[i].add(math.Abs(number))
+			}
 		}
 	}
-	c.numeric = len(sizes) > 0
-	if c.numeric && c.Unit != units.Bytes && c.Unit != units.Compact && c.Unit != units.Index {
-		c.decimals = sharedDecimals(sizes, units.Label(c.Unit) == units.Percent)
+	for i := range columns {
+		c := &columns[i]
+		if c.numeric = c.numeric && found[i].count > 0; c.numeric && c.Unit != units.Bytes && c.Unit != units.Compact && c.Unit != units.Index {
+			c.decimals = found[i].sharedDecimals(units.Label(c.Unit) == units.Percent)
+		}
 	}
-	return c
+	return columns
+}
+
+// sizes sums up the magnitudes of a column's numbers.
+type sizes struct {
+	count             int
+	smallest, largest float64 // of those above 0
+	decimals          int     // that write all of them exactly
+}
+
+func (s *sizes) add(size float64) {
+	const mostDecimals = 16
+	if s.count++; size == 0 {
+		return
+	}
+	if s.largest == 0 || size < s.smallest {
+		s.smallest = size
+	}
+	s.largest = max(s.largest, size)
+	for ; s.decimals < mostDecimals; s.decimals++ {
+		if scaled := size * math.Pow10(s.decimals); math.Abs(scaled-math.RoundToEven(scaled)) <= 1e-12*scaled {
+			return
+		}
+	}
 }
 
 // sharedDecimals shows three or four digits of the largest size and two of the smallest, and no
 // decimal that is 0 in all. Sizes too far apart for that are each left to units.Auto.
-func sharedDecimals(sizes []float64, percent bool) int {
-	smallest, largest := math.Inf(1), 0.0
-	for _, size := range sizes {
-		if size > 0 {
-			smallest, largest = min(smallest, size), max(largest, size)
-		}
-	}
+func (s *sizes) sharedDecimals(percent bool) int {
+	smallest, largest := s.smallest, s.largest
 	if largest == 0 {
 		return 0
 	}
@@ -79,21 +117,10 @@ func sharedDecimals(sizes []float64, percent bool) int {
 	if percent && largest >= 1 {
 		wanted = 1
 	}
-	for decimals := range min(wanted, forLargest+extraDecimals) + 1 {
-		if decimals == wanted || areExact(sizes, decimals) {
-			return decimals
-		}
+	if decimals := min(wanted, s.decimals); decimals <= forLargest+extraDecimals {
+		return decimals
 	}
 	return units.Auto
-}
-
-func areExact(sizes []float64, decimals int) bool {
-	for _, size := range sizes {
-		if scaled := size * math.Pow10(decimals); math.Abs(scaled-math.Round(scaled)) > 1e-12*scaled {
-			return false
-		}
-	}
-	return true
 }
 
 // unitInCells tells whether each number carries the unit, instead of the heading.

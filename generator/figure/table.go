@@ -28,11 +28,10 @@ func (w *writer) table(table *report.Table, title string) {
 	w.raw(`<div class="sb-scroll">`)
 	w.open("table", "aria-label", title)
 
-	columns := make([]column, len(table.Columns))
+	columns := describe(table)
 	w.raw("<thead><tr>")
-	for i := range columns {
-		columns[i] = describe(table, i)
-		w.heading(columns[i])
+	for _, c := range columns {
+		w.heading(c)
 	}
 	w.raw("</tr></thead><tbody>")
 	for i, row := range shown {
@@ -49,7 +48,7 @@ func (w *writer) table(table *report.Table, title string) {
 		w.element("span", "", "1–"+strconv.Itoa(len(shown))+" of "+units.Count(len(table.Rows), "row"))
 		w.raw("</p>")
 	}
-	w.data(encodeRows(table), inlineTableLimit)
+	w.data(encodeRows(table, columns), inlineTableLimit)
 	w.raw("</div>")
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shardbook/shardbook/generator/internal/jsontext"
 )
 
 // What one figure may add to its page, in bytes.
@@ -133,6 +135,6 @@ func (w *writer) later(write func()) {
 	w.out, w.Inline = page, false
 
 	w.raw(`<div class="sb-later"><p class="sb-caption">The rest of this analysis needs JavaScript.</p>`)
-	w.data(appendString(nil, html), 0)
+	w.data(jsontext.AppendString(nil, html), 0)
 	w.raw(`</div>`)
 }

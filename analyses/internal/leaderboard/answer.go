@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/leaderboard/results"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -181,7 +182,7 @@ func (b *board) summary(t *tab) string {
 		}
 	}
 	if facts != nil {
-		sentence += ", with " + listing(facts)
+		sentence += ", with " + prose.List(facts, "and")
 	}
 	if n := len(t.marked()); n > 0 && len(t.shown) > 1 && len(t.axes.objectives) > 1 {
 		verb, there := "are", ""

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/internal/leaderboard/results"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
@@ -65,7 +66,7 @@ func (a axes) goals() string {
 	for _, m := range a.objectives {
 		nouns = append(nouns, results.Describe(m).Noun)
 	}
-	return listing(nouns)
+	return prose.List(nouns, "and")
 }
 
 // checkMeasures refuses an axis or an objective that no run has.
@@ -81,7 +82,7 @@ func (b *board) checkMeasures() error {
 			case m.ID == model.Cost:
 				problems = append(problems, diag.Key(key, "%s is %s, which needs price_per_hour and runs with a throughput", key, m.Name))
 			default:
-				problems = append(problems, diag.Key(key, "%s is %s, which no run has; the data has %s", key, m.Name, listing(b.measured.names())))
+				problems = append(problems, diag.Key(key, "%s is %s, which no run has; the data has %s", key, m.Name, prose.List(b.measured.names(), "and")))
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package leaderboard
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -58,14 +59,30 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	b.hintAxes(r)
 	b.answer(r)
 
+	speedupBlocks := sync.OnceValue(b.eachTab(b.speedupBlocks))
 	r.AddTable("rows", b.rowsTable)
 	r.AddTable("speedups", b.speedupsTable)
 	r.AddTable("speedups_by_arch", b.speedupsByArchTable)
-	r.Show("scatter", b.eachTab(b.chartBlocks))
+	r.Show("scatter", func() []report.Block {
+		b.startEarly(speedupBlocks)
+		return b.eachTab(b.chartBlocks)()
+	})
 	r.Show("rows", b.eachTab(b.tableBlocks))
-	r.Show("speedups", b.eachTab(b.speedupBlocks))
+	r.Show("speedups", speedupBlocks)
 	b.showTexts(r)
 	return r, nil
+}
+
+// startEarly has another core build the blocks of a large board. They must come from sync.OnceValue,
+// which keeps the result, or a panic, for whoever asks next.
+func (b *board) startEarly(blocks func() []report.Block) {
+	const large = 20_000
+	if len(b.runs) >= large && runtime.GOMAXPROCS(0) > 1 {
+		go func() {
+			defer func() { _ = recover() }()
+			blocks()
+		}()
+	}
 }
 
 func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {

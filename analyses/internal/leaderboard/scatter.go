@@ -9,6 +9,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/internal/leaderboard/results"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -45,7 +46,7 @@ func (b *board) chartBlocks(t *tab) []report.Block {
 	var block report.Block
 	switch plotted := slices.Concat(front, rest); {
 	case len(plotted) == 0:
-		block.Text = fmt.Sprintf("None of these runs has a value for %s.", listing(slices.Compact([]string{x.Noun, y.Noun})))
+		block.Text = fmt.Sprintf("None of these runs has a value for %s.", prose.List(slices.Compact([]string{x.Noun, y.Noun}), "and"))
 	case x.ID == y.ID:
 		model.Sort(plotted, x.ID)
 		block = barBlock(plotted, axisFor(x), b.namer(t.all), func(run *model.Run) float64 { return run.Get(x.ID) })

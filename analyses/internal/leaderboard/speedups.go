@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -187,7 +188,7 @@ func (f family) verdict() string {
 	}
 	accounting := ""
 	if leftOut != nil {
-		accounting = fmt.Sprintf(" This leaves out %s, of %s.", listing(leftOut), units.Count(candidates, "candidate"))
+		accounting = fmt.Sprintf(" This leaves out %s, of %s.", prose.List(leftOut, "and"), units.Count(candidates, "candidate"))
 	}
 	if pairs == 0 {
 		return fmt.Sprintf("There is nothing to compare: a run with %s needs a baseline, the same model and settings without it.%s", f.subject, accounting)
@@ -211,7 +212,7 @@ func (f family) verdict() string {
 			changes = append(changes, fmt.Sprintf("%s speed by %s", strings.ToLower(phases[i].name), signedPercent(change)))
 		}
 	}
-	return fmt.Sprintf("%s changes %s, at the median of %s.%s", opening, listing(changes), units.Count(len(lead.Pairs), "pair"), accounting)
+	return fmt.Sprintf("%s changes %s, at the median of %s.%s", opening, prose.List(changes, "and"), units.Count(len(lead.Pairs), "pair"), accounting)
 }
 
 func signedPercent(value float64) string {

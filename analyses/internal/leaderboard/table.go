@@ -57,19 +57,14 @@ func (b *board) columns(runs []*model.Run, measured measureSet) []column {
 	return append(columns, b.rankingColumns()...)
 }
 
-// repeating reuses the last cell while the text stays the same, which saves most allocations.
+// repeating makes one cell of each different text, which saves most allocations.
 func repeating(of func(*model.Run) string, convert func(string) any) func(*model.Run) any {
-	var lastText string
-	var last any
+	cell := results.Memoized(convert)
 	return func(run *model.Run) any {
-		text := of(run)
-		if text == "" {
-			return nil
+		if text := of(run); text != "" {
+			return cell(text)
 		}
-		if text != lastText {
-			lastText, last = text, convert(text)
-		}
-		return last
+		return nil
 	}
 }
 
@@ -88,31 +83,34 @@ func settingCells(values []string) func(*model.Run) any {
 }
 
 func (b *board) measureCells(m model.Measure) func(*model.Run) any {
-	type score struct {
-		value   float64
-		starred bool
+	cell := func(_ *model.Run, value float64) any { return value }
+	switch m {
+	case model.Score:
+		plain := results.Memoized(func(value float64) any { return report.Cell{Value: value, Text: scoreText(value, false)} })
+		starred := results.Memoized(func(value float64) any { return report.Cell{Value: value, Text: scoreText(value, true)} })
+		cell = func(run *model.Run, value float64) any {
+			if b.data.Starred[run.ID] {
+				return starred(value)
+			}
+			return plain(value)
+		}
+	case model.TokensPerKWh:
+		truncated := results.Memoized(truncatedCell)
+		cell = func(_ *model.Run, value float64) any { return truncated(value) }
 	}
-	scores := map[score]any{}
 	return func(run *model.Run) any {
 		if !run.Has(m) {
 			return nil
 		}
-		switch value := run.Get(m); m {
-		case model.Score:
-			key := score{value, b.data.Starred[run.ID]}
-			if scores[key] == nil {
-				scores[key] = report.Cell{Value: value, Text: scoreText(value, key.starred)}
-			}
-			return scores[key]
-		case model.TokensPerKWh:
-			if whole := math.Trunc(value); whole != value && whole > 0 {
-				return report.Cell{Value: value, Text: units.Fixed(whole, "", 0)}
-			}
-			return value
-		default:
-			return value
-		}
+		return cell(run, run.Get(m))
 	}
+}
+
+func truncatedCell(value float64) any {
+	if whole := math.Trunc(value); whole != value && whole > 0 {
+		return report.Cell{Value: value, Text: units.Fixed(whole, "", 0)}
+	}
+	return value
 }
 
 // scoreText pads a score without a star with a figure space, so that the digits line up.

@@ -36,15 +36,6 @@ func readable(value float64, unit string) (float64, string) {
 	return value, unit
 }
 
-// listing joins words as prose does: "a", "a and b", "a, b and c".
-func listing(words []string) string {
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " and " + words[last]
-}
-
 // shortName drops the organisation from a model's name.
 func shortName(name string) string {
 	return clip(cmp.Or(name[strings.LastIndexByte(name, '/')+1:], name))

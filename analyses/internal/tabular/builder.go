@@ -62,7 +62,7 @@ func (b *Builder) column(name string) *Column {
 	return column
 }
 
-const rowsToEstimateFrom = 500
+const rowsToEstimateFrom = 2000
 
 // reserve makes room for delimited text of this size, if it goes on as it began.
 // Growing every column step by step would allocate several times as much.
@@ -71,10 +71,11 @@ func (b *Builder) reserve(size int) {
 	for _, column := range b.table.columns {
 		read += len(column.text) + len(column.ends)
 	}
-	times := size / read
+	times := (size + size/8) / read // with room for cells that get longer
 	if checkSize(times*b.table.rows, len(b.table.columns)) != nil {
 		return
 	}
+	b.table.lines = slices.Grow(b.table.lines, times*b.table.rows)
 	for _, column := range b.table.columns {
 		column.text = slices.Grow(column.text, times*len(column.text))
 		column.ends = slices.Grow(column.ends, times*len(column.ends))

@@ -58,7 +58,12 @@ func (c *Column) Text(row int) string {
 func (c *Column) Texts() []string {
 	texts, seen := make([]string, c.table.rows), map[string]string{}
 	for row := range texts {
-		text, ok := seen[string(c.cell(row))]
+		cell := c.cell(row)
+		if row > 0 && string(cell) == texts[row-1] {
+			texts[row] = texts[row-1]
+			continue
+		}
+		text, ok := seen[string(cell)]
 		if !ok {
 			text = c.Text(row)
 			seen[text] = text

@@ -76,14 +76,14 @@ func TestTablesOfOneNameShareTheirChoiceOfColumns(t *testing.T) {
 
 func TestTheCSVHasEveryRowAndNoFormula(t *testing.T) {
 	t.Parallel()
-	table := runs(1500)
+	table := runs(2500)
 	for i, name := range []any{"=1+1", "@SUM(A1)", "+x", " -x", "a,\"b\"\nç", report.Cell{Value: "value", Text: "shown"}} {
 		table.Rows[i][0] = name
 	}
 	table.Rows[1][1] = -1.0 / 3
 	name, content := openFigure(t, report.Block{Name: "runs", Table: table}).Download(`[aria-label="Download as CSV"]`)
 	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(content, []byte("\uFEFF")))).ReadAll()
-	if err != nil || name != "test-runs.csv" || len(rows) != 1501 {
+	if err != nil || name != "test-runs.csv" || len(rows) != 2501 {
 		t.Fatalf("%s has %d rows: %v", name, len(rows), err)
 	}
 	var start []string

@@ -9,11 +9,12 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/generator/directive"
+	"github.com/shardbook/shardbook/generator/internal/jsontext"
 )
 
 // JSON writes the results with the named tables, a row to a line so that a long table streams.
 func JSON(w io.Writer, result *directive.Result, tables []string) error {
-	out := jsonWriter{Writer: bufio.NewWriter(w)}
+	out := jsonWriter{Writer: bufio.NewWriterSize(w, 64<<10)}
 	notices := []param.Table{}
 	for _, notice := range result.Answer.Notices {
 		notices = append(notices, param.Table{{Key: "level", Value: notice.Level}, {Key: "text", Value: notice.Text}})
@@ -68,13 +69,14 @@ func (w *jsonWriter) table(table *report.Table) {
 		keys[i] = separator(i) + w.encode(column.Name) + ":"
 	}
 	w.text(": [")
+	var line []byte
 	for i, row := range table.Rows {
-		w.text(separator(i))
-		w.text("\n      {")
+		line = append(append(line[:0], separator(i)...), "\n      {"...)
 		for j, cell := range row {
-			w.value(keys[j], report.Plain(cell))
+			line = jsontext.AppendValue(append(line, keys[j]...), report.Plain(cell))
 		}
-		w.text("}")
+		line = append(line, '}')
+		_, _ = w.Write(line) // Flush reports it
 	}
 	w.text("\n    ]")
 }

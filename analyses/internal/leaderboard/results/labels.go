@@ -64,7 +64,7 @@ func allDTypes(values cells) bool {
 }
 
 func (s *sheet) optimizations() func(id int) string {
-	named, name := s.label("optimization", "optimization", "attention", "backend.attn_implementation"), memoized(optimizationName)
+	named, name := s.label("optimization", "optimization", "attention", "backend.attn_implementation"), Memoized(optimizationName)
 	better, flash := s.texts("backend.to_bettertransformer"), s.texts("backend.use_flash_attention_2")
 	return func(id int) string {
 		switch {
@@ -103,7 +103,7 @@ func (s *sheet) quantizations() func(id int) string {
 	schemes := s.texts("backend.quantization_scheme")
 	bits, in4, in8 := option("bits"), option("load_in_4bit"), option("load_in_8bit")
 	versions, exllama := option("version"), option("exllama_config.version")
-	name := memoized(quantization.String)
+	name := Memoized(quantization.String)
 	return func(id int) string {
 		return name(quantization{names.at(id), kernels.at(id), schemes.at(id), bits.at(id), in4.at(id), in8.at(id), versions.at(id), exllama.at(id)})
 	}
@@ -172,7 +172,7 @@ func (s *sheet) readWorkload() {
 // addWorkload adds a setting, and says it in the workload of each run that has it.
 func (s *sheet) addWorkload(name, phrase string, values cells) {
 	s.addSetting(name, values, false)
-	extended := memoized(func(parts [2]string) string { return joinLabel(parts[0], strings.Replace(phrase, "*", parts[1], 1)) })
+	extended := Memoized(func(parts [2]string) string { return joinLabel(parts[0], strings.Replace(phrase, "*", parts[1], 1)) })
 	for id, value := range values {
 		if value != "" {
 			s.Runs[id].Workload = extended([2]string{s.Runs[id].Workload, value})

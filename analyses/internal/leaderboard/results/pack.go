@@ -36,7 +36,7 @@ func (s *Set) Rows() int { return len(s.Runs) }
 // Pack implements engine.Dataset. It holds every run, since readers may undo the author's filters.
 func (s *Set) Pack(param.Set) ([]byte, []string, error) {
 	b := tabular.NewBuilder("")
-	marked := memoized(func(text string) string { return textMark + text })
+	marked := Memoized(func(text string) string { return textMark + text })
 	text := func(column, value string) {
 		if value != "" {
 			b.Text(column, marked(value))

@@ -52,11 +52,14 @@ func (s *Set) hideModelPaths() {
 	var paths []string
 	seen := map[string]bool{}
 	for i := range s.Runs {
-		if name := s.Runs[i].Model; !seen[name] {
+		if name := s.Runs[i].Model; (i == 0 || name != s.Runs[i-1].Model) && !seen[name] {
 			if seen[name] = true; localPath.MatchString(name) {
 				paths = append(paths, name)
 			}
 		}
+	}
+	if paths == nil {
+		return
 	}
 	ends := shortestEnds(paths)
 	for i := range s.Runs {

@@ -80,8 +80,8 @@ func newSet(runs int) *Set {
 // extend appends the runs of more that have these ascending IDs. It spoils more.
 func (s *Set) extend(more *Set, ids []int) {
 	before := len(s.Runs)
-	if before == 0 {
-		s.Runs = more.Runs[:0] // most data is one file, whose runs need no second copy
+	if before == 0 { // most data is one file, whose lists need no second copy
+		s.Runs, s.Experiments, s.Starred = more.Runs[:0], more.Experiments[:0], more.Starred[:0]
 	}
 	s.Runs = appendAt(s.Runs, more.Runs, ids)
 	for id := before; id < len(s.Runs); id++ {
@@ -121,12 +121,12 @@ func padded[T any](list []T, length int, filler T) []T {
 	return list
 }
 
-// memoized remembers the answers of a function, so that rows which repeat share their text.
-func memoized[K comparable](compute func(K) string) func(K) string {
-	answers := map[K]string{}
+// Memoized remembers the answers of a function, so that rows which repeat share them.
+func Memoized[K comparable, V any](compute func(K) V) func(K) V {
+	answers := map[K]V{}
 	var lastKey K
-	var answer string
-	return func(key K) string {
+	var answer V
+	return func(key K) V {
 		if key == lastKey && len(answers) > 0 { // neighbouring rows are often alike, which spares a hash
 			return answer
 		}

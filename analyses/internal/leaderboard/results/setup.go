@@ -18,7 +18,7 @@ func (s *Set) unifySpellings() {
 			continue
 		}
 		first := map[string]string{}
-		unified := memoized(func(text string) string {
+		unified := Memoized(func(text string) string {
 			key := strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(text), " ")), ".")
 			first[key] = cmp.Or(first[key], text)
 			return first[key]
@@ -85,7 +85,7 @@ func (s *Set) addToSetup(setting Setting) {
 	if setting.Name == "file" || setting.Name == givenSetup {
 		prefix = ""
 	}
-	extended := memoized(func(parts [2]string) string { return joinLabel(parts[0], prefix+parts[1]) })
+	extended := Memoized(func(parts [2]string) string { return joinLabel(parts[0], prefix+parts[1]) })
 	for id, value := range setting.Values {
 		if value != "" {
 			s.Runs[id].Setup = extended([2]string{s.Runs[id].Setup, value})
@@ -100,7 +100,7 @@ const givenSetup = "configuration"
 // to the others too, so that a reader can tick it.
 func (s *Set) fillLabels() {
 	backendVaries := slices.ContainsFunc(s.Runs, func(r model.Run) bool { return r.Backend != s.Runs[0].Backend })
-	name := memoized(func(parts [4]string) string { return joinLabel(parts[:]...) })
+	name := Memoized(func(parts [4]string) string { return joinLabel(parts[:]...) })
 	for id := range s.Runs {
 		if run := &s.Runs[id]; s.Experiments[id] == "" {
 			parts := [4]string{"", run.DType, run.Quantization, run.Optimization}

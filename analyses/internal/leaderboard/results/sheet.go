@@ -102,7 +102,7 @@ func (s *sheet) label(ours string, usual ...string) cells {
 
 // settingCells spells equal values alike, whichever program wrote them: 2.0 is 2 and True is 1.
 func (s *sheet) settingCells(column *tabular.Column) cells {
-	texts, plain := s.cells(column), memoized(plainValue)
+	texts, plain := s.cells(column), Memoized(plainValue)
 	for i, text := range texts {
 		texts[i] = plain(text)
 	}

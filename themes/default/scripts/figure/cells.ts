@@ -7,6 +7,13 @@ type Scalar = null | boolean | number | string;
 export type Value = Scalar | Scalar[];
 export type Cell = Value | { value: Value; text: string; link: string };
 
+export interface Rows {
+  rows: Cell[][];
+  marked: number[];
+  /** For each column of a long table, the cells that its rows give the positions of; empty if they hold their own. */
+  shared?: Cell[][];
+}
+
 export interface Column {
   name: string;
   unit: string;
@@ -20,6 +27,15 @@ export const proseLetters = 48;
 
 export function unpack(cell: Cell = null): Exclude<Cell, Value> {
   return cell !== null && typeof cell === "object" && !Array.isArray(cell) ? cell : { value: cell, text: "", link: "" };
+}
+
+function cellAt({ rows, shared }: Rows, row: number, column: number): Cell {
+  const [cell, list] = [rows[row]?.[column], shared?.[column]];
+  return (list?.length ? list[Number(cell)] : cell) ?? null;
+}
+
+export function cellsOf(data: Rows, row: number): Cell[] {
+  return (data.rows[row] ?? []).map((_, column) => cellAt(data, row, column));
 }
 
 export function cellText(cell: Cell | undefined, { unit, decimals }: Column): string {
@@ -45,6 +61,7 @@ function clip(text: string): string {
 const collator = new Intl.Collator("en", { numeric: true });
 
 function compare(a: Value | undefined, b: Value | undefined): number {
+  if (a === b) return 0;
   if (Array.isArray(a) && Array.isArray(b)) {
     const at = a.findIndex((item, i) => i < b.length && item !== b[i]);
     return at < 0 ? a.length - b.length : compare(a[at], b[at]);
@@ -55,9 +72,9 @@ function compare(a: Value | undefined, b: Value | undefined): number {
 }
 
 /** The positions of the rows in sorted order. Ties keep their order, and missing values come last either way. */
-export function sortRows(rows: Cell[][], column: number, descending: boolean): number[] {
-  const values = rows.map((row) => unpack(row[column]).value);
-  const positions = rows.map((_, i) => i);
+export function sortRows(data: Rows, column: number, descending: boolean): number[] {
+  const positions = data.rows.map((_, i) => i);
+  const values = positions.map((i) => unpack(cellAt(data, i, column)).value);
   const isMissing = (i: number) => values[i] === null || values[i] === "";
   const sign = descending ? -1 : 1;
   const present = positions.filter((i) => !isMissing(i)).sort((a, b) => sign * compare(values[a], values[b]));

@@ -1,7 +1,7 @@
 // Adds sorting, paging, a choice of columns and a download to a table. The page holds its first
 // rows as HTML; the data of all of them is read only when the reader asks for something.
 
-import { type Cell, cellText, type Column, proseLetters, sortRows, toCsv, unpack } from "./cells";
+import { type Cell, cellsOf, cellText, type Column, proseLetters, type Rows, sortRows, toCsv, unpack } from "./cells";
 import { Source } from "./data";
 import { all, html, one } from "./dom";
 import { format } from "./format";
@@ -15,11 +15,6 @@ export interface Order {
 
 /** The columns that the reader turned on or off, by name. */
 export type Picks = Map<string, boolean>;
-
-interface Rows {
-  rows: Cell[][];
-  marked: number[];
-}
 
 interface Heading extends Column {
   element: HTMLElement;
@@ -128,12 +123,13 @@ export class TableView {
     this.update();
   }
 
-  #positions(rows: Cell[][]): number[] {
+  #positions(data: Rows): number[] {
     const column = this.#headings.findIndex(({ name }) => name === this.#order.by);
-    return (this.#sorted ??= column < 0 ? rows.map((_, i) => i) : sortRows(rows, column, this.#order.descending ?? false));
+    return (this.#sorted ??= column < 0 ? data.rows.map((_, i) => i) : sortRows(data, column, this.#order.descending ?? false));
   }
 
-  #show({ rows, marked }: Rows): void {
+  #show(data: Rows): void {
+    const { rows, marked } = data;
     const { by, descending } = this.#order;
     for (const { element, checkbox, name, shownAtFirst } of this.#headings) {
       checkbox.checked = this.picks.get(name) ?? shownAtFirst;
@@ -143,8 +139,8 @@ export class TableView {
     }
     const shown = this.#headings.filter(({ checkbox }) => checkbox.checked);
     const first = this.#page * this.#pageRows;
-    const page = this.#positions(rows).slice(first, first + this.#pageRows);
-    one(this.#element, "tbody").replaceChildren(...page.map((i) => this.#row(rows[i] ?? [], shown, marked.includes(i))));
+    const page = this.#positions(data).slice(first, first + this.#pageRows);
+    one(this.#element, "tbody").replaceChildren(...page.map((i) => this.#row(cellsOf(data, i), shown, marked.includes(i))));
 
     if (this.#lastPage === 0) return;
     one(this.#element, ".sb-pager > span").textContent = `${format(first + 1)}–${format(first + page.length)} of ${format(rows.length)} rows`;
@@ -168,8 +164,8 @@ export class TableView {
   }
 
   #download(): void {
-    this.#withRows(({ rows }) => {
-      const csv = toCsv(this.#headings.map(({ name }) => name), this.#positions(rows).map((i) => rows[i] ?? []));
+    this.#withRows((data) => {
+      const csv = toCsv(this.#headings.map(({ name }) => name), this.#positions(data).map((i) => cellsOf(data, i)));
       save(this.#element, "csv", new Blob([csv], { type: "text/csv" }));
     });
   }
