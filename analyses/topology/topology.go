@@ -13,7 +13,7 @@ import (
 )
 
 // MaxGPUs bounds the cluster.
-const MaxGPUs = 1 << 21
+const MaxGPUs = 1 << 20
 
 // An Axis is one kind of parallelism. Its groups are the ranks that differ only along it.
 type Axis string

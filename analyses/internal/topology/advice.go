@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/factor"
 	"github.com/shardbook/shardbook/analyses/report"
 	model "github.com/shardbook/shardbook/analyses/topology"
 )
@@ -40,7 +41,7 @@ func (s *scenario) advise() []alternative {
 
 func (s *scenario) resplits(base model.Config) []alternative {
 	var found []alternative
-	sizes := divisors(s.GPUs())
+	sizes := factor.Divisors(s.GPUs())
 	for _, tp := range sizes {
 		for _, pp := range sizes {
 			if tp > base.GPUsPerNode || s.GPUs()%(tp*pp*base.CP) != 0 {
@@ -67,8 +68,8 @@ func (s *scenario) distance(c model.Config) int {
 
 func (s *scenario) resizes(base model.Config) []alternative {
 	// The GPUs must be a multiple of both a dense and an expert replica.
-	multiple := base.TP * base.PP * (base.CP / gcd(base.CP, base.EP) * base.EP)
-	step := multiple / gcd(multiple, base.GPUsPerNode)
+	multiple := base.TP * base.PP * (base.CP / factor.GCD(base.CP, base.EP) * base.EP)
+	step := multiple / factor.GCD(multiple, base.GPUsPerNode)
 	fewer := base.Nodes / step * step
 	var found []alternative
 	for _, base.Nodes = range []int{fewer, fewer + step} {
@@ -110,23 +111,4 @@ func adviceTable(advice []alternative) *report.Table {
 		table.Add(a.change, a.config.Nodes, a.config.TP, a.config.PP, a.layout.Size(model.DP), a.layout.Order())
 	}
 	return table
-}
-
-// divisors lists those of n, ascending.
-func divisors(n int) []int {
-	var list []int
-	for d := 1; d*d <= n; d++ {
-		if n%d == 0 {
-			list = append(list, d, n/d)
-		}
-	}
-	slices.Sort(list)
-	return slices.Compact(list)
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

@@ -98,8 +98,8 @@ func run(p param.Set, _ engine.Dataset) (*report.Report, error) {
 	r.Show("crossings", func() []report.Block {
 		return []report.Block{{Title: "Which groups cross nodes", Table: s.crossings()}}
 	})
-	r.AddTable("gpus", s.gpus)
-	r.AddTable("groups", s.groups)
+	s.addList(r, "gpus", s.gpus)
+	s.addList(r, "groups", s.groups)
 	r.AddTable("crossings", s.crossings)
 	r.AddTable("advice", func() *report.Table { return adviceTable(advice) })
 	return r, nil

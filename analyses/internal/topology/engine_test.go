@@ -134,9 +134,9 @@ func TestAdviceCures(t *testing.T) {
 func TestErrorsBlameTheKeyThatCuresThem(t *testing.T) {
 	for body, want := range map[string][2]string{
 		"nodes = 1\ntp = 2\npp = 8":                {"pp", "= 16 GPUs, but the cluster has 8"},
-		"tp = 2000000\ncp = 2000000\npp = 2000000": {"tp", "but the cluster has 64"},
+		"tp = 1000000\ncp = 1000000\npp = 1000000": {"tp", "but the cluster has 64"},
 		"tp = 0":                             {"tp", "at least 1"},
-		"nodes = 1000000":                    {"nodes", "limit of 2097152 GPUs"},
+		"nodes = 1000000":                    {"nodes", "limit of 1048576 GPUs"},
 		"ep = 7":                             {"ep", "the nearest that does is 8"},
 		"order = 'tp-xp-dp'":                 {"order", `unknown axis "xp"`},
 		"order = 'tp-dp-tp'":                 {"order", "tp twice"},
@@ -187,4 +187,21 @@ func FuzzHosts(f *testing.F) {
 			t.Fatalf("%d bytes in %d names", size, len(hosts))
 		}
 	})
+}
+
+func TestPageListsPartOfALargeCluster(t *testing.T) {
+	r, err := enginetest.Try(Engine, "nodes = 4096\ntp = 8\npp = 16", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown := map[string]int{"gpus": 16384, "groups": 2048 + 16384 + 128 + 1024}
+	for name, all := range map[string]int{"gpus": 32768, "groups": 4096 + 32768 + 128 + 2048} {
+		block := r.View([]string{name}).Blocks[0]
+		if len(block.Table.Rows) != shown[name] || !strings.Contains(block.Caption, "first 16,384 of 32,768 GPUs") {
+			t.Errorf("a page gets %d rows of %s, under %q", len(block.Table.Rows), name, block.Caption)
+		}
+		if got := len(r.Table(name).Rows); got != all {
+			t.Errorf("the results have %d rows of %s, want %d", got, name, all)
+		}
+	}
 }

@@ -34,8 +34,23 @@ func (s *scenario) crossings() *report.Table {
 	return table
 }
 
-func (s *scenario) gpus() *report.Table {
-	table := &report.Table{Rows: make([][]any, 0, s.GPUs()), Columns: []report.Column{
+// maxShownRanks is how much of the cluster a page lists GPU by GPU, or group by group.
+const maxShownRanks = 1 << 14
+
+// addList registers a table that grows with the cluster, and is built for the ranks below a bound.
+func (s *scenario) addList(r *report.Report, name string, build func(ranks int) *report.Table) {
+	r.AddTable(name, func() *report.Table { return build(s.GPUs()) })
+	r.Offer(name, func() []report.Block {
+		block := report.Block{Table: build(min(s.GPUs(), maxShownRanks))}
+		if s.GPUs() > maxShownRanks {
+			block.Caption = fmt.Sprintf(`This covers the first %s of %s; "shardbook run" gives them all.`, units.Format(maxShownRanks, ""), units.Count(s.GPUs(), "GPU"))
+		}
+		return []report.Block{block}
+	})
+}
+
+func (s *scenario) gpus(ranks int) *report.Table {
+	table := &report.Table{Rows: make([][]any, 0, ranks), Columns: []report.Column{
 		{Name: "rank", Label: "Rank", Unit: units.Index},
 		{Name: "node", Label: "Node", Unit: units.Index},
 		{Name: "replica", Label: "Replica", Unit: units.Index},
@@ -44,7 +59,7 @@ func (s *scenario) gpus() *report.Table {
 	if len(s.hosts) > 0 {
 		table.Columns = append(table.Columns, report.Column{Name: "host", Label: "Host"})
 	}
-	for rank := range s.GPUs() {
+	for rank := range ranks {
 		row, node := make([]any, len(table.Columns)), s.Node(rank)
 		row[0], row[1] = rank, node
 		if rank < s.Working() {
@@ -58,20 +73,29 @@ func (s *scenario) gpus() *report.Table {
 	return table
 }
 
-func (s *scenario) groups() *report.Table {
-	table := &report.Table{Columns: []report.Column{
+// groups lists those that have a member among the first ranks.
+func (s *scenario) groups(ranks int) *report.Table {
+	rows := 0
+	for _, axis := range s.Axes() {
+		rows += min(ranks, s.Working()/s.Size(axis))
+	}
+	table := &report.Table{Rows: make([][]any, 0, rows), Columns: []report.Column{
 		{Name: "kind", Label: "Axis"},
 		{Name: "ranks", Label: "Ranks", Unit: units.Index},
 		{Name: "nodes", Label: "Nodes", Unit: units.Index},
 	}}
 	for _, axis := range s.Axes() {
+		var kind any = string(axis)
 		for first := range s.Leaders(axis) {
-			ranks := s.Group(axis, first)
-			nodes := make([]int, len(ranks))
-			for i, rank := range ranks {
+			if first >= ranks {
+				break
+			}
+			members := s.Group(axis, first)
+			nodes := make([]int, len(members))
+			for i, rank := range members {
 				nodes[i] = s.Node(rank)
 			}
-			table.Add(string(axis), ranks, slices.Compact(nodes))
+			table.Add(kind, members, slices.Compact(nodes))
 		}
 	}
 	return table
