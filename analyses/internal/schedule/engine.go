@@ -10,14 +10,14 @@ import (
 
 const (
 	timeUnit = "ms"
-	// Within these bounds, sums of times keep their precision.
-	shortestTime, longestTime = 1e-9, 1e12
+	// ShortestTime and LongestTime bound an op's time, so that sums keep their precision.
+	ShortestTime, LongestTime = 1e-9, 1e12
 )
 
 var (
 	count     = param.Between(1, model.MaxOps/2)
-	opTime    = param.Between(shortestTime, longestTime)
-	addedTime = param.Between(0, longestTime)
+	opTime    = param.Between(ShortestTime, LongestTime)
+	addedTime = param.Between(0, LongestTime)
 )
 
 // Engine is the schedule engine.
@@ -28,7 +28,7 @@ var Engine = &engine.Engine{
 	Uploads: true,
 	Params: param.Schema{
 		{
-			Name: "strategies", Kind: param.TextList, Choices: strategyNames(), Auto: string(model.Interleaved) + ", or none with data",
+			Name: "strategies", Kind: param.TextList, Choices: StrategyNames(), Auto: string(model.Interleaved) + ", or none with data",
 			Help: "The strategies to simulate.",
 		},
 		{Name: "devices", Kind: param.Int, Default: 4, Range: param.Between(1, model.MaxDevices), Help: "Devices in the pipeline."},
@@ -66,6 +66,7 @@ var Engine = &engine.Engine{
 			Help: "The relative time of each stage, first to last: 1 is the times above, and 1.5 is half as long again.",
 		},
 		engine.DataParam("Schedules in PyTorch's CSV format, to time beside or in place of the strategies.", false),
+		engine.LatestParam,
 	},
 	Blocks: []engine.BlockInfo{
 		{Name: "gantt", Help: "A Gantt chart of each schedule."},
@@ -79,7 +80,8 @@ var Engine = &engine.Engine{
 	Run:    run,
 }
 
-func strategyNames() []string {
+// StrategyNames lists the choices of a parameter that names a strategy.
+func StrategyNames() []string {
 	var names []string
 	for _, strategy := range model.Strategies() {
 		names = append(names, string(strategy))
@@ -110,7 +112,7 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	}
 	r.Show("summary", func() []report.Block { return []report.Block{{Title: "Summary", Table: summaryTable(ranked)}} })
 	r.AddTable("summary", func() *report.Table { return summaryTable(ranked) })
-	r.AddTable("ops", func() *report.Table { return opsTable(results) })
+	addOps(r, results)
 	addExports(r, results)
 	return r, nil
 }

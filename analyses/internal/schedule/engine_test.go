@@ -14,7 +14,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/report"
 )
 
-var allStrategies = `strategies = "` + strings.Join(strategyNames(), ",") + "\"\n"
+var allStrategies = `strategies = "` + strings.Join(StrategyNames(), ",") + "\"\n"
 
 func value(t *testing.T, r *report.Report, name string) any {
 	t.Helper()
@@ -177,7 +177,7 @@ func TestUnevenStages(t *testing.T) {
 func TestExportedOrdersReadBackTheSame(t *testing.T) {
 	const times = "backward_w = 0.7\noverlapped = 2.2\np2p_latency = 0.1\n"
 	generated := enginetest.Run(t, Engine, times+allStrategies, nil)
-	for _, name := range strategyNames() {
+	for _, name := range StrategyNames() {
 		r := enginetest.Run(t, Engine, times+`data = { "my <order>" = "a.csv" }`, engine.Memory{"a.csv": generated.Export(name + ".csv")})
 		wantTime(t, r, "my <order>.total_time", value(t, generated, name+".total_time").(float64))
 		if got := r.ExportNames(); !slices.Equal(got, []string{"my__order_.csv", "my__order_.trace.json"}) {
@@ -231,5 +231,29 @@ func BenchmarkPage(b *testing.B) {
 				r.View(nil)
 			}
 		})
+	}
+}
+
+func TestLongListsOfOpsAreCutAndSaySo(t *testing.T) {
+	r, err := enginetest.Try(Engine, "devices = 64\nstages = 256\nmicrobatches = 4160", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantTime(t, r, "best_time", 4160*3+63*3/4.0)
+	if notices := fmt.Sprint(r.Notices); !strings.Contains(notices, "first 2,097,152 of 2,129,920 ops") {
+		t.Errorf("the notices are %s", notices)
+	}
+	if got := r.ExportNames(); !slices.Equal(got, []string{"1f1b_interleave.csv"}) {
+		t.Errorf("the exports are %v", got)
+	}
+	if shown := r.View([]string{"ops"}).Blocks[0]; len(shown.Table.Rows) != maxShownOps || !strings.Contains(shown.Caption, "first 65,536") {
+		t.Errorf("a page gets %d rows, under %q", len(shown.Table.Rows), shown.Caption)
+	}
+}
+
+func TestLatestKeepsTheLastFiles(t *testing.T) {
+	r := enginetest.Run(t, Engine, "data = '*.csv'\nlatest = 1", engine.Memory{"a.csv": []byte("0F0,0B0"), "b.csv": []byte("0F0,0B0,0F1,0B1")})
+	if rows := enginetest.Rows(t, r, "summary"); len(rows) != 1 || rows[0]["strategy"] != "b" {
+		t.Errorf("got %v", rows)
 	}
 }

@@ -28,7 +28,9 @@ func addExports(r *report.Report, results []*result) {
 		}
 		stems = append(stems, stem)
 		r.AddExport(stem+".csv", func() []byte { return torchcsv.Write(x.Schedule) })
-		r.AddExport(stem+".trace.json", func() []byte { return chromeTrace(stem, x.Timeline) })
+		if x.ops <= maxListedOps {
+			r.AddExport(stem+".trace.json", func() []byte { return chromeTrace(stem, x.Timeline) })
+		}
 	}
 }
 

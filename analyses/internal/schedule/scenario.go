@@ -26,6 +26,7 @@ type result struct {
 	*model.Timeline
 	name     string
 	strategy model.Strategy // empty for a file
+	ops      int
 	peaks    []int
 	fastest  bool
 }
@@ -56,7 +57,7 @@ func newScenario(p param.Set, files dataset) (*scenario, error) {
 	case !p.Has("strategies"):
 		s.strategies = []model.Strategy{model.Interleaved}
 	case s.strategies == nil:
-		return nil, diag.Key("strategies", "strategies is empty%s", diag.SuggestOrList("", strategyNames()))
+		return nil, diag.Key("strategies", "strategies is empty%s", diag.SuggestOrList("", StrategyNames()))
 	}
 	ops := 0.0
 	for _, strategy := range s.strategies {
@@ -87,7 +88,7 @@ func (s *scenario) simulate(r *report.Report) ([]*result, error) {
 		}
 		timeline, err := order.Simulate(times)
 		if err == nil {
-			results = append(results, &result{Timeline: timeline, name: name, strategy: strategy, peaks: order.PeakActivations()})
+			results = append(results, &result{Timeline: timeline, name: name, strategy: strategy, ops: countOps(order), peaks: order.PeakActivations()})
 		}
 		return err
 	}

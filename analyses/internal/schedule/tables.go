@@ -8,8 +8,13 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// maxPeaksListed is the most devices whose peaks a cell spells out.
-const maxPeaksListed = 8
+const (
+	// maxPeaksListed is the most devices whose peaks a cell spells out.
+	maxPeaksListed = 8
+	// An op takes several times more memory as a row, or in a trace, than it does to simulate.
+	maxListedOps = 1 << 21
+	maxShownOps  = 1 << 16 // on a page
+)
 
 func summaryTable(ranked []*result) *report.Table {
 	table := &report.Table{Mark: "fastest", Columns: []report.Column{
@@ -40,8 +45,27 @@ func summaryTable(ranked []*result) *report.Table {
 	return table
 }
 
-func opsTable(results []*result) *report.Table {
-	table := &report.Table{Columns: []report.Column{
+func addOps(r *report.Report, results []*result) {
+	ops := 0
+	for _, x := range results {
+		ops += x.ops
+	}
+	if ops > maxListedOps {
+		r.Info("The ops table lists the first %s of %s, and a schedule with more than that has no trace to export. All other results cover every op.",
+			units.Format(maxListedOps, ""), units.Count(ops, "op"))
+	}
+	r.AddTable("ops", func() *report.Table { return opsTable(results, min(ops, maxListedOps)) })
+	r.Offer("ops", func() []report.Block {
+		block := report.Block{Table: opsTable(results, min(ops, maxShownOps))}
+		if ops > maxShownOps {
+			block.Caption = fmt.Sprintf(`These are the first %s of %s; "shardbook run" gives more.`, units.Format(maxShownOps, ""), units.Count(ops, "op"))
+		}
+		return []report.Block{block}
+	})
+}
+
+func opsTable(results []*result, rows int) *report.Table {
+	table := &report.Table{Rows: make([][]any, 0, rows), Columns: []report.Column{
 		{Name: "strategy", Label: "Schedule"},
 		{Name: "device", Label: "Device", Unit: units.Index},
 		{Name: "stage", Label: "Stage", Unit: units.Index},
@@ -55,6 +79,9 @@ func opsTable(results []*result) *report.Table {
 		for device, slots := range x.Schedule.Devices {
 			for i, span := range x.Spans[device] {
 				for _, op := range slots[i].Ops() {
+					if len(table.Rows) == rows {
+						return table
+					}
 					table.Add(name, device, int(op.Stage), int(op.Microbatch), op.Kind.String(), span.Start, span.End)
 				}
 			}
