@@ -108,7 +108,7 @@ func isRounded(start int64, text []byte) bool {
 }
 
 func (r *csvReader) lacks(column int) error {
-	return r.Errorf("%s has no value; fill it in or remove the row", csvColumns[column])
+	return r.Errorf(`%s has no value, or one such as "NA" that stands for none; fill it in or remove the row`, csvColumns[column])
 }
 
 // duration rounds an amount that is not negative to whole nanoseconds, without overflow.

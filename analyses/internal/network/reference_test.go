@@ -106,30 +106,38 @@ func (c referenceCase) check(t *testing.T, files engine.Memory, pairsListed int)
 	if tails == nil {
 		compare(t, "", enginetest.Rows(t, enginetest.Run(t, Engine, body, files), "summary")[0], c.Expected)
 	}
+	// No option of a case changes how its files are read.
+	reader := *Engine
+	var read engine.Dataset
+	reader.Load = func(p param.Set, files engine.Files) (_ engine.Dataset, err error) {
+		if read == nil {
+			read, err = load(p, files)
+		}
+		return read, err
+	}
 	for _, tail := range tails {
 		body := body + fmt.Sprintf("min_latency_us = %v\nskip_ms = %v\n", tail.(object)["min_latency_us"], tail.(object)["skip_ms"])
 		want := maps.Clone(c.Expected)
 		want["long_tail"] = tail
-		compare(t, "", describeRun(t, body, files, pairsListed), want)
+		compare(t, "", describeRun(t, reader, body, files, pairsListed), want)
 	}
 }
 
 // describeRun puts a run in the shape of the reference: from the report wherever that has
 // the figure, and otherwise from the model.
-func describeRun(t *testing.T, body string, files engine.Memory, pairsListed int) object {
+func describeRun(t *testing.T, spy engine.Engine, body string, files engine.Memory, pairsListed int) object {
 	t.Helper()
 	var a *analysis
 	var p param.Set
-	spy := *Engine
 	spy.Run = func(given param.Set, data engine.Dataset) (*report.Report, error) {
+		all, err := analyse(given, data.(dataset))
+		if err != nil {
+			return nil, err
+		}
 		if a == nil {
-			all, err := analyse(given, data.(dataset))
-			if err != nil {
-				return nil, err
-			}
 			a, p = all[0], given
 		}
-		return run(given, data)
+		return newReport(given, all), nil
 	}
 	r := enginetest.Run(t, &spy, body, files)
 

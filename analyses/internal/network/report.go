@@ -37,6 +37,10 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newReport(p, all), nil
+}
+
+func newReport(p param.Set, all []*analysis) *report.Report {
 	r := &report.Report{}
 	lead(r, all)
 	all[0].setValues(r, "")
@@ -60,7 +64,7 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	for _, a := range all {
 		a.show(r, len(all) > 1)
 	}
-	return r, nil
+	return r
 }
 
 func analyse(p param.Set, data dataset) ([]*analysis, error) {
@@ -134,7 +138,7 @@ func (a *analysis) explain(r *report.Report, prefix string) {
 	case a.Transfers == 0 && a.profile.transfers() > 0:
 		r.Warn(`%sEvery transfer is from a device to itself, and loopback = "exclude" leaves those out.`, prefix)
 	case a.UnknownSize > 0 && a.Throughput == nil:
-		r.Info("%sThe size is unknown for all %s, so there is no throughput to show.", prefix, units.Count(a.Transfers, "transfer"))
+		r.Info("%sThe size is unknown for every transfer (%s in all), so there is no throughput to show.", prefix, formatCount(a.Transfers))
 	case a.UnknownSize > 0:
 		r.Info("%sThe size is unknown for %s of %s, which bytes and throughput therefore leave out.", prefix, formatCount(a.UnknownSize), units.Count(a.Transfers, "transfer"))
 	}
