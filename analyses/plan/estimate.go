@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/schedule"
@@ -24,7 +25,7 @@ type Estimate struct {
 // Estimate works out the scenario's memory, traffic and step time. A layout that runs out of
 // memory is no error: see [Estimate.Fits]. The error is a *RuleError.
 func (s Scenario) Estimate() (*Estimate, error) {
-	if err := s.checkSizes(); err != nil {
+	if err := cmp.Or(s.checkSizes(), s.Layout.checkVirtualStages()); err != nil {
 		return nil, err
 	}
 	s = s.filled()

@@ -214,6 +214,7 @@ func TestBrokenRulesNameTheFieldToChange(t *testing.T) {
 		{"ep", "experts", func(s *Scenario) { s.Layout.EP = 2 }},
 		{"global_batch", "try 128", func(s *Scenario) { s.GlobalBatch = 100 }},
 		{"virtual_stages", "global_batch = 128", func(s *Scenario) { s.Layout.PP, s.Layout.VirtualStages, s.GlobalBatch = 4, 2, 96 }},
+		{"virtual_stages", "raise pp", func(s *Scenario) { s.Layout.VirtualStages = 2 }},
 		{"strategy", "dualpipe", func(s *Scenario) { s.Layout.PP, s.Strategy, s.GlobalBatch = 8, schedule.DualPipe, 16 }},
 		{"heads", "head_dim", func(s *Scenario) { s.Model.Heads = 33 }},
 		{"layers", "from 1", func(s *Scenario) { *s = Scenario{} }},

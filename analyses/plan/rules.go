@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/shardbook/shardbook/analyses/internal/factor"
 	"github.com/shardbook/shardbook/analyses/schedule"
 	"github.com/shardbook/shardbook/analyses/topology"
 )
@@ -69,7 +70,7 @@ func (s Shape) Check() error {
 		return err
 	}
 	if s.Heads%s.KVHeads != 0 {
-		return broken("kv_heads", rule, "kv_heads = %d does not divide the %d heads; %s", s.KVHeads, s.Heads, nearest(s.KVHeads, divisors(s.Heads)))
+		return broken("kv_heads", rule, "kv_heads = %d does not divide the %d heads; %s", s.KVHeads, s.Heads, nearest(s.KVHeads, factor.Divisors(s.Heads)))
 	}
 	return nil
 }
@@ -107,16 +108,25 @@ func (s Scenario) checkSizes() error {
 	return placementError(err)
 }
 
+// checkVirtualStages takes a layout as written, since filling it in drops them where there is no pipeline.
+func (l Layout) checkVirtualStages() error {
+	if l.VirtualStages > 1 && l.PP <= 1 {
+		return broken("virtual_stages", "virtual stages need a pipeline",
+			"virtual_stages = %d needs a pipeline; raise pp above 1, or set virtual_stages = 1", l.VirtualStages)
+	}
+	return nil
+}
+
 // checkSplit holds tp, pp, cp and ep to Megatron-LM's rules, and places the ranks.
 func (s *Scenario) checkSplit() (*topology.Layout, error) {
 	l, model, gpus := s.Layout, s.Model, s.Cluster.GPUs()
 	switch instance := l.TP * l.CP * l.PP; {
 	case model.Heads%l.TP != 0:
 		return nil, broken("tp", "tp does not divide the heads",
-			"tp = %d does not divide the model's %d heads; %s", l.TP, model.Heads, nearest(l.TP, divisors(model.Heads)))
+			"tp = %d does not divide the model's %d heads; %s", l.TP, model.Heads, nearest(l.TP, factor.Divisors(model.Heads)))
 	case model.KVHeads%l.TP != 0 && l.TP%model.KVHeads != 0:
 		return nil, broken("tp", "tp does not suit the key-value heads",
-			"tp = %d is neither a divisor nor a multiple of the %d key-value heads; %s", l.TP, model.KVHeads, nearest(l.TP, divisors(model.KVHeads)))
+			"tp = %d is neither a divisor nor a multiple of the %d key-value heads; %s", l.TP, model.KVHeads, nearest(l.TP, factor.Divisors(model.KVHeads)))
 	case l.PP > model.Layers:
 		return nil, broken("pp", "more stages than layers", "pp = %d is more than the model's %d layers; lower it", l.PP, model.Layers)
 	case l.CP > 1 && s.SeqLen%(2*l.CP) != 0:
@@ -126,9 +136,9 @@ func (s *Scenario) checkSplit() (*topology.Layout, error) {
 		return nil, broken("ep", "the model has no experts", "ep = %d needs a model with experts; set ep = 1, or give experts", l.EP)
 	case model.Experts.Count%l.EP != 0:
 		return nil, broken("ep", "ep does not divide the experts",
-			"ep = %d does not divide the %d experts; %s", l.EP, model.Experts.Count, nearest(l.EP, divisors(model.Experts.Count)))
+			"ep = %d does not divide the %d experts; %s", l.EP, model.Experts.Count, nearest(l.EP, factor.Divisors(model.Experts.Count)))
 	case gpus%instance != 0:
-		step := instance / gcd(instance, s.Cluster.GPUsPerNode)
+		step := instance / factor.GCD(instance, s.Cluster.GPUsPerNode)
 		return nil, broken("nodes", "tp × cp × pp does not divide the GPUs",
 			"tp × cp × pp = %d does not divide the %d GPUs; change one of them, or try nodes = %d", instance, gpus, (s.Cluster.Nodes/step+1)*step)
 	}
@@ -170,24 +180,4 @@ func nearest(value int, choices []int) string {
 		return fmt.Sprintf("try %d", choices[above-1])
 	}
 	return fmt.Sprintf("try %d or %d", choices[above-1], choices[above])
-}
-
-func divisors(n int) []int {
-	var small, large []int
-	for d := 1; d*d <= n; d++ {
-		if n%d == 0 {
-			if small = append(small, d); d*d < n {
-				large = append(large, n/d)
-			}
-		}
-	}
-	slices.Reverse(large)
-	return append(small, large...)
-}
-
-func gcd(a, b int) int {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
 }

@@ -6,13 +6,14 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shardbook/shardbook/analyses/internal/factor"
 	"github.com/shardbook/shardbook/analyses/schedule"
 )
 
-// Limits on the work of one search. Hundreds of experts on 16,384 GPUs take about a quarter.
+// Limits on the work of one search. Hundreds of experts on 16,384 GPUs stay well within them.
 const (
 	maxCandidates   = 2_000_000
-	maxSimulatedOps = 1 << 26
+	maxSimulatedOps = 1 << 24
 )
 
 // A Ranking is the result of a search.
@@ -49,7 +50,7 @@ func (s Scenario) Search(hold ...string) (*Ranking, error) {
 			return nil, broken("hold", "unknown choice", "a search does not vary %q", name)
 		}
 	}
-	search := search{base: s, hold: hold, simulated: map[pipelineShape]simulation{}, batches: divisors(s.GlobalBatch)}
+	search := search{base: s, hold: hold, simulated: map[pipelineShape]simulation{}, batches: factor.Divisors(s.GlobalBatch)}
 	for split := range search.splits {
 		if search.trySplit(split); search.exhausted() {
 			return nil, broken("search", "too many layouts", `there are too many layouts to try; fix some choices, as with hold = ["cp", "ep"]`)
@@ -90,11 +91,11 @@ func choices[T any](s *search, name string, own T, all []T) []T {
 // splits yields every tp, pp, cp and ep that divide the cluster.
 func (s *search) splits(yield func(Layout) bool) {
 	own, gpus := s.base.Layout, s.base.Cluster.GPUs()
-	for _, tp := range choices(s, "tp", max(1, own.TP), divisors(gpus)) {
-		for _, pp := range choices(s, "pp", max(1, own.PP), divisors(max(1, gpus/tp))) {
+	for _, tp := range choices(s, "tp", max(1, own.TP), factor.Divisors(gpus)) {
+		for _, pp := range choices(s, "pp", max(1, own.PP), factor.Divisors(max(1, gpus/tp))) {
 			rest := max(1, gpus/(tp*pp))
-			eps := choices(s, "ep", own.EP, divisors(gcd(rest, max(1, s.base.Model.Experts.Count))))
-			for _, cp := range choices(s, "cp", own.CP, divisors(rest)) {
+			eps := choices(s, "ep", own.EP, factor.Divisors(factor.GCD(rest, max(1, s.base.Model.Experts.Count))))
+			for _, cp := range choices(s, "cp", own.CP, factor.Divisors(rest)) {
 				for _, ep := range eps {
 					if !yield(Layout{TP: tp, PP: pp, CP: cp, EP: ep}) {
 						return
@@ -124,7 +125,7 @@ func (s *search) trySplit(layout Layout) {
 	}
 	chunks := []int{1}
 	if layout.PP > 1 && (s.base.Strategy == "" || s.base.Strategy.Interleaves()) {
-		chunks = divisors(split.stageLayers())
+		chunks = factor.Divisors(split.stageLayers())
 	}
 	perReplica := s.base.GlobalBatch / split.dp()
 	batches := slices.DeleteFunc(slices.Clone(s.batches), func(size int) bool { return perReplica%size != 0 })
@@ -133,7 +134,7 @@ func (s *search) trySplit(layout Layout) {
 		for _, layout.MicroBatch = range choices(s, "micro_batch", own.MicroBatch, batches) {
 			for _, layout.Recompute = range choices(s, "recompute", own.Recompute, s.recomputations()) {
 				for _, layout.ZeRO = range choices(s, "zero", own.ZeRO, s.shardings(split)) {
-					if s.try(s.with(layout), groups); s.exhausted() {
+					if s.try(layout, groups); s.exhausted() {
 						return
 					}
 				}
@@ -165,10 +166,11 @@ func (s *search) shardings(split Scenario) []int {
 	return []int{0, 1}
 }
 
-func (s *search) try(scenario Scenario, g groups) {
+func (s *search) try(layout Layout, g groups) {
 	s.candidates++
+	scenario := s.with(layout)
 	var run simulation
-	if run.err = scenario.checkBatch(); run.err == nil {
+	if run.err = cmp.Or(layout.checkVirtualStages(), scenario.checkBatch()); run.err == nil {
 		run = s.pipeline(scenario.pipelineShape())
 	}
 	if run.err != nil {

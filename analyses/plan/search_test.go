@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shardbook/shardbook/analyses/internal/factor"
 	"github.com/shardbook/shardbook/analyses/schedule"
 )
 
@@ -23,11 +24,11 @@ func TestSearchFindsWhatTryingEverythingFinds(t *testing.T) {
 		s.GlobalBatch, s.Strategy = 24, strategy
 		want := map[Layout]*Estimate{}
 		l := &s.Layout
-		for _, l.TP = range divisors(24) {
-			for _, l.PP = range divisors(24) {
-				for _, l.CP = range divisors(24) {
-					for _, l.MicroBatch = range divisors(24) {
-						for _, l.VirtualStages = range divisors(s.stageLayers()) {
+		for _, l.TP = range factor.Divisors(24) {
+			for _, l.PP = range factor.Divisors(24) {
+				for _, l.CP = range factor.Divisors(24) {
+					for _, l.MicroBatch = range factor.Divisors(24) {
+						for _, l.VirtualStages = range factor.Divisors(s.stageLayers()) {
 							if e, err := s.Estimate(); err == nil && e.Fits() {
 								want[e.Scenario.Layout] = e
 							}
@@ -79,6 +80,14 @@ func TestSearchSaysWhyLayoutsAreOut(t *testing.T) {
 	}
 	if _, err := scenarioOf("qwen2.5-7b", 8, Layout{TP: 8}).Search("tp"); err == nil || !strings.Contains(err.Error(), "28 heads") {
 		t.Errorf("holding an impossible tp gives %v", err)
+	}
+}
+
+func TestHeldVirtualStagesAreInEveryLayout(t *testing.T) {
+	for _, e := range mustSearch(t, scenarioOf("llama-3.1-8b", 2, Layout{VirtualStages: 2}), "virtual_stages").Fitting {
+		if e.Scenario.Layout.VirtualStages != 2 {
+			t.Fatalf("the search offers %+v", e.Scenario.Layout)
+		}
 	}
 }
 

@@ -71,6 +71,8 @@ func readConfig(file string, text []byte) (*config, error) {
 	kind, _ := keys.values["model_type"].(string)
 	traits, known := families[kind]
 	if !known {
+		// Transformers leaves out a key that has its general default, and this one's is true.
+		traits.tied = true
 		activation := fmt.Sprint(keys.values["hidden_act"], keys.values["hidden_activation"])
 		traits.plainMLP = !slices.ContainsFunc([]string{"silu", "swish", "glu"}, func(gate string) bool { return strings.Contains(activation, gate) })
 		c.Doubts = append(c.Doubts, fmt.Sprintf("The model_type %.40q is not known, so it is read as a plain decoder: "+

@@ -57,7 +57,8 @@ func TestConfigsAreCountedExactly(t *testing.T) {
 		{name: "gemma", text: smallWith(`"model_type": "gemma2"`), want: smallTotal - smallTable + 2*2*64},
 		{name: "experts", text: smallWith(`"num_local_experts": 4, "num_experts_per_tok": 2`), want: smallTotal + 2*(3*smallMLP+4*64), notice: "not validated"},
 		{name: "multimodal", text: `{"text_config": ` + smallConfig + `}`, want: smallTotal, notice: "Only the language model"},
-		{name: "unknown type", text: smallWith(`"model_type": "new", "hidden_act": "silu"`), want: smallTotal, notice: "not known"},
+		{name: "unknown type", text: smallWith(`"model_type": "new", "hidden_act": "silu", "tie_word_embeddings": false`), want: smallTotal, notice: "not known"},
+		{name: "unknown and silent on tying", text: smallWith(`"model_type": "new", "hidden_act": "silu"`), want: smallTotal - smallTable, notice: "not known"},
 	} {
 		files := engine.Memory{"m/config.json": []byte(c.text), "m/tokenizer.json": nil}
 		r := enginetest.Run(t, Engine, "model = 'm'\n"+c.keys, files)

@@ -3,9 +3,9 @@ package plan
 
 import (
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/schedule"
 	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
-	"github.com/shardbook/shardbook/analyses/schedule"
 	"github.com/shardbook/shardbook/analyses/topology"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -49,7 +49,7 @@ var Engine = &engine.Engine{
 
 		number("overlap_share", model.UsualOverlap, "", param.Between(0, 1), "With overlap, the share of traffic that is hidden where there is computation to cover it."),
 		{
-			Name: "strategy", Kind: param.Text, Choices: strategyNames(), Auto: "1f1b, interleaved with virtual stages", Level: param.Advanced,
+			Name: "strategy", Kind: param.Text, Choices: schedule.StrategyNames(), Auto: "1f1b, interleaved with virtual stages", Level: param.Advanced,
 			Help: "The pipeline schedule.",
 		},
 		{Name: "sequence_parallel", Kind: param.Bool, Default: true, Level: param.Advanced, Help: "Splits norms and residuals over the tp ranks too."},
@@ -115,12 +115,4 @@ func gpuKey(name, unit string, allowed *param.Range, help string) param.Spec {
 
 func shapeKey(name string, least, most float64, auto, help string) param.Spec {
 	return param.Spec{Name: name, Kind: param.Int, Auto: auto, Range: param.Between(least, most), Level: param.Advanced, Help: help}
-}
-
-func strategyNames() []string {
-	var names []string
-	for _, strategy := range schedule.Strategies() {
-		names = append(names, string(strategy))
-	}
-	return names
 }

@@ -89,11 +89,11 @@ func TestNotices(t *testing.T) {
 		"model = 'llama-3.1-70b'": "does not fit",
 		"gpu_memory_gib = 65":     "tight",
 		"model = 'deepseek-v3'\nnodes = 256\npp = 16\nep = 64\nglobal_batch = 15360\nstrategy = 'dualpipe'": "not validated",
-		"tp = 16":                           "span nodes",
-		"layers = 30\npp = 4":               "30 layers do not divide",
-		"virtual_stages = 2":                "no effect",
-		"recompute = 'selective'":           "changes nothing",
-		"search = true\ngpu_memory_gib = 1": "Add nodes",
+		"tp = 16":             "span nodes",
+		"layers = 30\npp = 4": "30 layers do not divide",
+		"pp = 2\nvirtual_stages = 2\nstrategy = '1f1b'": "no effect",
+		"recompute = 'selective'":                       "changes nothing",
+		"search = true\ngpu_memory_gib = 1":             "Add nodes",
 	} {
 		if r := enginetest.Run(t, Engine, body, nil); !noticed(r, want) {
 			t.Errorf("%s: no notice says %q: %v", body, want, r.Notices)
@@ -103,6 +103,8 @@ func TestNotices(t *testing.T) {
 
 func TestErrorsBlameADeclaredKey(t *testing.T) {
 	for body, want := range map[string]string{
+		"model = 'llama3-70b'":                             `"llama-3.1-70b"`,
+		"model = 'llama-3.1-80b'":                          "choose from",
 		"model = 'llama3.1-8b'":                            `did you mean "llama-3.1-8b"`,
 		"model = 'meta-llama/Meta-Llama-3.1-70B-Instruct'": `did you mean "llama-3.1-70b"`,
 		"model = 'gone/config.json'":                       "gone/config.json",
@@ -112,7 +114,7 @@ func TestErrorsBlameADeclaredKey(t *testing.T) {
 		"global_batch = 1000":                              "try 1024",
 		"gradient_bytes = 3":                               "2 or 4",
 		"experts = 4\nexperts_per_token = 5":               "from 1 to 4",
-		"nodes = 2000000":                                  "GPUs",
+		"nodes = 1000000":                                  "GPUs",
 		"search = true\nhold = 'tp'\ntp = 3":               "no layout is valid",
 	} {
 		_, err := enginetest.Try(Engine, body, nil)
@@ -145,7 +147,7 @@ func TestSearchDescribesItsFirstLayout(t *testing.T) {
 }
 
 func TestDerivedScheduleTakesAsLongAsThePlansPipeline(t *testing.T) {
-	for _, strategy := range strategyNames() {
+	for _, strategy := range scheduleengine.StrategyNames() {
 		// A vocabulary of one leaves out the output layer, which the plan adds after simulating.
 		for vocab, tolerance := range map[string]float64{"vocab = 1": 1e-3, "": 0.02} {
 			r := enginetest.Run(t, Engine, pipelined+"virtual_stages = 2\nstrategy = '"+strategy+"'\n"+vocab, nil)

@@ -2,7 +2,9 @@ package plan
 
 import (
 	"encoding/json"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,8 +49,28 @@ func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 func unknownModel(name string) error {
 	// A name on the Hugging Face Hub ends in much the same as ours.
 	short := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(path.Base(name)), "meta-"), "-instruct")
-	return diag.Key("model", "model %q is neither a built-in name nor a config.json in reach%s",
-		path.Base(name), diag.SuggestOrList(short, model.ModelNames()))
+	// Versions and sizes differ by a digit, so the nearest spelling is often another model.
+	alike := slices.DeleteFunc(model.ModelNames(), func(known string) bool { return !sameFamilyAndSize(short, known) })
+	hint := "; choose from " + strings.Join(model.ModelNames(), ", ")
+	if len(alike) == 1 {
+		hint = fmt.Sprintf("; did you mean %q?", alike[0])
+	} else if len(alike) > 1 {
+		hint = diag.SuggestOrList(short, alike)
+	}
+	return diag.Key("model", "model %q is neither a built-in name nor a config.json in reach%s", path.Base(name), hint)
+}
+
+// modelName captures the family, major version and size of a name such as "llama-3.1-70b".
+var modelName = regexp.MustCompile(`^([a-z]+)\W*(?:(\d)[\d.]*\W+)?([\dx]+b)?`)
+
+func sameFamilyAndSize(written, known string) bool {
+	got, want := modelName.FindStringSubmatch(written), modelName.FindStringSubmatch(known)
+	for i := 1; i < len(got); i++ {
+		if got[i] != "" && got[i] != want[i] {
+			return false
+		}
+	}
+	return got != nil
 }
 
 // Pack implements engine.Dataset.

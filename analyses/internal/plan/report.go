@@ -9,6 +9,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/schedule"
 	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
 	"github.com/shardbook/shardbook/analyses/report"
@@ -184,7 +185,7 @@ func (a *analysis) notice(r *report.Report) {
 		r.Warn("%d layers do not divide evenly into %d stages; the fullest GPU sets the pace.", s.Model.Layers, layout.PP*layout.VirtualStages)
 	}
 	if asked := a.asked.Layout.VirtualStages; a.ranking == nil && asked > 1 && asked != layout.VirtualStages {
-		r.Info("virtual_stages = %d has no effect: it needs pp above 1 and an interleaved strategy.", asked)
+		r.Info("virtual_stages = %d has no effect: it needs an interleaved strategy.", asked)
 	}
 	if asked := a.asked.Strategy; asked != "" && asked != s.Strategy {
 		r.Info("The strategy %s has no effect with pp = 1.", asked)
@@ -249,12 +250,10 @@ func (a *analysis) hint(r *report.Report, hold []string) {
 // derived makes a topology or a schedule that uses this plan show the layout described here,
 // which under a search is not the one in the parameters.
 func (a *analysis) derived() map[string]param.Table {
-	const (
-		millisecond = 1e-3
-		// The schedule engine's own bounds on a time.
-		shortest, longest = 1e-9, 1e12
-	)
-	ms := func(seconds float64) float64 { return min(max(seconds/millisecond, shortest), longest) }
+	const millisecond = 1e-3
+	ms := func(seconds float64) float64 {
+		return min(max(seconds/millisecond, schedule.ShortestTime), schedule.LongestTime)
+	}
 	layout, times := a.Scenario.Layout, a.StageTimes
 	return map[string]param.Table{
 		"topology": {{Key: "tp", Value: layout.TP}, {Key: "pp", Value: layout.PP}, {Key: "cp", Value: layout.CP}, {Key: "ep", Value: layout.EP}},
@@ -263,7 +262,7 @@ func (a *analysis) derived() map[string]param.Table {
 			{Key: "devices", Value: layout.PP}, {Key: "stages", Value: layout.PP * layout.VirtualStages}, {Key: "microbatches", Value: a.Microbatches},
 			{Key: "forward", Value: ms(times.Forward)}, {Key: "backward", Value: ms(times.Backward)},
 			{Key: "backward_d", Value: ms(times.InputGradient)}, {Key: "backward_w", Value: ms(times.WeightGradient)},
-			{Key: "last_stage_extra", Value: min(times.LastExtra/millisecond, longest)},
+			{Key: "last_stage_extra", Value: min(times.LastExtra/millisecond, schedule.LongestTime)},
 		},
 	}
 }
