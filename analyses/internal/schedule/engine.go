@@ -11,7 +11,8 @@ import (
 const (
 	timeUnit = "ms"
 	// ShortestTime and LongestTime bound an op's time, so that sums keep their precision.
-	ShortestTime, LongestTime = 1e-9, 1e12
+	ShortestTime = 1e-9
+	LongestTime  = 1e12
 )
 
 var (
