@@ -8,9 +8,10 @@ import (
 	model "github.com/shardbook/shardbook/analyses/schedule"
 )
 
+const timeUnit = "ms"
+
+// The bounds on an op's time, within which sums keep their precision.
 const (
-	timeUnit = "ms"
-	// ShortestTime and LongestTime bound an op's time, so that sums keep their precision.
 	ShortestTime = 1e-9
 	LongestTime  = 1e12
 )
