@@ -42,6 +42,14 @@ func expectNotice(t *testing.T, r *report.Report, text string, dropped bool) {
 	t.Errorf("no notice says %q with Dropped %v: %+v", text, dropped, r.Notices)
 }
 
+func TestAWhereThatKeepsNothingSaysWhatThereIs(t *testing.T) {
+	files := memory("runs", "model,arch,prefill_s\na,🦙 LLaMA,1\nb,GPT-2,2\n")
+	_, err := enginetest.Try(Engine, "data = 'runs'\nwhere = { prefill_s = 1, arch = 'LLaMA' }", files)
+	if want := "after arch, which has values such as 🦙 LLaMA"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
 const laterRaw = `config.backend.model,config.backend.name,config.backend.torch_dtype,config.backend.attn_implementation,config.backend.quantization_scheme,config.backend.quantization_config.bits,config.backend.quantization_config.version,config.backend.quantization_config.exllama_config.version,config.scenario.input_shapes.batch_size,report.prefill.latency.p50,report.decode.latency.p50,report.decode.throughput.value,report.decode.memory.max_allocated,report.decode.efficiency.value
 a,pytorch,float16,eager,,,,,1.0,0.1,2,30,900,5000.9
 a,pytorch,float16,sdpa,gptq,8.0,2.0,,1.0,0.2,2,30,900,0
@@ -242,7 +250,7 @@ func TestBadInputNamesItsCure(t *testing.T) {
 		{plain, "columns = ['modl']", `did you mean "model"?`},
 		{plain, "prices = { H100 = -2 }", "must be above 0"},
 		{llamaTable + "| llama 7B Q4_0 | 2.00 GiB |", "", "runs:9: this is not a whole row"},
-		{plain + strings.Repeat("m,1\n", 1_100_000), "", "the limit is 1000000 rows"},
+		{plain + strings.Repeat("m,1\n", 1_100_000), "", "more than 1000000 rows, which is the limit"},
 		{optimumReport, "", "put benchmark_config.json beside it"},
 		{"hardware,model,decode_tps\n" + machines.String(), "", "runs:34: the data has more than 32 kinds of hardware"},
 	} {

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -12,15 +13,18 @@ import (
 // A Builder makes a Table a row at a time, for formats that have a reader of their own.
 // Columns appear as they are first set. Past a limit it stops growing, and Table says so.
 type Builder struct {
-	file   string
-	table  *Table
-	byName map[string]*Column
-	err    error
+	file    string
+	table   *Table
+	byName  map[string]*Column
+	maxRows int
+	err     error
 }
 
 // NewBuilder starts a table whose rows come from this file.
-func NewBuilder(file string) *Builder {
-	return &Builder{file: file, table: &Table{}, byName: map[string]*Column{}}
+func NewBuilder(file string) *Builder { return newBuilder(file, Options{}) }
+
+func newBuilder(file string, options Options) *Builder {
+	return &Builder{file: file, table: &Table{}, byName: map[string]*Column{}, maxRows: cmp.Or(options.MaxRows, MaxRows)}
 }
 
 // Row starts a row, which errors will place at this line.
@@ -72,7 +76,7 @@ func (b *Builder) reserve(size int) {
 		read += len(column.text) + len(column.ends)
 	}
 	times := (size + size/8) / read // with room for cells that get longer
-	if checkSize(times*b.table.rows, len(b.table.columns)) != nil {
+	if checkSize(times*b.table.rows, len(b.table.columns), b.maxRows) != nil {
 		return
 	}
 	b.table.lines = slices.Grow(b.table.lines, times*b.table.rows)
@@ -84,17 +88,17 @@ func (b *Builder) reserve(size int) {
 
 func (b *Builder) fits(rows, columns int) bool {
 	if b.err == nil {
-		if err := checkSize(rows, columns); err != nil {
+		if err := checkSize(rows, columns, b.maxRows); err != nil {
 			b.err = diag.At(b.file, 0, "holds %v", err)
 		}
 	}
 	return b.err == nil
 }
 
-func checkSize(rows, columns int) error {
+func checkSize(rows, columns, maxRows int) error {
 	switch {
-	case rows > MaxRows:
-		return fmt.Errorf("more than %d rows, which is the limit", MaxRows)
+	case rows > maxRows:
+		return fmt.Errorf("more than %d rows, which is the limit", maxRows)
 	case columns > MaxColumns:
 		return fmt.Errorf("more than %d columns, which is the limit", MaxColumns)
 	case int64(rows)*int64(columns) > MaxCells:

@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,12 +40,7 @@ func isUnderHeading(cells [][]byte) bool {
 // so the row must break the pattern of the first: have that word under a number, or no label
 // under a label.
 func isTotal(cells, first [][]byte) bool {
-	if len(cells[0]) > len("grand total:") || len(cells[0]) < len("sum") || cells[0][0] < 'A' {
-		return false
-	}
-	if !slices.ContainsFunc([]string{"total", "totals", "grand total", "subtotal", "sum", "average"}, func(word string) bool {
-		return strings.EqualFold(word, string(bytes.TrimSuffix(cells[0], []byte(":"))))
-	}) {
+	if !saysTotal(cells[0]) {
 		return false
 	}
 	for i, above := range first {
@@ -54,4 +50,36 @@ func isTotal(cells, first [][]byte) bool {
 		}
 	}
 	return false
+}
+
+func saysTotal(cell []byte) bool {
+	return len(cell) >= len("sum") && len(cell) <= len("grand total:") && cell[0] >= 'A' &&
+		slices.ContainsFunc([]string{"total", "totals", "grand total", "subtotal", "sum", "average"}, func(word string) bool {
+			return strings.EqualFold(word, string(bytes.TrimSuffix(cell, []byte(":"))))
+		})
+}
+
+// withoutSums drops a last row that isTotal let through, if it adds up every column of a table
+// whose labels repeat. Below labels that each come once, such as phases, a total is a measurement.
+func (t *Table) withoutSums() *Table {
+	last := t.rows - 1
+	if last < 2 || !saysTotal(t.columns[0].cell(last)) {
+		return t
+	}
+	labels := t.columns[0].Texts()
+	if slices.Index(labels, labels[last]) < last || !slices.Contains(labels[1:], labels[0]) {
+		return t
+	}
+	for _, column := range t.columns[1:] {
+		sum := 0.0
+		for row := range last {
+			if value, _ := column.parse(row); !math.IsNaN(value) {
+				sum += value
+			}
+		}
+		if total, _ := column.parse(last); math.Abs(total-sum) > 1e-3*math.Abs(sum) {
+			return t
+		}
+	}
+	return t.Select(t.AllRows()[:last])
 }

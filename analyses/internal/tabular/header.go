@@ -14,6 +14,8 @@ const (
 	headRows  = 200
 )
 
+var delimiters = []byte{'\t', ';', ',', '|'}
+
 // A layout is where a file's table starts and how its cells are divided.
 type layout struct {
 	delimiter  byte
@@ -25,12 +27,12 @@ type layout struct {
 // sniff tries each delimiter and keeps the one under which the start of the file looks most like
 // a table. On a tie the comma loses, since it also turns up inside numbers and names.
 func sniff(head []byte, expect []string) layout {
-	delimiters := []byte{'\t', ';', ',', '|'}
+	tried := delimiters
 	if declared, ok := declaredDelimiter(head); ok {
-		delimiters = []byte{declared}
+		tried = []byte{declared}
 	}
 	var best, oneColumn layout
-	for i, delimiter := range delimiters {
+	for i, delimiter := range tried {
 		rows := sketchRows(head, delimiter, expect)
 		at := findHeader(rows)
 		if at < 0 {

@@ -39,7 +39,8 @@ type jsonParser struct {
 }
 
 func parseJSON(file string, text []byte, options Options) (*Table, error) {
-	p := jsonParser{Builder: NewBuilder(file), text: text, line: 1}
+	p := jsonParser{Builder: newBuilder(file, options), text: text, line: 1}
+	p.fits(bytes.Count(text, []byte("\n{")), 0) // refuses oversized JSON Lines unread
 	for p.peek(); p.err == nil && p.at < len(text); p.peek() {
 		if p.take('[') {
 			p.items(']', p.row)
@@ -54,7 +55,7 @@ func parseJSON(file string, text []byte, options Options) (*Table, error) {
 // ParseUnder loads the objects listed under one key of a JSON object, as in {"results": […]},
 // or of each of several such objects. The other keys are passed over.
 func ParseUnder(file string, text []byte, key string, options Options) (*Table, error) {
-	p := jsonParser{Builder: NewBuilder(file), text: text, line: 1}
+	p := jsonParser{Builder: newBuilder(file, options), text: text, line: 1}
 	for p.peek(); p.err == nil && p.at < len(text); p.peek() {
 		if !p.take('{') {
 			p.fail("an object with the key " + quote(key))

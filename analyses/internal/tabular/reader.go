@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
@@ -61,6 +62,10 @@ func newReader(name string, text io.Reader, options Options) (*Reader, error) {
 	r.records = newRecords(name, io.MultiReader(bytes.NewReader(head), text), found.delimiter, len(head)+1)
 	for found.headerLine > 0 && r.next() {
 		if r.line == found.headerLine {
+			// No delimiter is found where each would give too many columns, or the head holds no whole row.
+			if len(r.cells) == 1 && isTooWide(r.cells[0]) {
+				return nil, r.tooWide()
+			}
 			r.header = cloneCells(r.cells)
 			r.names = columnNames(r.header)
 			return r, nil
@@ -70,6 +75,10 @@ func newReader(name string, text io.Reader, options Options) (*Reader, error) {
 		return nil, r.err
 	}
 	return nil, diag.At(name, 0, "has no header; add a first row that names the columns")
+}
+
+func isTooWide(line []byte) bool {
+	return slices.ContainsFunc(delimiters, func(delimiter byte) bool { return bytes.Count(line, []byte{delimiter}) >= MaxColumns })
 }
 
 func cloneCells(cells [][]byte) [][]byte {

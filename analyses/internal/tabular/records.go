@@ -84,13 +84,17 @@ func (r *records) next() bool {
 			r.splitQuoted(line)
 		}
 		if len(r.cells) > MaxColumns {
-			r.err = diag.At(r.file, r.line, "this row has more than %d columns, which is the limit", MaxColumns)
+			r.err = r.tooWide()
 		}
 		if r.err == nil && extent(r.cells) > 0 {
 			return true
 		}
 	}
 	return false
+}
+
+func (r *records) tooWide() error {
+	return diag.At(r.file, r.line, "this row has more than %d columns, which is the limit", MaxColumns)
 }
 
 func (r *records) splitPlain(line []byte) {

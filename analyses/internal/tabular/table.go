@@ -38,14 +38,19 @@ func Read(files engine.Files, name string, options Options) (*Table, error) {
 // Parse loads what input.ReadText gave: delimited text, a JSON array of objects, or one or more
 // JSON objects. Nested objects become columns with dotted names. A table may have no rows.
 func Parse(name string, text []byte, options Options) (*Table, error) {
-	if text = WithoutColours(text); IsJSON(text) {
+	if text = composed(WithoutColours(text)); IsJSON(text) {
 		return parseJSON(name, text, options)
 	}
 	r, err := newReader(name, bytes.NewReader(text), options)
 	if err != nil {
 		return nil, err
 	}
-	b := NewBuilder(name)
+	// Counting lines refuses an oversized table before any memory is spent on its cells.
+	const titleLines = 1000
+	b := newBuilder(name, options)
+	if lines := bytes.Count(text, []byte("\n")) - titleLines; checkSize(lines, len(r.names), b.maxRows) != nil {
+		b.fits(countFilledLines(text)-titleLines, len(r.names))
+	}
 	for _, column := range r.names {
 		b.column(column)
 	}
@@ -61,7 +66,20 @@ func Parse(name string, text []byte, options Options) (*Table, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	return b.finish(options.Decimal, usualMark(r.delimiter))
+	table, err := b.finish(options.Decimal, usualMark(r.delimiter))
+	if err != nil {
+		return nil, err
+	}
+	return table.withoutSums(), nil
+}
+
+func countFilledLines(text []byte) (count int) {
+	for line := range bytes.Lines(text) {
+		if len(line) > len("\n") {
+			count++
+		}
+	}
+	return count
 }
 
 // Len counts the rows.
@@ -161,7 +179,7 @@ func Concat(tables ...*Table) (*Table, error) {
 				into = all.add(&Column{Name: column.Name})
 				exact[column.Name], folded[key] = into, into
 			}
-			if err := checkSize(all.rows+t.rows, len(all.columns)); err != nil {
+			if err := checkSize(all.rows+t.rows, len(all.columns), MaxRows); err != nil {
 				return nil, diag.Key("data", "together, the files hold %v", err)
 			}
 			if uint64(len(into.text))+uint64(len(column.text)) > math.MaxInt32 {

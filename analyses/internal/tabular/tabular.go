@@ -39,6 +39,8 @@ type Options struct {
 	Expect []string
 	// Decimal is the value of DecimalParam.
 	Decimal string
+	// MaxRows lowers the limit of that name, unless it is 0.
+	MaxRows int
 }
 
 // Fold reduces a column's name to what identifies it: "Start (ns) ⏱️" and "start_ns" fold alike.
@@ -49,6 +51,11 @@ func Fold(name string) string {
 		}
 		return -1
 	}, name)
+}
+
+// FoldLabel reduces a label to what was meant: "Eager.", "eager" and full-width letters fold alike.
+func FoldLabel(label string) string {
+	return strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(strings.Map(narrow, label)), " ")), ".")
 }
 
 // find gives the index of the first wanted name that is among names, or -1.

@@ -30,6 +30,9 @@ func (s *sheet) read() error {
 	}
 	// A run of optimum-benchmark that failed leaves its configuration and nothing else.
 	if !s.readMeasures(more) && !s.has("scenario.name", "backend.name") {
+		if s.has("score") || s.has("Average") {
+			return s.lacks("scores, which belong under the key scores, but no column of measurements", `decode_tps = "…"`)
+		}
 		return s.lacks("no column of measurements", `decode_tps = "…"`)
 	}
 	if s.has("model_id", "output_throughput") {

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -52,7 +51,7 @@ func Load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	}
 	l := &loader{
 		files: files, renames: renames, scores: newScores(), submissions: map[string]bool{}, remarkCount: map[string]int{},
-		options: tabular.Options{Expect: renames.expectedHeaders(), Decimal: p.Text(tabular.DecimalParam.Name)},
+		options: tabular.Options{Expect: renames.expectedHeaders(), Decimal: p.Text(tabular.DecimalParam.Name), MaxRows: MaxRuns},
 	}
 	for _, each := range conditions {
 		l.conditions = append(l.conditions, condition{Condition: each})
@@ -104,11 +103,6 @@ func (l *loader) open(name string) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Counting lines refuses an oversized table before any memory is spent on its cells.
-	const titleLines = 1000
-	if lines := bytes.Count(text, []byte("\n")); lines > MaxRuns+titleLines && !tabular.IsJSON(text) {
-		return nil, diag.At(name, 0, "has %d lines; the limit is %d rows", lines, MaxRuns)
-	}
 	var table *tabular.Table
 	if isLlamaTable(text) {
 		table, err = parseLlamaTable(name, text)
@@ -131,9 +125,6 @@ func (l *loader) addScores(name string) error {
 	s, err := l.open(name)
 	if err != nil {
 		return err
-	}
-	if s.table.Len() > MaxRuns {
-		return diag.At(name, 0, "lists %d models; the limit is %d", s.table.Len(), MaxRuns)
 	}
 	return l.scores.add(s)
 }
@@ -198,6 +189,7 @@ func (l *loader) choose(s *sheet) ([]int, error) {
 		if ids, err = l.conditions[i].keep(s, ids); err != nil {
 			return nil, err
 		}
+		l.conditions[i].passed += len(ids)
 	}
 	kept := ids[:0]
 	for _, id := range ids {
@@ -263,8 +255,11 @@ func (l *loader) check() error {
 		return err
 	case l.set.Failed > 0:
 		return diag.Key("data", "the data has %s and no measurement in any", units.Count(l.set.Failed, "run"))
-	case len(l.conditions) > 0:
-		return diag.Key("where", "where keeps none of the %s", units.Count(l.read, "row"))
+	}
+	for _, c := range l.conditions {
+		if c.passed == 0 {
+			return diag.Entry("where", c.Column, "where keeps none of the %s: none is left after %s%s", units.Count(l.read, "row"), c.Column, c.examples())
+		}
 	}
 	return diag.Key("data", "no run in the data names its model")
 }

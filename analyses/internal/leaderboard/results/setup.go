@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 )
 
@@ -19,7 +20,7 @@ func (s *Set) unifySpellings() {
 		}
 		first := map[string]string{}
 		unified := Memoized(func(text string) string {
-			key := strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(text), " ")), ".")
+			key := tabular.FoldLabel(text)
 			first[key] = cmp.Or(first[key], text)
 			return first[key]
 		})

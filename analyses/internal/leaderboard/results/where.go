@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
 )
@@ -11,7 +12,9 @@ import (
 // A condition is an entry of `where`. Its column need be in only one of the files.
 type condition struct {
 	tabular.Condition
-	found bool
+	found   bool
+	passed  int      // runs that passed it and those before it
+	refused []string // the first few labels that did not
 }
 
 // keep removes from ids, in place, the runs of a sheet that fail the condition. It means one of
@@ -59,8 +62,21 @@ func (c *condition) holds(text string) bool {
 	if c.HoldsText(text) {
 		return true
 	}
-	number, ok := param.Number(text)
-	return ok && c.HoldsNumber(number)
+	if number, ok := param.Number(text); ok && c.HoldsNumber(number) {
+		return true
+	}
+	const enough = 8
+	if len(c.refused) < enough && text != "" && !slices.Contains(c.refused, text) {
+		c.refused = append(c.refused, text)
+	}
+	return false
+}
+
+func (c *condition) examples() string {
+	if c.refused == nil {
+		return ""
+	}
+	return ", which has values such as " + prose.List(c.refused, "and")
 }
 
 func (c *condition) check(seen []string) error {
