@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 )
@@ -11,11 +12,11 @@ import (
 // classifyColumns guesses which columns of a plain table say what was measured and which hold
 // measurements. People and Triton's perf_report alike put the former first.
 func classifyColumns(table *tabular.Table, names []string) (parameters, measures []string) {
-	if len(names) > 0 && looksMeasured(table.Column(names[0]), table.Len()) {
+	if len(names) > 0 && (looksMeasured(table.Column(names[0]), table.Len()) || namesMeasure(names[0]) && slices.ContainsFunc(names, namesSetting)) {
 		// The order says nothing, as when keys were sorted, so labels and whole numbers go first.
 		var front, back []string
 		for _, name := range names {
-			if column := table.Column(name); !column.Numeric() || wholeNumbers(column, table.Len()) != nil {
+			if column := table.Column(name); !column.Numeric() || namesSetting(name) || !namesMeasure(name) && wholeNumbers(column, table.Len()) != nil {
 				front = append(front, name)
 			} else {
 				back = append(back, name)
@@ -24,6 +25,27 @@ func classifyColumns(table *tabular.Table, names []string) (parameters, measures
 		names = append(front, back...)
 	}
 	return classifyInOrder(table, names)
+}
+
+var (
+	measureWords = strings.Fields("time latency duration elapsed runtime throughput bandwidth busbw algbw speed speedup per " +
+		"tps qps fps flops gflops tflops gbps ns us µs ms sec secs seconds")
+	settingWords = strings.Fields("n x size batch bs len length seqlen dim tokens gpus nodes ranks threads workers concurrency")
+)
+
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// namesMeasure recognises a heading such as "latency_ms" or "tokens/s".
+func namesMeasure(name string) bool {
+	return strings.Contains(name, "/s") || slices.ContainsFunc(wordsOf(name), func(word string) bool { return slices.Contains(measureWords, word) })
+}
+
+// namesSetting recognises a heading such as "batch_size" or "num_gpus".
+func namesSetting(name string) bool {
+	words := wordsOf(name)
+	return len(words) > 0 && slices.Contains(settingWords, words[len(words)-1]) && !namesMeasure(name)
 }
 
 // looksMeasured recognises fractions in no order. A setting with fractions mostly ascends.
@@ -42,7 +64,9 @@ func classifyInOrder(table *tabular.Table, names []string) (parameters, measures
 		case numbers+words == 0 || i == 0 && isRowIndex(column):
 			continue
 		case words > numbers:
-		case measures != nil:
+		case namesSetting(name) && (measures == nil || !anyVaries || isSetting(wholeNumbers(column, table.Len()), nil, "")):
+			settings = append(settings, wholeNumbers(column, table.Len()))
+		case measures != nil || parameters != nil && namesMeasure(name):
 			measures = append(measures, name)
 			continue
 		default:
@@ -103,7 +127,7 @@ func isRowIndex(column *tabular.Column) bool {
 // an earlier setting as in M = N = K, or are written as Triton writes its x values.
 func isSetting(values []float64, earlier [][]float64, written string) bool {
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(values))))
-	return 2*distinct <= len(values) || strings.HasSuffix(written, ".000000") || strings.HasSuffix(written, ",000000") ||
+	return values != nil && 2*distinct <= len(values) || strings.HasSuffix(written, ".000000") || strings.HasSuffix(written, ",000000") ||
 		slices.ContainsFunc(earlier, func(setting []float64) bool { return slices.Equal(values, setting) })
 }
 

@@ -65,7 +65,7 @@ func gather(f *frame, pl *plan) (*curveSet, error) {
 }
 
 func (c *curveSet) readKeys() (by keySet, err error) {
-	if c.xs, err = c.frame.keys(c.x); err != nil {
+	if c.xs, err = c.frame.axisKeys(c.x); err != nil {
 		return by, err
 	}
 	if c.groups, err = c.limitedCategories("group_by", c.groupBy); err != nil {

@@ -21,6 +21,13 @@ func TestTablesNeedOnlyData(t *testing.T) {
 		",size,a,b\n0,8,1,2\n1,16,3,4\n":                                                   "a@8=1 a@16=3 b@8=2 b@16=4",
 		"impl,size,ms\nx,1,1.5\nx,2,2\ny,1,3\ny,2,4\n":                                     "x@1=1.5 x@2=2 y@1=3 y@2=4",
 		"b,a,N\n2.5,1.5,1\n0.5,3.5,2\n":                                                    "b@1=2.5 b@2=0.5 a@1=1.5 a@2=3.5",
+		"ms,size,impl\n1.5,1,a\n2.5,2,a\n3.5,1,b\n4.5,2,b\n":                               "a@1=1.5 a@2=2.5 b@1=3.5 b@2=4.5",
+		"impl,ms,size\na,1.5,1\na,2.5,2\nb,3.5,1\nb,4.5,2\n":                               "a@1=1.5 a@2=2.5 b@1=3.5 b@2=4.5",
+		"impl,n,ms\na,1,7\na,2,7\nb,1,7\n":                                                 "a@1=7 a@2=7 b@1=7",
+		"latency_ms,batch\n15,1\n25,2\n":                                                   "latency_ms@1=15 latency_ms@2=25",
+		"time,loss\n1,2.5\n2,1.5\n":                                                        "loss@1=2.5 loss@2=1.5",
+		"codec,ms,size\na,1.5,70\nb,2.5,60\n":                                              "ms@a=1.5 ms@b=2.5 size@a=70 size@b=60",
+		"version,ms\n1.1,3\n1.9,2\n1.10,1\n":                                               "ms@1.1=3 ms@1.9=2 ms@1.10=1",
 		"name,ms\nz,5\na,5\n":                                                              "ms@z=5 ms@a=5",
 		"file,ms\nz,5\na,6\n":                                                              "ms@z=5 ms@a=6",
 		`{"runs": [{"n": 1, "t": {"ms": 2.5}}], "host": "h"}`:                              "t.ms@1=2.5",
@@ -30,6 +37,14 @@ func TestTablesNeedOnlyData(t *testing.T) {
 	} {
 		t.Run(content, func(t *testing.T) { wantSeries(t, runText(t, content, ""), want) })
 	}
+}
+
+func TestUnsetKeysFollowFromThoseThatAreSet(t *testing.T) {
+	for _, keys := range []string{"y = 'ms'\nseries_by = 'impl'", "y = 'ms'\nx = 'depth'\nbaseline = 'a'"} {
+		wantSeries(t, runText(t, "impl,depth,ms\na,1,1.5\na,2,2\nb,1,3\nb,4,4\n", keys), "a@1=1.5 a@2=2 b@1=3 b@4=4")
+	}
+	commands := `{"results": [{"command": "old", "times": [4, 6]}, {"command": "new", "times": [1, 3]}]}`
+	wantValues(t, runText(t, commands, "baseline = 'old'"), "geomean_ratio", 2.5, "unmatched_points", 0)
 }
 
 func TestKeys(t *testing.T) {

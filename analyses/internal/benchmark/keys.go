@@ -59,6 +59,21 @@ func (f *frame) keys(name string) (keySet, error) {
 	return k, nil
 }
 
+// axisKeys is keys for x. Versions such as 1.1 and 1.10 stay text, or they would merge as repeats.
+func (f *frame) axisKeys(name string) (keySet, error) {
+	k, err := f.keys(name)
+	if k.numbers == nil || f.values[name] != nil || !slices.ContainsFunc(k.numbers, func(x float64) bool { return x > 1 && x != math.Trunc(x) }) {
+		return k, err
+	}
+	written := textKeys(f.table.Column(name).Texts())
+	for _, label := range written.labels {
+		if isVersion(label) && label[0] != '0' && len(written.labels) <= maxSeries && slices.Contains(written.labels, label[:len(label)-1]) {
+			return written, nil
+		}
+	}
+	return k, err
+}
+
 // categories is keys for a series or a group, which a missing value also makes. Numbers stay text
 // where they are names: versions 2.1 and 2.10 are not one series, nor is None a missing one.
 func (f *frame) categories(name string) (keySet, error) {
@@ -84,9 +99,12 @@ func (f *frame) categories(name string) (keySet, error) {
 	return k, err
 }
 
-func isNameNotNumber(text string) bool {
+func isNameNotNumber(text string) bool { return strings.EqualFold(text, "none") || isVersion(text) }
+
+// isVersion recognises 2.10, which as a number would have been written 2.1.
+func isVersion(text string) bool {
 	_, fraction, _ := strings.Cut(text, ".")
-	return strings.EqualFold(text, "none") || len(fraction) == 2 && fraction[0] != '0' && fraction[1] == '0'
+	return len(fraction) == 2 && fraction[0] != '0' && fraction[1] == '0'
 }
 
 func textKeys(texts []string) keySet {

@@ -6,6 +6,7 @@ import (
 
 	model "github.com/shardbook/shardbook/analyses/benchmark"
 	"github.com/shardbook/shardbook/analyses/internal/benchmark/formats"
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -68,11 +69,11 @@ func (s *study) noteLabels(r *report.Report) {
 	}
 	seen := map[string]string{}
 	for _, label := range c.series {
-		if twin, ok := seen[strings.ToLower(label)]; ok && s.seriesBy != "" {
-			r.Warn("%q and %q differ only in case, and are drawn as two series.", shorten(twin), shorten(label))
+		if twin, ok := seen[tabular.FoldLabel(label)]; ok && s.seriesBy != "" {
+			r.Warn("%q and %q differ only in case, spacing or a full stop, and are drawn as two series.", shorten(twin), shorten(label))
 			break
 		}
-		seen[strings.ToLower(label)] = label
+		seen[tabular.FoldLabel(label)] = label
 	}
 }
 

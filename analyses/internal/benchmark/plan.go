@@ -3,6 +3,7 @@ package benchmark
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	model "github.com/shardbook/shardbook/analyses/benchmark"
 	"github.com/shardbook/shardbook/analyses/diag"
@@ -44,6 +45,9 @@ func newPlan(p param.Set, d *dataset, f *frame) (*plan, error) {
 	if pl.problems != nil {
 		return nil, pl.problems
 	}
+	if pl.seriesBy == "" && !p.Has("series_by") && !pl.wide {
+		pl.seriesBy = pl.columnOfBaseline()
+	}
 	if formats.IsTable(d.Format) {
 		pl.fillForTable()
 	} else {
@@ -67,7 +71,9 @@ func (pl *planner) column(key string) string {
 		return ""
 	}
 	name, err := pl.frame.resolve(pl.p.Text(key))
-	if err != nil {
+	if err != nil && strings.ContainsAny(pl.p.Text(key), "+*(") {
+		pl.problems = append(pl.problems, diag.Key(key, "%s: %v (a formula needs a name in derive first)", key, err))
+	} else if err != nil {
 		pl.problems = append(pl.problems, diag.Key(key, "%s: %v", key, err))
 	}
 	return name
@@ -108,11 +114,27 @@ func (pl *planner) pick(test func(name string) bool) string {
 
 // filesCanBeSeries reports whether there are several files and nothing else sets them apart.
 func (pl *planner) filesCanBeSeries() bool {
-	return len(pl.frame.labels) > 1 && !pl.p.Has("series_by") && pl.free(fileColumn)
+	return len(pl.frame.labels) > 1 && pl.seriesBy == "" && !pl.p.Has("series_by") && pl.free(fileColumn)
 }
 
 func (pl *planner) baselineIsFile() bool {
 	return slices.Contains(pl.frame.labels, cmp.Or(pl.p.Text("baseline"), pl.data.Baseline))
+}
+
+// columnOfBaseline finds the column of labels that has the baseline in it, as when one of two
+// commands is named. It gives "" where the usual series may be meant.
+func (pl *planner) columnOfBaseline() string {
+	label, table := pl.p.Text("baseline"), pl.frame.table
+	if label == "" || pl.baselineIsFile() || table.Column(label) != nil || pl.data.Format == formats.NCCL {
+		return ""
+	}
+	usualX, _ := formats.Axes(pl.data.Format)
+	for _, name := range append(slices.Clone(pl.data.Parameters), usualX) {
+		if column := table.Column(name); column != nil && pl.free(name) && !column.Numeric() && slices.Contains(column.Texts(), label) {
+			return name
+		}
+	}
+	return ""
 }
 
 func (pl *planner) fillForTool() {
@@ -139,7 +161,8 @@ func (pl *planner) fillForTool() {
 func (pl *planner) arrangeCollectives() {
 	f := pl.frame
 	f.used["test"] = true
-	if pl.seriesBy = "test"; !pl.filesCanBeSeries() {
+	severalFiles := pl.filesCanBeSeries()
+	if pl.seriesBy = "test"; !severalFiles {
 		return
 	}
 	f.used[fileColumn] = true
@@ -171,7 +194,7 @@ func (pl *planner) fillForTable() {
 	if pl.x == "" {
 		pl.x = cmp.Or(
 			pl.pick(func(name string) bool { return f.varies(name) && f.isNumeric(name) }),
-			pl.pick(f.varies), pl.pick(func(string) bool { return true }), fileColumn)
+			pl.pick(f.varies), pl.spareSetting(), pl.pick(func(string) bool { return true }), fileColumn)
 		pl.suspects = slices.Clone(pl.data.Parameters)
 	}
 	if pl.guessed {
@@ -196,6 +219,17 @@ func (pl *planner) fillForTable() {
 	if pl.data.Distinct {
 		pl.suspects = append(pl.suspects, fileColumn)
 	}
+}
+
+// spareSetting gives a column of whole numbers that passed for a measure, but that the author does not draw.
+func (pl *planner) spareSetting() string {
+	for _, name := range pl.data.Measures {
+		drawn := slices.ContainsFunc(pl.measures, func(m measure) bool { return slices.Contains(m.formula.Columns(), name) })
+		if !pl.guessed && !drawn && pl.free(name) && !namesMeasure(name) && pl.frame.varies(name) && wholeNumbers(pl.frame.table.Column(name), pl.frame.table.Len()) != nil {
+			return name
+		}
+	}
+	return ""
 }
 
 func (pl *planner) guessMeasures() {
