@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // A Point is a place in the window, in CSS pixels.
@@ -62,6 +64,20 @@ func (p *Page) Wheel(at Point, pixels float64) {
 func (p *Page) Type(keys string) {
 	p.t.Helper()
 	run(p, "typing", chromedp.KeyEvent(keys))
+}
+
+// Fill replaces what a field holds by typing over it.
+func (p *Page) Fill(selector, text string) {
+	p.t.Helper()
+	p.Within(selector, 0, 0)
+	p.Do(`(field => (field.focus(), field.select()))($(%s))`, selector)
+	p.Type(cmp.Or(text, kb.Backspace))
+}
+
+// Choose picks the option of a list that has this value.
+func (p *Page) Choose(selector, value string) {
+	p.t.Helper()
+	p.Do(`(list => (list.value = %s, ["input", "change"].map(type => list.dispatchEvent(new Event(type, {bubbles: true})))))($(%s))`, value, selector)
 }
 
 // Download clicks an element and gives the name and content of the file that this saves.

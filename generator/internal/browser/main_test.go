@@ -67,7 +67,7 @@ func openFigure(t *testing.T, blocks ...report.Block) *browser.Page {
 	return browser.Open(t, figureSite(t, blocks...).OnDisk()+"index.html")
 }
 
-func want(t *testing.T, got []string, expected ...string) {
+func want(t testing.TB, got []string, expected ...string) {
 	t.Helper()
 	if !slices.Equal(got, expected) {
 		t.Errorf("got %q, want %q", got, expected)

@@ -1,0 +1,163 @@
+package live_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/generator/internal/module"
+	"github.com/shardbook/shardbook/generator/live"
+)
+
+const (
+	moduleBudget = 2_500_000
+	tolerance    = 1e-9
+)
+
+func TestTheModuleIsWithinItsBudget(t *testing.T) {
+	if len(module.Gzipped) > moduleBudget {
+		t.Errorf("the module is %d bytes gzipped, and may be %d", len(module.Gzipped), moduleBudget)
+	}
+}
+
+// startModule gives the committed module's counterpart of Session.Handle.
+func startModule(t *testing.T) func([]byte) []byte {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	unzipped, err := gzip.NewReader(bytes.NewReader(module.Gzipped))
+	must(err)
+	wasm, err := io.ReadAll(unzipped)
+	must(err)
+	config := wazero.NewRuntimeConfig()
+	if dir, err := os.UserCacheDir(); err == nil {
+		compiled, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "shardbook-tests"))
+		must(err)
+		config = config.WithCompilationCache(compiled)
+	}
+	ctx := t.Context()
+	runtime := wazero.NewRuntimeWithConfig(ctx, config)
+	t.Cleanup(func() { _ = runtime.Close(ctx) })
+	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
+	instance, err := runtime.InstantiateWithConfig(ctx, wasm, wazero.NewModuleConfig().WithStartFunctions("_initialize").WithStderr(os.Stderr))
+	must(err)
+	call := func(name string, args ...uint64) uint32 {
+		results, err := instance.ExportedFunction(name).Call(ctx, args...)
+		must(err)
+		return uint32(results[0])
+	}
+	return func(message []byte) []byte {
+		instance.Memory().Write(call("reserve", uint64(len(message))), message)
+		size := call("handle")
+		reply, _ := instance.Memory().Read(call("reply"), size)
+		return reply
+	}
+}
+
+// TestTheModuleAnswersAsTheNativeEnginesDo compares whole replies: values, form, tables and charts.
+func TestTheModuleAnswersAsTheNativeEnginesDo(t *testing.T) {
+	p := newPage(t, sampleFiles(t))
+	native, committed := live.NewSession().Handle, startModule(t)
+	p.handle = func(message []byte) []byte {
+		reply := native(slices.Clone(message))
+		if difference := differ(string(committed(message)), string(reply)); difference != "" {
+			t.Fatalf("the committed module is out of date; run: go generate ./generator/internal/module\nasked %.300s\n%s", message, difference)
+		}
+		return reply
+	}
+	succeed := func(got answer) {
+		if got.Outcome == "" {
+			t.Errorf("no result: %s%s", got.Problem, between(got.Form, `role="alert"`, "</p>"))
+		}
+	}
+	for _, s := range scenarios {
+		b := p.add(s.engine, "id = 'a'\n"+s.body)
+		succeed(b.change(s.changes))
+		b.change(changes{slices.Min(slices.Collect(maps.Keys(s.changes))): "[-1]"})
+	}
+	for _, name := range []string{"topology", "schedule"} {
+		var cases []struct{ Params param.Table }
+		if err := json.Unmarshal(fromRoot(t, "testdata/"+name+"/reference.json"), &cases); err != nil || len(cases) == 0 {
+			t.Fatal("no reference cases: ", err)
+		}
+		for _, c := range cases {
+			keys := c.Params.Without("strategy").With(param.Entry{Key: "strategies", Value: c.Params.Get("strategy")})
+			succeed(p.add(name, "id = 'a'\n"+keys.TOML()).change(nil))
+		}
+	}
+	p.add("schedule", "").ask(live.Request{Export: "1f1b_interleave.trace.json"}, nil)
+	for name, folders := range dataFolders() {
+		b, results := p.add(name, "id = 'a'\nupload = true"), 0
+		for _, pattern := range folders {
+			paths, _ := filepath.Glob(pattern) // the patterns are valid
+			for _, path := range paths {
+				if content, err := os.ReadFile(path); err == nil && b.upload(nil, filepath.Base(path), string(content)).Outcome != "" {
+					results++
+				}
+			}
+		}
+		if results == 0 {
+			t.Errorf("%s read none of its files", name)
+		}
+	}
+}
+
+// dataFolders gives the files of the reference cases, and of the manual, by engine.
+func dataFolders() map[string][]string {
+	patterns := map[string][]string{}
+	for _, name := range []string{"schedule", "benchmark", "network", "leaderboard"} {
+		patterns[name] = []string{"../../testdata/" + name + "/*", "../../content/docs/engines/data/" + name + "/*"}
+		if corpus := os.Getenv("SHARDBOOK_CORPUS"); corpus != "" {
+			patterns[name] = append(patterns[name], filepath.Join(corpus, "data", name, "*"))
+		}
+	}
+	return patterns
+}
+
+// differ shows where two texts part, other than in the last digits of a number.
+func differ(got, want string) string {
+	for i, j := 0, 0; i < len(got) || j < len(want); {
+		a, b := tokenAt(got, i), tokenAt(want, j)
+		if a != b && !areClose(a, b) {
+			return fmt.Sprintf(" got …%.240s\nwant …%.240s", got[max(0, i-120):], want[max(0, j-120):])
+		}
+		i, j = i+len(a), j+len(b)
+	}
+	return ""
+}
+
+// tokenAt gives the unsigned number at a place, or else the byte.
+func tokenAt(text string, start int) string {
+	isDigit := func(at int) bool { return at < len(text) && text[at] >= '0' && text[at] <= '9' }
+	end := min(start+1, len(text))
+	for isDigit(start) && end < len(text) {
+		isExponent := text[end] == 'e' && (isDigit(end+1) || isDigit(end+2)) || text[end-1] == 'e'
+		if !isDigit(end) && !isExponent && (text[end] != '.' || !isDigit(end+1)) {
+			break
+		}
+		end++
+	}
+	return text[start:end]
+}
+
+func areClose(a, b string) bool {
+	x, xErr := strconv.ParseFloat(a, 64)
+	y, yErr := strconv.ParseFloat(b, 64)
+	return xErr == nil && yErr == nil && math.Abs(x-y) <= tolerance*max(x, y)
+}
