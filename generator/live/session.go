@@ -61,7 +61,7 @@ func (s *Session) answer(request *Request, attached []byte) (response Response, 
 	unchanged := *d
 	last := func() shown { return s.lastShown(&unchanged, page.DOMID, data) }
 	var refused diag.List
-	response.Changes, refused, notices = f.change(request.Changes, last, notices)
+	response.Changes, refused = f.change(request.Changes, last)
 
 	result, err := run(d, data, refused)
 	if err != nil {
@@ -80,7 +80,7 @@ func (s *Session) answer(request *Request, attached []byte) (response Response, 
 	if err != nil {
 		return response, "", err
 	}
-	view.Notices = slices.Concat(notices, view.Notices)
+	view.Notices = slices.Concat(notices, f.ignored(request.Changes), view.Notices)
 	s.lastGood[page.DOMID] = shown{result.Answer, view.Exports, data}
 	f.answer, f.exports = &result.Answer, view.Exports
 	response.Form, response.Directive, response.Cited = f.html(), directiveText(d), cite(&result.Outcome, request.Cites)
@@ -133,15 +133,13 @@ func prepare(request *Request, page *setup, data *store) (d *directive.Directive
 }
 
 // change applies to the form's directive those of the changes that it has controls for.
-func (f *form) change(asked map[string]string, last func() shown, notices []report.Notice) (map[string]string, diag.List, []report.Notice) {
-	d, kept, allowed := f.directive, map[string]string{}, 0
-	var refused diag.List
+func (f *form) change(asked map[string]string, last func() shown) (kept map[string]string, refused diag.List) {
+	d, kept := f.directive, map[string]string{}
 	for _, name := range f.controls {
 		text, ok := asked[name]
 		if !ok {
 			continue
 		}
-		allowed++
 		if len(text) > MaxValueBytes {
 			refused = append(refused, diag.Key(name, "%s is longer than %s, which is the limit", name, units.Format(MaxValueBytes, units.Bytes)))
 			continue
@@ -156,12 +154,23 @@ func (f *form) change(asked map[string]string, last func() shown, notices []repo
 			d.Own = d.Own.With(param.Entry{Key: name, Value: value})
 		}
 	}
-	if ignored := len(asked) - allowed; ignored > 0 {
-		notices = append(notices, report.Notice{Level: report.LevelWarning,
-			Text: "Ignored " + units.Count(ignored, "setting") + " in the link that readers cannot change here."})
-	}
 	f.values = d.Own
-	return kept, refused, notices
+	return kept, refused
+}
+
+// ignored warns of the other changes, since the figure is then not what the link's sender saw.
+func (f *form) ignored(asked map[string]string) []report.Notice {
+	var remarks report.Answer
+	count := 0
+	for name := range asked {
+		if !slices.Contains(f.controls, name) {
+			count++
+		}
+	}
+	if count > 0 {
+		remarks.Warn("Ignored %s in the link that readers cannot change here.", units.Count(count, "setting"))
+	}
+	return remarks.Notices
 }
 
 func run(d *directive.Directive, data *store, refused diag.List) (*directive.Result, error) {

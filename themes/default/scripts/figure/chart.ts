@@ -100,7 +100,7 @@ export class ChartView {
   /** Brings the chart up to date: at once if it is on screen. */
   refresh(): void {
     if (this.isNear(0)) this.drawIfStale();
-    else scheduleIfNear(this);
+    else requestAnimationFrame(() => scheduleIfNear(this)); // so as not to hold up the frame that shows the others
   }
 
   dispose(): void {

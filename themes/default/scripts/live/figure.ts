@@ -25,6 +25,8 @@ interface Scenario {
 
 /** A field that is empty or half a number for less than this is still being typed in. */
 const typingMs = 450;
+/** An answer that comes sooner than this shows no sign of the wait. */
+const slowMs = 400;
 
 export class LiveFigure {
   readonly element: HTMLElement;
@@ -45,6 +47,7 @@ export class LiveFigure {
   #directive: string | undefined;
   #computing: AbortController | undefined;
   #typing: number | undefined;
+  #slow: number | undefined;
   #isStale = false;
   #isWarm = false;
 
@@ -80,7 +83,9 @@ export class LiveFigure {
 
   followLink(changes: Changes): void {
     const isShared = !this.#upload() && !this.#setup.waits;
-    if (isShared && JSON.stringify(changes) !== JSON.stringify(this.#wanted.changes)) this.#want({ changes });
+    if (!isShared || JSON.stringify(changes) === JSON.stringify(this.#wanted.changes)) return;
+    this.#controls.querySelector<HTMLElement>(":focus")?.blur(); // a field is not written to while it has the focus
+    this.#want({ changes });
   }
 
   #listen(): void {
@@ -122,7 +127,8 @@ export class LiveFigure {
     this.#isStale = this.#isWarm = true;
     this.#directive = undefined;
     this.#computing?.abort();
-    this.element.dataset.computing = "";
+    this.element.dataset.computing ??= "";
+    this.#slow ??= setTimeout(() => (this.element.dataset.computing = "slow"), slowMs);
     this.#showBar();
     this.#page.schedule(this);
   }
@@ -201,6 +207,8 @@ export class LiveFigure {
     this.#showBar();
     // Browsers bound how often the address may change, so a drag changes it only as it ends.
     if (!this.#controls.querySelector("[type=range]:active")) this.#page.share();
+    clearTimeout(this.#slow);
+    this.#slow = undefined;
     delete this.element.dataset.computing;
   }
 
