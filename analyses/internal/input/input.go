@@ -4,6 +4,7 @@ package input
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
@@ -41,7 +42,9 @@ func Open(files engine.Files, name string) (io.ReadCloser, error) {
 	}
 	unzipped := &gzipFile{name: name, Closer: file, packed: counter{Reader: file}}
 	if err == nil {
-		unzipped.stream, err = gzip.NewReader(&unzipped.packed)
+		if unzipped.stream, err = gzip.NewReader(&unzipped.packed); err != nil {
+			err = fmt.Errorf("the gzip data is cut short or corrupt in its header (%w); copy the file again", err)
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(diag.At(name, 0, "%v", err), file.Close())
