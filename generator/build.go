@@ -87,6 +87,9 @@ func (o Options) outputFolder(settings *config.Site) (*output.Folder, error) {
 	if slices.ContainsFunc(settings.Bounds.DataDirs, func(data string) bool { return disk.Within(disk.RealPath(data), resolved) }) {
 		return refuse("is or contains one of data_dirs")
 	}
+	if disk.Within(resolved, filepath.Join(root, ".git")) {
+		return refuse("belongs to git")
+	}
 	if info, err := os.Stat(resolved); err == nil && !info.IsDir() {
 		return refuse("is a file")
 	}

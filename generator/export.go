@@ -19,7 +19,9 @@ import (
 // any site. The problems are those that bear on that page; with errors among them there is no file.
 func Export(ctx context.Context, path string, o Options) (html []byte, problems diag.List, err error) {
 	defer o.Meter.Start()()
-	if info, err := os.Stat(path); err != nil || info.IsDir() || !page.IsSource(config.ContentDir+"/"+path) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, nil, diag.At(path, 0, "%v; name a page, such as content/index.md", errors.Unwrap(err))
+	} else if info.IsDir() || !page.IsSource(config.ContentDir+"/"+path) {
 		return nil, nil, diag.At(path, 0, "is not a Markdown file; name a page, such as content/index.md")
 	}
 	absolute, err := filepath.Abs(path)

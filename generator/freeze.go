@@ -31,9 +31,9 @@ func Freeze(ctx context.Context, o Options) (saved []string, problems diag.List,
 	for _, p := range w.Pages {
 		var reports []frozen.Report
 		whole := true
-		for _, a := range p.Analyses {
+		for i, a := range p.Analyses {
 			if a.ToFreeze != nil {
-				reports, problems = append(reports, *a.ToFreeze), append(problems, a.Problems.In(p.Source)...)
+				reports, problems = append(reports, *a.ToFreeze), append(problems, p.Place(i, a.Problems)...)
 			} else if a.Outcome == nil && (a.Written == nil || a.Written.Get("freeze") != nil) { // one that does not parse may be marked
 				whole, problems = false, append(problems, p.AllProblems()...)
 			}

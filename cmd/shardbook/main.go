@@ -53,6 +53,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	refuseUnknownTopics(root)
 	// What cobra refuses before a command starts is the command line's fault.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
@@ -68,6 +69,24 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		printProblems(stderr, diag.From(err).Sorted())
 	}
 	return exitBadInput
+}
+
+// refuseUnknownTopics makes "help x" and "completion x" faults of the command line, which cobra lets pass.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			command.Args = cobra.ArbitraryArgs
+			command.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, fish, powershell or zsh") }
+		}
+	}
 }
 
 func commands() []*cobra.Command {

@@ -61,6 +61,18 @@ func searchFor(page *browser.Page, query string) []string {
 	return page.Texts(".search-title")
 }
 
+func TestSearchKeepsWhatIsTypedWhileItLoads(t *testing.T) {
+	page := browser.Open(t, searchSite(t, searchable("Bubble", "Zero"), searchable("Other", "One")).Served(t)+"deep/start.html")
+	// All in one task, so that no script can load in between.
+	page.Do(`["/", "b", "u", "x", "Backspace", "Shift", "b"].forEach((key) => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))`)
+	page.Wait(`document.activeElement.matches("dialog.search input")`)
+	page.Type("ble")
+	page.Wait(`$("dialog.search input").value === "bubble" && ` + searchIsDone)
+	if found := page.Texts(".search-title"); len(found) != 1 || found[0] != "Bubble" {
+		t.Errorf("found %q", found)
+	}
+}
+
 func TestSearchFindsAndRanks(t *testing.T) {
 	tagged := searchable("Tagged", "Nothing")
 	tagged.Tags = []string{"bubble"}

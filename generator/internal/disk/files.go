@@ -121,7 +121,8 @@ func (f Files) list(dir string) ([]fs.DirEntry, error) {
 	// Pages and frozen reports lie beside data, and are never meant by a wildcard.
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		name := entry.Name()
-		return name[0] == '.' || IsLitter(name) || strings.HasSuffix(name, ".md") || strings.HasSuffix(name, FrozenSuffix)
+		return name[0] == '.' || IsLitter(name) || IsProbe(name, entry.Type()) ||
+			strings.HasSuffix(name, ".md") || strings.HasSuffix(name, FrozenSuffix)
 	}), nil
 }
 

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,12 +14,15 @@ const FrozenSuffix = ".frozen.json"
 
 var litterSuffixes = []string{"~", ".swp", ".swo", ".swx", ".tmp", ".crswap", ".kate-swp", "___jb_tmp___", "___jb_old___"}
 
-// IsLitter reports whether a file name is one that editors and systems leave about.
+// IsProbe reports whether a file is one with which Vim tests a folder: 4913, then that plus
+// multiples of 123. A folder of such a name is more likely a job's.
+func IsProbe(name string, mode fs.FileMode) bool {
+	probe, err := strconv.Atoi(name)
+	return err == nil && mode.IsRegular() && probe >= 4913 && probe < 6000 && (probe-4913)%123 == 0
+}
+
+// IsLitter reports whether a name is one that editors and systems leave about.
 func IsLitter(name string) bool {
-	// Vim tests a folder by writing 4913, then that plus multiples of 123.
-	if probe, err := strconv.Atoi(name); err == nil && probe >= 4913 && probe < 6000 && (probe-4913)%123 == 0 {
-		return true
-	}
 	return name == ".DS_Store" || name == "Thumbs.db" || name == "desktop.ini" || name == ".git" ||
 		strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._") || strings.HasPrefix(name, "~$") ||
 		strings.HasPrefix(name, ".~lock.") || strings.HasPrefix(name, ".goutputstream-") ||

@@ -56,6 +56,5 @@ func (f *Folder) Seal() []byte {
 
 // Interrupted reports whether a write is under way, or was killed and left its staging folder.
 func (f *Folder) Interrupted() bool {
-	_, err := os.Lstat(f.state("staging"))
-	return err == nil
+	return f.has(StateDir + "/staging")
 }

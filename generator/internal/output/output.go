@@ -39,6 +39,8 @@ type File struct {
 	Make func() ([]byte, error)
 	// Version, if set, is cheaper than Make, and changes whenever the content does.
 	Version func() uint64
+	// Optional lets a file of the user's, if the folder has one of this name, stand in its place.
+	Optional bool
 }
 
 // A Folder is where a site goes.
@@ -75,10 +77,16 @@ func (f *Folder) Write(ctx context.Context, files []File) (seal []byte, err erro
 	defer os.RemoveAll(staging)
 
 	owned := f.readList()
+	files = slices.DeleteFunc(slices.Clone(files), func(file File) bool {
+		return file.Optional && !owned[file.Path] && f.has(file.Path)
+	})
+	if problems := f.blockedFolders(files, owned); problems != nil {
+		return nil, problems
+	}
 	plans := make([]plan, len(files))
 	f.Meter.Phase("writing files", len(files))
 	if err := parallel.Each(ctx, len(files), func(i int) {
-		plans[i] = f.stage(&files[i], filepath.Join(staging, strconv.Itoa(i)), owned[files[i].Path])
+		plans[i] = f.stage(&files[i], filepath.Join(staging, strconv.Itoa(i)), owned)
 		f.Meter.Step()
 	}); err != nil {
 		return nil, err

@@ -7,8 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/shardbook/shardbook/analyses/diag"
 )
 
 // Open gives the content of a file.
@@ -24,10 +22,13 @@ type inMemory struct{ *bytes.Reader }
 
 func (inMemory) Close() error { return nil }
 
-func (f *Folder) stage(file *File, staged string, owned bool) (p plan) {
+func (f *Folder) stage(file *File, staged string, owned map[string]bool) (p plan) {
 	target := f.path(file.Path)
 	existing, statErr := os.Lstat(target)
 	exists := statErr == nil && !existing.IsDir()
+	if err := f.blockedFile(file.Path, existing, statErr, owned); err != nil {
+		return plan{err: err}
+	}
 	if f.Remember && file.Version != nil {
 		p.version = file.Version()
 		if last, known := f.versions[file.Path]; known && exists && last == p.version {
@@ -41,9 +42,8 @@ func (f *Folder) stage(file *File, staged string, owned bool) (p plan) {
 	defer content.Close()
 	switch {
 	case exists && holds(target, existing.Size(), content):
-	case exists && !owned:
-		p.err = diag.At(filepath.Base(f.Dir)+"/"+file.Path, 0,
-			"was not written by shardbook, and the site would replace it; move it away, or choose another folder with --out")
+	case exists && !owned[file.Path]:
+		p.err = f.foreign(file.Path, "the site would replace it")
 	default:
 		p.staged, p.err = staged, create(staged, content)
 	}

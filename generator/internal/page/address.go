@@ -76,6 +76,7 @@ func ParseLink(source, destination string) Link {
 		destination, link.Suffix = destination[:i], destination[i:]
 	}
 	_, fragment, _ := strings.Cut(link.Suffix, "#")
+	fragment, _, _ = strings.Cut(fragment, ":~:") // the rest is text for the browser to find
 	link.Fragment = decode(fragment)
 	link.Anchor = unique.Make(link.Fragment)
 	if destination == "" {

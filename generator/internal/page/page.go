@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"path"
 	"slices"
+	"strings"
 	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
@@ -35,6 +36,14 @@ type Page struct {
 	Anchors  []Name         // what links may point at
 	Analyses []*analysis.Analysis
 	Problems diag.List // but for those of Analyses
+
+	fences []span // one for each of Analyses
+}
+
+// A span is where a directive stands in its page.
+type span struct {
+	first, last int // lines
+	indent      int // the columns that a list or quote takes from each line
 }
 
 // Options say how far to compile a page.
@@ -60,6 +69,9 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 	fences := document.Fences()
 	if len(fences) > 0 && !o.Outline {
 		p.Analyses = runner.Page(source, fences)
+		for _, fence := range fences {
+			p.fences = append(p.fences, span{fence.Line, fence.Line + strings.Count(fence.Body, "\n"), fence.Column - 1})
+		}
 	}
 	citations := citer{analyses: p.Analyses}
 	p.Body = document.Render(citations.resolve)
@@ -93,10 +105,26 @@ func (p *Page) fileTitle() string {
 // AllProblems gives the page's diagnostics and its directives'.
 func (p *Page) AllProblems() diag.List {
 	problems := slices.Clip(p.Problems)
-	for _, a := range p.Analyses {
-		problems = append(problems, a.Problems.In(p.Source)...)
+	for i, a := range p.Analyses {
+		problems = append(problems, p.Place(i, a.Problems)...)
 	}
 	return problems
+}
+
+// Place gives the problems of one of Analyses, whose columns count from its fence, their place in the page.
+func (p *Page) Place(analysis int, problems diag.List) diag.List {
+	placed := problems.In(p.Source)
+	for i := range placed {
+		if indent := p.fences[analysis].indent; indent > 0 && placed[i].File == p.Source {
+			placed[i].Column = max(1, placed[i].Column) + indent
+		}
+	}
+	return placed
+}
+
+// InDirective reports whether a line is part of one of Analyses.
+func (p *Page) InDirective(line int) bool {
+	return slices.ContainsFunc(p.fences, func(s span) bool { return s.first <= line && line <= s.last })
 }
 
 // Reads lists the data files and globs that the page depends on.

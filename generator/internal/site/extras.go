@@ -66,7 +66,9 @@ func (s *Site) redirect(from page.Address, to *node) []byte {
 func (j *joiner) addSiteFiles() {
 	missing := &node{Address: page.AddressOf(NotFoundFile), kind: theme.KindNotFound, title: "Page not found"}
 	j.offer(missing.Address, &entry{origin: "the 404 page", node: missing})
-	j.offer(page.AddressOf(".nojekyll"), made("the marker for GitHub Pages", nil))
+	marker := made("the marker for GitHub Pages", nil)
+	marker.Optional = true // any content will do
+	j.offer(page.AddressOf(".nojekyll"), marker)
 	if j.Config.BaseURL != "" { // a sitemap needs full addresses
 		j.offer(page.AddressOf("sitemap.xml"), &entry{origin: "the sitemap", File: output.File{Make: j.Site.sitemap}})
 	}
@@ -134,7 +136,7 @@ func (n *node) needs(needs theme.Needs) theme.Needs {
 		return needs
 	}
 	needs.Math = needs.Math || n.page.Body.HasMath
-	needs.Figures = needs.Figures || n.page.Analyses != nil || n.page.Problems.Errors() > 0
+	needs.Figures = needs.Figures || n.page.Analyses != nil || n.errors != nil
 	for i := range n.page.Analyses {
 		needs.Charts = needs.Charts || n.figure(i).HasCharts
 		needs.Live = needs.Live || n.page.Analyses[i].Live

@@ -28,7 +28,7 @@ func (j *joiner) answerComparisons() {
 				HasFolder: func(folder string) bool { return j.folders[folder] != nil },
 				Href:      func(url string) string { return j.href(n, url) },
 			})
-			problems = a.Written.Locate(problems, a.Line).In(n.page.Source)
+			problems = n.page.Place(i, a.Written.Locate(problems, a.Line))
 			j.report(problems...)
 			if n.compared == nil {
 				n.compared = map[int]figure.Figure{}

@@ -14,6 +14,9 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/theme"
 )
 
+// maxSuggestions keeps many broken links among many names from costing their product.
+const maxSuggestions = 100
+
 // A target is where a link leads.
 type target struct {
 	url   string // from the site's root; empty within the page, and for what lies outside the site
@@ -50,20 +53,20 @@ func (j *joiner) resolveLinks() {
 // follow resolves a link, publishing the file that it leads to, and says what is wrong with it.
 func (j *joiner) follow(from *node, link *page.Link) (to target, fault string) {
 	if link.Targets == nil {
-		return target{}, from.checkAnchor(link)
+		return target{}, j.checkAnchor(from, link)
 	}
 	if n := j.bySource[link.Likeliest]; n != nil {
-		return target{url: n.URL, node: n}, n.checkAnchor(link)
+		return target{url: n.URL, node: n}, j.checkAnchor(n, link)
 	}
 	for _, name := range link.Targets {
 		if to, ok := j.find(name); ok {
-			return to, to.node.checkAnchor(link)
+			return to, j.checkAnchor(to.node, link)
 		}
 	}
 	name := link.Targets[0]
 	if actual := j.spelledOtherwise(name); actual != "" {
 		if to, ok := j.find(actual); ok {
-			if strings.EqualFold(actual, name) {
+			if fault = j.checkAnchor(to.node, link); strings.EqualFold(actual, name) {
 				fault = "its letter case differs from " + actual + ", so it would fail on GitHub; match the file's name"
 			}
 			return to, fault
@@ -131,7 +134,7 @@ func (j *joiner) explainMissing(name string) string {
 	case !strings.HasPrefix(name, config.ContentDir+"/") && !strings.HasPrefix(name, config.StaticDir+"/"):
 		return "it leads outside content/ and static/; move the file into one of them, or link to its full address"
 	}
-	return "there is no " + name + diag.Suggest(path.Base(name), j.siblings()[path.Dir(name)])
+	return "there is no " + name + j.suggest(path.Base(name), j.siblings()[path.Dir(name)])
 }
 
 func (j *joiner) listSiblings() map[string][]string {
@@ -144,15 +147,30 @@ func (j *joiner) listSiblings() map[string][]string {
 	return siblings
 }
 
-func (n *node) checkAnchor(link *page.Link) (fault string) {
-	if n == nil || link.Fragment == "" || n.page != nil && slices.Contains(n.page.Anchors, link.Anchor) || link.Fragment == "top" {
+func (j *joiner) suggest(word string, candidates []string) string {
+	if j.suggestions++; j.suggestions > maxSuggestions {
+		return ""
+	}
+	return diag.Suggest(word, candidates)
+}
+
+func (j *joiner) checkAnchor(n *node, link *page.Link) (fault string) {
+	if n == nil || link.Fragment == "" || n.page != nil && n.page.Answers(link) || strings.EqualFold(link.Fragment, "top") {
 		return ""
 	}
 	var anchors []string
 	if n.page != nil {
 		anchors = n.page.Body.Anchors
 	}
-	return fmt.Sprintf("the page has no heading or anchor %q%s", link.Fragment, diag.Suggest(link.Fragment, anchors))
+	return fmt.Sprintf("the page has no heading or anchor %q%s", link.Fragment, j.suggest(link.Fragment, anchors))
+}
+
+// suffixFor gives the query and fragment with which a link reaches a page, which may be nil.
+func (n *node) suffixFor(link *page.Link) string {
+	if n == nil || n.page == nil {
+		return link.Suffix
+	}
+	return n.page.SuffixFor(link)
 }
 
 func (j *joiner) resolveLogo() {

@@ -39,6 +39,9 @@ func (s *Site) addNavigation(p *theme.Page, n *node) {
 	if n.next != nil {
 		p.Next = new(s.link(n, n.next))
 	}
+	if s.tagIndex != nil {
+		p.TagsURL = s.href(n, s.tagIndex.URL)
+	}
 	for _, tag := range n.tags {
 		p.Tags = append(p.Tags, s.link(n, tag))
 	}

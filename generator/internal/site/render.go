@@ -93,18 +93,20 @@ func (s *Site) layout(n *node, link func(target) string) *theme.Page {
 
 func (n *node) content(link func(target) string) string {
 	var html strings.Builder
-	if n.page.Problems.Errors() > 0 {
-		html.WriteString(analysis.Failure(figure.Options{DOMID: "analysis.errors"}, n.page.Problems, "").HTML)
+	if n.errors != nil {
+		html.WriteString(analysis.Failure(figure.Options{DOMID: "analysis.errors"}, n.errors, "").HTML)
 	}
 	n.page.Body.Assemble(&html, func(i int) string {
-		if n.links[i].url == "" {
+		if n.page.Links[i].Targets == nil && n.page.Links[i].Suffix != "" {
+			return n.suffixFor(&n.page.Links[i])
+		} else if n.links[i].url == "" {
 			return n.page.Body.Links[i].Destination
 		}
 		href := link(n.links[i])
 		if strings.HasPrefix(href, "data:") {
 			return href
 		}
-		return href + n.page.Links[i].Suffix
+		return href + n.links[i].node.suffixFor(&n.page.Links[i])
 	}, func(i int) string { return n.figure(i).HTML })
 	return html.String()
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/internal/config"
@@ -49,6 +50,7 @@ type Site struct {
 	pages    []*node          // those with a source file, by its path
 	folders  map[string]*node // by path from content/
 	entries  map[string]*entry
+	tagIndex *node // nil if no page has a tag
 	search   func() []output.File
 }
 
@@ -67,6 +69,8 @@ type joiner struct {
 	drafts   map[string]bool
 	byFold   func() map[string]string   // source files by folded name
 	siblings func() map[string][]string // their names by folder
+	// suggestions counts the broken links for which a near name was sought.
+	suggestions int
 }
 
 // Join puts a site together.
@@ -92,10 +96,32 @@ func Join(in Input) *Site {
 	j.addAssets()
 	j.checkFolders()
 	s.Problems = s.Problems.Sorted()
+	j.shareErrors()
 	return s
 }
 
 func (j *joiner) report(problems ...diag.Diagnostic) { j.Problems = append(j.Problems, problems...) }
+
+// shareErrors gives each page the errors to show above its text: those that none of its directives
+// shows, and those of presets, without which its numbers may be wrong.
+func (j *joiner) shareErrors() {
+	var ofPresets diag.List
+	for _, problem := range j.Problems {
+		if problem.Warning {
+			continue
+		}
+		if n := j.bySource[unique.Make(problem.File)]; n != nil && !n.page.InDirective(problem.Line) {
+			n.errors = append(n.errors, problem)
+		} else if problem.File == config.File && len(problem.Key) > 0 && problem.Key[0] == "presets" {
+			ofPresets = append(ofPresets, problem)
+		}
+	}
+	for i := 0; ofPresets != nil && i < len(j.pages); i++ {
+		if n := j.pages[i]; n.page.Inherits() {
+			n.errors = append(n.errors, ofPresets...)
+		}
+	}
+}
 
 // claim adds an output file, unless another source has its name, which is an error.
 func (j *joiner) claim(address page.Address, e *entry) bool {
@@ -103,7 +129,7 @@ func (j *joiner) claim(address page.Address, e *entry) bool {
 	first := j.entries[address.Folded]
 	switch {
 	case output.Reserved(e.Path):
-		j.report(diag.At(e.origin, 0, "would make %s, which is reserved; rename it", e.Path))
+		j.blame(e.origin+" would make "+e.Path+", which is reserved; rename it", e)
 	case first == nil:
 		j.entries[address.Folded] = e
 		return true
@@ -118,14 +144,19 @@ func (j *joiner) claim(address page.Address, e *entry) bool {
 }
 
 func (j *joiner) reportClash(first, second *entry, how string) {
-	clash := diag.Diagnostic{Message: first.origin + " and " + second.origin + " " + how}
-	for _, e := range []*entry{first, second} {
+	j.blame(first.origin+" and "+second.origin+" "+how, first, second)
+}
+
+// blame reports an error in the last of the entries that has a source file.
+func (j *joiner) blame(message string, entries ...*entry) {
+	problem := diag.Diagnostic{Message: message}
+	for _, e := range entries {
 		source := strings.TrimPrefix(e.origin, aliasOrigin)
 		if _, isSource := j.tree.Files[source]; isSource {
-			clash.File, clash.Line = source, 1
+			problem.File, problem.Line = source, 1
 		}
 	}
-	j.report(clash)
+	j.report(problem)
 }
 
 // offer adds a file of our own making, unless the site has its own.

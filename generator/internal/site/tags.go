@@ -44,7 +44,11 @@ func (j *joiner) addTags() {
 		return
 	}
 	slices.SortFunc(index.children, byWeightThenTitle)
-	j.offer(index.Address, &entry{origin: "the list of tags", node: index})
+	if j.entries[index.Folded] != nil { // the site has a folder of that name
+		index.Address = page.AddressOf(tagsFolder + "_all.html") // no slug starts so
+	}
+	j.tagIndex = index
+	j.claim(index.Address, &entry{origin: "the list of tags", node: index})
 	j.paginate(index)
 	for _, tag := range index.children {
 		j.claim(tag.Address, &entry{origin: fmt.Sprintf("the tag %q", tag.title), node: tag})

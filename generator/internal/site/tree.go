@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/figure"
 	"github.com/shardbook/shardbook/generator/internal/config"
 	"github.com/shardbook/shardbook/generator/internal/disk"
@@ -34,6 +35,7 @@ type node struct {
 	first  *node
 	number int // from 0
 
+	errors    diag.List // to show above its text
 	tags      []*node
 	links     []target // one for each of the page's links
 	backlinks []*node

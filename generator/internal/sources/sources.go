@@ -136,7 +136,7 @@ func (t *Tree) walk(name string, visit func(string, disk.Stamp)) {
 		t.Refused[name] = diag.At(name, 0, "cannot be read: %v", onPath.Err)
 	case err != nil:
 		t.Refused[name] = diag.At(name, 0, "%v", err)
-	case info.Mode().IsRegular():
+	case info.Mode().IsRegular() && !disk.IsProbe(path.Base(name), info.Mode()):
 		visit(name, disk.StampOf(info))
 	}
 	for _, entry := range entries {

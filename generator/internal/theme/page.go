@@ -38,6 +38,7 @@ type Page struct {
 	Outline                     []Heading
 
 	CanonicalURL, EditURL string // empty without base_url or repo_url
+	TagsURL               string // the list of all tags; empty if there are none
 	Sidebar               []NavItem
 	Breadcrumbs           []Link // the ancestors, from the home page down
 	Previous, Next        *Link

@@ -4,10 +4,10 @@ import { SearchDialog } from "./search/dialog";
 
 declare global {
   interface Window {
-    shardbookSearch?: { open(): void };
+    shardbookSearch?: { open(typed: string): void };
   }
 }
 
 let dialog: SearchDialog | undefined;
 
-window.shardbookSearch = { open: () => (dialog ??= new SearchDialog()).open() };
+window.shardbookSearch = { open: (typed) => (dialog ??= new SearchDialog()).open(typed) };

@@ -3,7 +3,7 @@
 import { loadAsset } from "../shared/load";
 
 interface SearchHost {
-  shardbookSearch?: { open(): void };
+  shardbookSearch?: { open(typed: string): void };
 }
 
 export function enableSearch(): void {
@@ -21,7 +21,28 @@ function takesText(target: EventTarget | null): boolean {
   return target instanceof HTMLElement && (target.isContentEditable || target.matches("input, textarea, select"));
 }
 
+let opening = false;
+
+/** Keeps what is typed while search loads, and hands it over. Escape calls it off. */
 async function open(): Promise<void> {
-  await loadAsset("search");
-  (window as SearchHost).shardbookSearch?.open();
+  if (opening) return;
+  opening = true;
+  const typed: string[] = [];
+  const listening = new AbortController();
+  const keep = (event: KeyboardEvent) => {
+    const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey); // AltGr is Ctrl and Alt
+    if (event.key === "Escape") listening.abort();
+    else if (event.key === "Backspace") typed.pop();
+    else if ([...event.key].length === 1 && !isShortcut) typed.push(event.key);
+    else return;
+    event.preventDefault();
+  };
+  window.addEventListener("keydown", keep, { capture: true, signal: listening.signal });
+  try {
+    await loadAsset("search");
+    if (!listening.signal.aborted) (window as SearchHost).shardbookSearch?.open(typed.join(""));
+  } finally {
+    listening.abort();
+    opening = false;
+  }
 }

@@ -77,10 +77,12 @@ export class SearchDialog {
     });
   }
 
-  open(): void {
+  /** Shows the last query, selected, unless the reader has already typed the start of another. */
+  open(typed = ""): void {
     if (this.#dialog.open) return;
     this.#dialog.showModal();
-    this.#field.select();
+    if (typed) this.#field.value = typed.slice(0, maxQueryLength);
+    else this.#field.select();
     this.#index = undefined; // the site may have been rebuilt since the last time
     void this.#search();
   }
