@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,8 +18,8 @@ func exportCommand() *cobra.Command {
 		Short: "Write one page as one self-contained HTML file",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if extension := strings.ToLower(filepath.Ext(out)); extension == ".md" || extension == ".markdown" {
-				return usagef("--out %s would replace a page with HTML; name an .html file", out)
+			if slices.Contains([]string{".md", ".markdown", ".toml"}, strings.ToLower(filepath.Ext(out))) {
+				return usagef("--out %s would replace a source with HTML; name an .html file", out)
 			}
 			html, warnings, err := generator.Export(command.Context(), args[0], generator.Options{Meter: meter(command)})
 			if printProblems(command.ErrOrStderr(), warnings); err != nil {

@@ -37,6 +37,11 @@ type Query struct {
 
 // New reads a compare block's keys. Problems carry a Key.
 func New(written param.Table) (*Query, diag.List) {
+	for _, key := range []string{"tags", "columns"} { // as in front matter, one string may list several
+		if text, ok := written.Get(key).(string); ok {
+			written = written.With(param.Entry{Key: key, Value: param.ParseValue(Keys.Find(key), text)})
+		}
+	}
 	keys, problems := Keys.Decode(Name, written)
 	q := &Query{ID: keys.Text("id"), Title: keys.Text("title"), keys: keys}
 	return q, append(problems, directive.CheckID(q.ID)...)

@@ -118,6 +118,9 @@ func (f Files) list(dir string) ([]fs.DirEntry, error) {
 	if errors.Is(err, fs.ErrPermission) {
 		return nil, fmt.Errorf("cannot list %q: permission denied", dir)
 	}
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == StateDir }) {
+		return nil, nil // a built site, whose copies of linked data would count twice
+	}
 	// Pages and frozen reports lie beside data, and are never meant by a wildcard.
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		name := entry.Name()

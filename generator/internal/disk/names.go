@@ -12,6 +12,9 @@ import (
 // FrozenSuffix ends the name of the file in which `freeze` saves a page's reports.
 const FrozenSuffix = ".frozen.json"
 
+// StateDir marks an output folder, and holds its lock, list of files and staging folder.
+const StateDir = ".shardbook"
+
 var litterSuffixes = []string{"~", ".swp", ".swo", ".swx", ".tmp", ".crswap", ".kate-swp", "___jb_tmp___", "___jb_old___"}
 
 // IsProbe reports whether a file is one with which Vim tests a folder: 4913, then that plus

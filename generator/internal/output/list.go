@@ -43,7 +43,7 @@ func (f *Folder) writeList(owned map[string]bool) error {
 // and is nil if one is missing.
 func (f *Folder) Seal() []byte {
 	hash := sha256.New()
-	for _, name := range append(slices.Sorted(maps.Keys(f.readList())), StateDir+"/"+listFile) {
+	for _, name := range append(slices.Sorted(maps.Keys(f.readList())), disk.StateDir+"/"+listFile) {
 		info, err := os.Lstat(f.path(name))
 		if err != nil {
 			return nil
@@ -56,5 +56,5 @@ func (f *Folder) Seal() []byte {
 
 // Interrupted reports whether a write is under way, or was killed and left its staging folder.
 func (f *Folder) Interrupted() bool {
-	return f.has(StateDir + "/staging")
+	return f.has(disk.StateDir + "/staging")
 }

@@ -24,12 +24,10 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/generator/internal/disk"
 	"github.com/shardbook/shardbook/generator/internal/parallel"
 	"github.com/shardbook/shardbook/generator/progress"
 )
-
-// StateDir holds the lock, the list and the staging folder, inside the output folder.
-const StateDir = ".shardbook"
 
 // A File is one file of a site.
 type File struct {
@@ -159,10 +157,10 @@ func (f *Folder) remove(stale map[string]bool) error {
 }
 
 func (f *Folder) path(name string) string  { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
-func (f *Folder) state(name string) string { return filepath.Join(f.Dir, StateDir, name) }
+func (f *Folder) state(name string) string { return filepath.Join(f.Dir, disk.StateDir, name) }
 
 // Reserved reports whether a path belongs to git or to this package, and so cannot be part of a site.
 func Reserved(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	return strings.EqualFold(top, ".git") || strings.EqualFold(top, StateDir)
+	return strings.EqualFold(top, ".git") || strings.EqualFold(top, disk.StateDir)
 }

@@ -15,13 +15,13 @@ import (
 	"golang.org/x/net/websocket"
 
 	"github.com/shardbook/shardbook/analyses/diag"
-	"github.com/shardbook/shardbook/generator/internal/output"
+	"github.com/shardbook/shardbook/generator/internal/disk"
 )
 
 // A tab hears on a socket that the site changed, asks for its own page's version, and reloads only
 // if that differs. It is a WebSocket because browsers allow six event streams to a host, for all tabs.
 const (
-	socketPath    = "/" + output.StateDir + "/reload"
+	socketPath    = "/" + disk.StateDir + "/reload"
 	versionHeader = "Shardbook-Version"
 )
 

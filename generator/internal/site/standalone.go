@@ -39,6 +39,8 @@ func (s *Site) Standalone(source string) ([]byte, error) {
 		switch {
 		case embedded[to.entry]:
 			return inline(to.entry)
+		case to.node == n:
+			return ""
 		case s.Config.BaseURL != "":
 			return s.Config.BaseURL + to.url
 		}
