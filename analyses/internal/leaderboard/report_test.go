@@ -213,3 +213,17 @@ func BenchmarkChangeAFilter(b *testing.B) {
 		r.View(nil)
 	}
 }
+
+func TestALargeBoardShowsTheSameBlocksInAnyCompany(t *testing.T) {
+	keys, files := syntheticFiles(t, 1, 21_000)
+	speedups := func(show []string) []report.Block {
+		r, err := enginetest.Try(Engine, keys, files)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return slices.DeleteFunc(r.View(show).Blocks, func(block report.Block) bool { return block.Name != "speedups" })
+	}
+	if early, alone := speedups(nil), speedups([]string{"speedups"}); len(alone) == 0 || !reflect.DeepEqual(early, alone) {
+		t.Errorf("%d blocks built beside the scatter differ from the %d built alone", len(early), len(alone))
+	}
+}
