@@ -66,10 +66,11 @@ func untilInterrupted(command *cobra.Command, work func(context.Context) error) 
 	case <-ctx.Done():
 	}
 	select {
-	case <-done:
+	case err := <-done:
+		return err
 	case <-time.After(windDown):
+		return nil
 	}
-	return nil
 }
 
 func openBrowser(url string, notice func(string)) {

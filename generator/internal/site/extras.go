@@ -70,9 +70,9 @@ func (j *joiner) addSiteFiles() {
 	marker.Optional = true // any content will do
 	j.offer(page.AddressOf(".nojekyll"), marker)
 	if j.Config.BaseURL != "" { // a sitemap needs full addresses
-		j.offer(page.AddressOf("sitemap.xml"), &entry{origin: "the sitemap", File: output.File{Make: j.Site.sitemap}})
+		j.offer(page.AddressOf("sitemap.xml"), &entry{origin: "the sitemap", File: output.File{Make: j.sitemap}})
 	}
-	j.claim(page.AddressOf(results.File), &entry{origin: "the list of results", File: output.File{Make: j.Site.results}})
+	j.claim(page.AddressOf(results.File), &entry{origin: "the list of results", File: output.File{Make: j.results}})
 }
 
 func (s *Site) canonical(n *node) string {
