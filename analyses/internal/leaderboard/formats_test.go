@@ -50,6 +50,18 @@ func TestAWhereThatKeepsNothingSaysWhatThereIs(t *testing.T) {
 	}
 }
 
+func TestALinkToTheHubIsTheModelsName(t *testing.T) {
+	for cell, want := range map[string]string{
+		`"<a target=""_blank"" href=""https://huggingface.co/o/m"" style=""color: red;"">o/m</a>"`: "o/m",
+		`[o/m](https://huggingface.co/o/m)`: "o/m",
+		`<a href=javascript:1>m</a>`:        "<a href=javascript:1>m</a>",
+	} {
+		if got, _ := analyse(t, "model,prefill_s\n"+cell+",1\n", "").Value("best_model"); got.Value != want {
+			t.Errorf("%s names %v, want %s", cell, got.Value, want)
+		}
+	}
+}
+
 const laterRaw = `config.backend.model,config.backend.name,config.backend.torch_dtype,config.backend.attn_implementation,config.backend.quantization_scheme,config.backend.quantization_config.bits,config.backend.quantization_config.version,config.backend.quantization_config.exllama_config.version,config.scenario.input_shapes.batch_size,report.prefill.latency.p50,report.decode.latency.p50,report.decode.throughput.value,report.decode.memory.max_allocated,report.decode.efficiency.value
 a,pytorch,float16,eager,,,,,1.0,0.1,2,30,900,5000.9
 a,pytorch,float16,sdpa,gptq,8.0,2.0,,1.0,0.2,2,30,900,0

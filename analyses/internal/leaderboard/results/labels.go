@@ -24,10 +24,10 @@ func (s *sheet) readLabels() {
 	if s.swapped = dtypes != nil && allDTypes(backends) && !allDTypes(dtypes); s.swapped {
 		backends, dtypes = dtypes, backends
 	}
-	optimization, quantization := s.optimizations(), s.quantizations()
+	optimization, quantization, name := s.optimizations(), s.quantizations(), Memoized(withoutLink)
 	for id := range s.Runs {
 		run := &s.Runs[id]
-		run.Hardware, run.Model, run.Arch = hardware.at(id), models.at(id), archs.at(id)
+		run.Hardware, run.Model, run.Arch = hardware.at(id), name(models.at(id)), archs.at(id)
 		run.Backend, run.DType = backends.at(id), strings.TrimPrefix(dtypes.at(id), "torch.")
 		run.Optimization, run.Quantization = optimization(id), quantization(id)
 		s.Experiments[id] = experiments.at(id)
@@ -40,6 +40,11 @@ func (s *sheet) readLabels() {
 	s.addSetting("device", s.texts("backend.device"), true)
 	s.addSetting("torch_compile", s.settingCells(s.column("backend.torch_compile")), true)
 }
+
+// hubLink matches a model's name as the tables of Hugging Face's leaderboards hold it, in HTML or Markdown.
+var hubLink = regexp.MustCompile(`^(?:<a [^<>]*href="https://huggingface\.co/[^<>]*>([^<>]+)</a>|\[([^\[\]]+)\]\(https://huggingface\.co/[^()]*\))$`)
+
+func withoutLink(name string) string { return hubLink.ReplaceAllString(name, "$1$2") }
 
 // settingName names the setting that a column of the author's choice becomes.
 func settingName(column *tabular.Column) string {

@@ -34,7 +34,7 @@ func (sc *scores) add(s *sheet) error {
 			return err
 		}
 		facts := &s.Runs[id]
-		facts.Arch = archs.at(id)
+		facts.Arch, names[id] = archs.at(id), withoutLink(names[id])
 		switch first := sc.byName[names[id]]; {
 		case first == nil:
 			lower := strings.ToLower(names[id])
