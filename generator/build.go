@@ -72,25 +72,24 @@ func (o Options) outputFolder(settings *config.Site) (*output.Folder, error) {
 			return nil, err
 		}
 	}
-	resolved := disk.RealPath(dir)
 	refuse := func(why string) (*output.Folder, error) {
 		return nil, fmt.Errorf("the output folder %s %s; choose another with --out", dir, why)
 	}
-	if disk.Within(root, resolved) {
+	if disk.Inside(root, dir) {
 		return refuse("is or contains the site's sources")
 	}
 	for _, name := range []string{config.ContentDir, config.StaticDir, config.ThemesDir} {
-		if source := disk.RealPath(filepath.Join(root, name)); disk.Within(resolved, source) || disk.Within(source, resolved) {
+		if source := filepath.Join(root, name); disk.Inside(dir, source) || disk.Inside(source, dir) {
 			return refuse("overlaps the sources in " + name + "/")
 		}
 	}
-	if slices.ContainsFunc(settings.Bounds.DataDirs, func(data string) bool { return disk.Within(disk.RealPath(data), resolved) }) {
+	if slices.ContainsFunc(settings.Bounds.DataDirs, func(data string) bool { return disk.Inside(data, dir) }) {
 		return refuse("is or contains one of data_dirs")
 	}
-	if disk.Within(resolved, filepath.Join(root, ".git")) {
+	if disk.Inside(dir, filepath.Join(root, ".git")) {
 		return refuse("belongs to git")
 	}
-	if info, err := os.Stat(resolved); err == nil && !info.IsDir() {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return refuse("is a file")
 	}
 	return &output.Folder{Dir: dir, Meter: o.Meter}, nil

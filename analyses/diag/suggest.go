@@ -2,6 +2,7 @@ package diag
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,14 +13,21 @@ const maxListed = 24
 func Nearest(word string, candidates []string) string {
 	typed := []rune(strings.ToLower(word))
 	best, fewest := "", min(1+len(typed)/4, 3)+1
+	completed := "" // H100 is nearer in meaning to h100-sxm than to h200
 	for _, candidate := range candidates {
 		known := []rune(strings.ToLower(candidate))
+		if n := len(typed); completed == "" && n > 2 && len(known) > n && slices.Equal(known[:n], typed) && (known[n] == '-' || known[n] == '_') {
+			completed = candidate
+		}
 		if max(len(typed)-len(known), len(known)-len(typed)) >= fewest {
 			continue
 		}
 		if edits := distance(typed, known); edits < fewest && edits < max(len(typed), len(known)) {
 			best, fewest = candidate, edits
 		}
+	}
+	if completed != "" && fewest > 0 {
+		return completed
 	}
 	return best
 }

@@ -52,11 +52,11 @@ func Body(view *report.View, o Options) string {
 func Failure(o Options, messages []string) Figure {
 	w := writer{Options: o}
 	w.frame("sb-figure sb-failed", func() {
-		name := "analysis"
+		heading := "This page has errors."
 		if o.Engine != "" {
-			name = o.Engine + " analysis"
+			heading = "This " + o.Engine + " analysis could not be computed."
 		}
-		w.element("p", "sb-failure", "This "+name+" could not be computed.")
+		w.element("p", "sb-failure", heading)
 		for _, message := range messages {
 			w.element("pre", "sb-message", message)
 		}

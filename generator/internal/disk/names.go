@@ -3,6 +3,7 @@ package disk
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -55,6 +56,19 @@ func SortKey(text string) string {
 func Within(path, folder string) bool {
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && (relative == "." || filepath.IsLocal(relative))
+}
+
+// Inside is Within as the file system sees it: through links, and in any spelling that it accepts.
+func Inside(path, folder string) bool {
+	path, folder = RealPath(path), RealPath(folder)
+	if wanted, err := os.Stat(folder); err == nil {
+		for above := path; above != filepath.Dir(above); above = filepath.Dir(above) {
+			if info, err := os.Stat(above); err == nil && os.SameFile(info, wanted) {
+				return true
+			}
+		}
+	}
+	return Within(path, folder)
 }
 
 // RealPath follows the symbolic links in an absolute path, as far as it exists.

@@ -22,6 +22,7 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/internal/disk"
@@ -125,7 +126,7 @@ func (f *Folder) commit(files []File, plans []plan, owned map[string]bool) error
 				}
 				made[folder] = true
 			}
-			if err := os.Rename(plans[i].staged, target); err != nil {
+			if err := robustio.Rename(plans[i].staged, target); err != nil {
 				return err
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Open gives the content of a file.
@@ -94,7 +96,7 @@ func Replace(path string, content []byte) error {
 	if err := os.WriteFile(aside, content, 0o666); err != nil {
 		return err
 	}
-	if err := os.Rename(aside, path); err != nil {
+	if err := robustio.Rename(aside, path); err != nil {
 		return errors.Join(err, os.Remove(aside))
 	}
 	return nil

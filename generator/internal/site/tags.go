@@ -3,6 +3,7 @@ package site
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -56,6 +57,9 @@ func (j *joiner) addTags() {
 	}
 }
 
+// takenName finds what cannot name a tag's page: the index, and the devices of Windows.
+var takenName = regexp.MustCompile(`^(|index|con|prn|aux|nul|com\d|lpt\d)$`)
+
 // tagSlug names a tag's page. Where that loses more than case and spaces, a hash keeps
 // C++ apart from C#, without making one tag's address depend on the others.
 func tagSlug(tag string) string {
@@ -67,7 +71,7 @@ func tagSlug(tag string) string {
 		return '-'
 	}, plain), "-_."))
 	slug := string(kept[:min(len(kept), longestSlug)])
-	if slug == plain && slug != "index" && slug != "" {
+	if slug == plain && !takenName.MatchString(slug) {
 		return slug
 	}
 	hash := sha256.Sum256([]byte(plain))
