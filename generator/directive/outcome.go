@@ -107,7 +107,7 @@ func (d *Directive) View(result *Result) (view *report.View, err error) {
 	return view, nil
 }
 
-// Recover, deferred, turns a bug in an engine into an error of the one directive that met it,
+// Recover is deferred to turn a bug in an engine into an error of the one directive that met it,
 // so that a preview or a reader's page carries on.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {

@@ -145,7 +145,7 @@ func (s *store) fit(d directive.Directive) (found misfit, err error) {
 			keys = append(keys, "sweep")
 		}
 		if len(keys) == 0 {
-			return found, fmt.Errorf("%s could not be analysed: %s", fileNames(s.names), found.reason.Error())
+			return found, fmt.Errorf("%s could not be analysed.\n%w", fileNames(s.names), found.reason)
 		}
 		faults := diag.From(err)
 		blamed := slices.DeleteFunc(slices.Clone(keys), func(key string) bool {

@@ -18,8 +18,8 @@ const enginePackage = "github.com/shardbook/shardbook/cmd/engine"
 
 var buildFlags = []string{
 	"-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=",
-	// Inlining would add a tenth to the size. The standard library keeps it, as its loops are the hot ones.
-	"-gcflags=github.com/...=-l",
+	// Inlining would add an eighth to the size. The runtime keeps it, as everything waits on its allocator.
+	"-gcflags=all=-l", "-gcflags=runtime=", "-gcflags=internal/...=",
 }
 
 var licenseNames = []string{"LICENSE", "LICENSE.txt", "LICENSE.md", "COPYING"}
