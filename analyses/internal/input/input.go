@@ -54,30 +54,36 @@ func Open(files engine.Files, name string) (io.ReadCloser, error) {
 
 // ReadText reads a whole text file of at most MaxWhole bytes as UTF-8 with LF line ends.
 func ReadText(files engine.Files, name string) ([]byte, error) {
+	size, err := measure(files, name)
+	if err != nil {
+		return nil, err
+	}
+	if size > MaxWhole {
+		return nil, diag.At(name, 0, "is larger than %s, the limit for this kind of file; keep fewer rows in it", units.Format(MaxWhole, units.Bytes))
+	}
 	file, err := Open(files, name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	tooLarge := diag.At(name, 0, "is larger than %s, the limit for this kind of file; keep fewer rows in it", units.Format(MaxWhole, units.Bytes))
-	var content bytes.Buffer
-	if seeker, ok := file.(io.Seeker); ok {
-		size, endErr := seeker.Seek(0, io.SeekEnd)
-		if _, err := seeker.Seek(0, io.SeekStart); err != nil || endErr != nil {
-			return nil, diag.At(name, 0, "%v", errors.Join(endErr, err))
-		}
-		if size > MaxWhole {
-			return nil, tooLarge
-		}
-		content.Grow(int(size) + bytes.MinRead)
-	}
-	if _, err := content.ReadFrom(io.LimitReader(file, MaxWhole+1)); err != nil {
+	content := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := content.ReadFrom(io.LimitReader(file, size)); err != nil {
 		return nil, err
 	}
-	if content.Len() > MaxWhole {
-		return nil, tooLarge
-	}
 	return textfile.Decode(content.Bytes()), nil
+}
+
+// measure gives a file's size once decompressed, or something above MaxWhole, in no memory.
+func measure(files engine.Files, name string) (int64, error) {
+	file, err := Open(files, name)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	if seeker, ok := file.(io.Seeker); ok {
+		return seeker.Seek(0, io.SeekEnd)
+	}
+	return io.Copy(io.Discard, io.LimitReader(file, MaxWhole+1))
 }
 
 type counter struct {

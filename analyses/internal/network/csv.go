@@ -76,7 +76,7 @@ func (r *csvReader) addTo(trace *model.Trace) error {
 	if err != nil {
 		return err
 	}
-	src, dst := r.Text(r.at[srcColumn]), r.Text(r.at[dstColumn])
+	src, dst := r.Name(r.at[srcColumn]), r.Name(r.at[dstColumn])
 	switch {
 	case !hasStart:
 		return r.lacks(startColumn)
@@ -108,7 +108,7 @@ func isRounded(start int64, text []byte) bool {
 }
 
 func (r *csvReader) lacks(column int) error {
-	return r.Errorf(`%s has no value, or one such as "NA" that stands for none; fill it in or remove the row`, csvColumns[column])
+	return r.Errorf("%s has no value; fill it in or remove the row", csvColumns[column])
 }
 
 // duration rounds an amount that is not negative to whole nanoseconds, without overflow.

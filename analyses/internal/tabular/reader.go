@@ -168,6 +168,9 @@ func (r *Reader) Text(column int) []byte {
 	return r.cells[column]
 }
 
+// Name gives a cell as Text does, but for a column of names, in which NA is a name like any other.
+func (r *Reader) Name(column int) []byte { return r.cells[column] }
+
 // Float gives a cell as a number, or NaN if it is missing. It may be infinite.
 func (r *Reader) Float(column int) (float64, error) {
 	value, outcome := parseFloat(r.cells[column], r.mark(column))
