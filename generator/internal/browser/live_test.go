@@ -118,6 +118,7 @@ func TestDirectivesFollowThePlanThatTheyUse(t *testing.T) {
 	for _, id := range []string{"t", "u"} {
 		site.checkShown(t, page, of(id, ""), "topology", "pp = 4\norder = 'megatron'")
 	}
+	page.WaitForChart(of("t", ".sb-chart")) // which moves what is below it when first drawn
 	page.Click(of("s", ".sb-bar summary"))
 	if name, csv := page.Download(of("s", ".sb-bar .sb-menu button")); name != "1f1b.csv" || strings.Count(string(csv), "\n") != 4 {
 		t.Errorf("downloaded %s: %s", name, csv)
