@@ -4,7 +4,6 @@ import (
 	"flag"
 	"os"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/shardbook/shardbook/analyses"
@@ -33,7 +32,7 @@ func TestManualListsTheDeclaredParameters(t *testing.T) {
 			if err := os.WriteFile("../content/docs/"+name, []byte(want), 0o666); err != nil {
 				t.Fatal(err)
 			}
-		} else if want != strings.ReplaceAll(page, "\r\n", "\n") {
+		} else if want != page {
 			t.Errorf("%s is out of date; run: go test ./generator -run Manual -update", name)
 		}
 	}

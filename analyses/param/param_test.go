@@ -93,7 +93,7 @@ func FuzzParseTOML(f *testing.F) {
 		if problems != nil {
 			return
 		}
-		schema.Decode("test", table)
+		_, _ = schema.Decode("test", table) // it must only not panic
 		again, problems := param.ParseTOML(table.TOML(), 1)
 		if problems != nil && strings.Contains(problems.Error(), "nested") {
 			return // dotted keys nest without brackets

@@ -264,7 +264,7 @@ func (pl *planner) describe() {
 		pl.title = pl.measures[0].label
 	}
 	if _, isTime := timeStep(pl.unit); isTime {
-		if pl.title == pl.unit {
+		if pl.title == pl.unit || strings.EqualFold(pl.title, "seconds") {
 			pl.title = ""
 		}
 		pl.title = cmp.Or(pl.title, "Time")

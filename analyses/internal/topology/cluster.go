@@ -41,8 +41,8 @@ func (s *scenario) cluster(perRow int, colorBy model.Axis) report.Block {
 		units.Count(s.config.Nodes, "node"), units.Count(s.config.GPUsPerNode, "GPU"),
 		units.Count(s.Size(model.DP), "replica"), s.product(), s.Order(), units.Count(s.Idle(), "GPU"))
 
-	// The drawing sets its own height once it knows its width; this holds its place.
-	const rowHeight, tallest = 120, 640
+	// The drawing sets its own height once it knows its width; this holds its place, and that of its controls.
+	const rowHeight, tallest, controls = 190, 640, 150
 	height := tallest
 	if perRow > 0 {
 		height = min(rowHeight*((s.config.Nodes+perRow-1)/perRow), tallest)
@@ -50,6 +50,6 @@ func (s *scenario) cluster(perRow int, colorBy model.Axis) report.Block {
 	return report.Block{
 		Title:   "Placement",
 		Caption: "Point at a GPU to see its groups, and click to keep them. Ranks, replicas and stages count from 0.",
-		Chart:   chart.Custom("cluster", alt, height, data),
+		Chart:   chart.Custom("cluster", alt, height+controls, data),
 	}
 }

@@ -202,7 +202,7 @@ func (r *pageRun) rootPath(written string) string {
 	if strings.HasPrefix(written, "/") || filepath.IsAbs(written) {
 		return written
 	}
-	if clean := path.Clean(written); strings.HasPrefix(clean, "../") { // into data_dirs
+	if clean := path.Clean(strings.ReplaceAll(written, `\`, "/")); strings.HasPrefix(clean, "../") { // into data_dirs
 		return strings.Repeat("../", strings.Count(r.page, "/")) + clean
 	}
 	return "/" + written

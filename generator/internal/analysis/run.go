@@ -135,7 +135,7 @@ func (r *pageRun) thaw(a *Analysis, p param.Set) (bool, error) {
 	case err != nil:
 		return false, err
 	case saved == nil:
-		return false, diag.Key("data", `the data is absent or a Git LFS pointer, and %s has no report for it; run "shardbook freeze" where the data is, and commit that file`, file)
+		return false, diag.Key("data", `the data is absent or a Git LFS pointer, and %s has no report for it; run "shardbook freeze" where the data is and commit that file, or rename it if the page has moved`, file)
 	case stale != "":
 		return false, outdated
 	}

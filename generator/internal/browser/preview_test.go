@@ -30,7 +30,9 @@ func startPreview(t *testing.T, sources map[string]string) (url string, save fun
 	}
 	t.Cleanup(func() {
 		stop()
-		<-stopped
+		if err := <-stopped; err != nil {
+			t.Error(err)
+		}
 	})
 	return url, func(name, content string) {
 		if err := os.WriteFile(filepath.Join(root, name), []byte(content), 0o666); err != nil {

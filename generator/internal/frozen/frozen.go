@@ -1,7 +1,7 @@
 // Package frozen stores reports among a site's sources, for data that cannot be committed.
 //
 // Authors keep these files, so every later release must read each version: that covers
-// report.View, and the data of each drawing in it. testdata/frozen holds one of each version.
+// report.View, and the data of each drawing in it. testdata/stored holds one of each version.
 package frozen
 
 import (

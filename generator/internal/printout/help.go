@@ -16,13 +16,7 @@ func Help(e *engine.Engine) string {
 	var out strings.Builder
 	out.WriteString("Parameters:\n")
 	for _, spec := range e.Params {
-		facts := accepted(spec, "")
-		if fallback := fallback(spec, ""); spec.Required {
-			facts += "; required"
-		} else if fallback != "" {
-			facts += "; default " + fallback
-		}
-		fmt.Fprintf(&out, "  %s  (%s)\n      %s\n", spec.Name, facts, spec.Help)
+		fmt.Fprintf(&out, "  %s  (%s)\n      %s\n", spec.Name, facts(spec, ""), spec.Help)
 	}
 	fmt.Fprintf(&out, "\nBlocks, for show:\n  %-16s %s\n", report.Headline, "The leading figures and sentence.")
 	for _, block := range e.Blocks {
@@ -34,11 +28,25 @@ func Help(e *engine.Engine) string {
 // Manual lists parameters as a Markdown table.
 func Manual(schema param.Schema) string {
 	escape := strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`, "$", `\$`)
-	table := "| Key | Takes | Default | Meaning |\n|---|---|---|---|\n"
+	table := "| Key | Meaning |\n|---|---|\n"
 	for _, spec := range schema {
-		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", spec.Name, accepted(spec, "`"), fallback(spec, "`"), escape.Replace(spec.Help))
+		table += fmt.Sprintf("| `%s` | %s<br><small>%s</small> |\n", spec.Name, escape.Replace(spec.Help), facts(spec, "`"))
 	}
 	return table
+}
+
+// facts says what a parameter takes and what it is otherwise, with values between quotes.
+func facts(spec param.Spec, quote string) string {
+	takes := accepted(spec, quote)
+	switch {
+	case spec.Required:
+		return takes + "; required"
+	case spec.Default != nil:
+		return takes + "; default " + quote + param.Format(spec.Default) + quote
+	case spec.Auto != "":
+		return takes + "; default " + spec.Auto
+	}
+	return takes
 }
 
 func accepted(spec param.Spec, quote string) string {
@@ -67,14 +75,4 @@ func bound(number float64) string {
 		return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(number, 'e', -1, 64))
 	}
 	return units.Format(number, "")
-}
-
-func fallback(spec param.Spec, quote string) string {
-	switch {
-	case spec.Required:
-		return "required"
-	case spec.Default != nil:
-		return quote + param.Format(spec.Default) + quote
-	}
-	return spec.Auto
 }

@@ -7,6 +7,7 @@ package watch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -117,8 +118,9 @@ func (w *Watcher) Wait(ctx context.Context) ([]string, error) {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case <-w.events.Errors: // events were lost, moves among them
-			for folder := range w.watched {
+		case lost := <-w.events.Errors:
+			w.tell(fmt.Sprintf("some changes went unreported (%v); looking at every file again", lost))
+			for folder := range w.watched { // some may have moved
 				w.forget(folder)
 			}
 			return nil, nil
