@@ -91,11 +91,10 @@ func (t *Table) UnmarshalJSON(data []byte) error {
 func (t *Table) dropNonFinite() {
 	for _, row := range t.Rows {
 		for i, cell := range row {
-			if rich, ok := cell.(Cell); ok {
-				rich.Value = Finite(rich.Value)
-				row[i] = rich
-			} else {
-				row[i] = Finite(cell)
+			if rich, ok := cell.(Cell); ok && Finite(rich.Value) == nil {
+				row[i] = Cell{Text: rich.Text, Link: rich.Link}
+			} else if Finite(cell) == nil {
+				row[i] = nil
 			}
 		}
 	}

@@ -35,7 +35,9 @@ type Runner struct {
 	Cache  *cache.Store
 	// Freezing runs directives marked `freeze` on their data, and keeps their reports.
 	Freezing bool
-	Hits     atomic.Int64
+	// Begun, if set, is called whenever a page turns out to have directives.
+	Begun func()
+	Hits  atomic.Int64
 }
 
 // An Analysis is one directive of a page, run.
@@ -66,6 +68,9 @@ func Files(site *config.Site, page string) disk.Files {
 
 // Page runs the directives of the page at a path from the site's root.
 func (r *Runner) Page(page string, fences []markdown.Fence) []*Analysis {
+	if r.Begun != nil {
+		r.Begun()
+	}
 	all := make([]*Analysis, len(fences))
 	run := pageRun{Runner: r, page: page, files: Files(r.Config, page)}
 	var running sync.WaitGroup

@@ -54,6 +54,13 @@ func (t *Theme) Assets(needs Needs) ([]Asset, diag.List) {
 	return assets, problems
 }
 
+// Prepare makes ahead of time what Assets will need.
+func (t *Theme) Prepare(needs Needs) {
+	for _, p := range partsFor(needs) {
+		t.resources[p]()
+	}
+}
+
 // provided is a part made ready.
 type provided struct {
 	script, style resource

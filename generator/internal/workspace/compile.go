@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/textfile"
@@ -16,6 +17,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/compare"
 	"github.com/shardbook/shardbook/generator/internal/page"
 	"github.com/shardbook/shardbook/generator/internal/parallel"
+	"github.com/shardbook/shardbook/generator/internal/theme"
 )
 
 func bySource(p *page.Page, source string) int { return strings.Compare(p.Source, source) }
@@ -23,6 +25,10 @@ func bySource(p *page.Page, source string) int { return strings.Compare(p.Source
 func (w *Workspace) compile(ctx context.Context) error {
 	names := slices.Sorted(maps.Keys(w.pending))
 	runner := &analysis.Runner{Config: w.Config, Cache: w.options.Cache, Freezing: w.options.Freezing}
+	// One long analysis leaves a core free, on which the theme can get its bundles ready.
+	var bundling sync.WaitGroup
+	defer bundling.Wait()
+	runner.Begun = sync.OnceFunc(func() { bundling.Go(func() { w.theme.Prepare(theme.Needs{Figures: true}) }) })
 	compiled, failures := make([]*page.Page, len(names)), make([]error, len(names))
 	outline := w.options.Focus != "" && !w.mayCompare(w.options.Focus)
 	w.options.Meter.Phase("analysing pages", len(names))
