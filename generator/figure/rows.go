@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/shardbook/shardbook/analyses/report"
@@ -11,28 +12,40 @@ import (
 const leastRowsToShare = 2000
 
 // encodeRows writes a table's cells as JSON, unrounded. In a long table, a column with text holds
-// positions in its own list under "shared", which has each different cell once.
+// positions in its own list under "shared".
 func encodeRows(table *report.Table, columns []column) []byte {
-	long := len(table.Rows) >= leastRowsToShare
-	shared := make([]dictionary, len(columns))
-	out := make([]byte, 0, 32+6*len(table.Rows)*len(columns))
-	out = jsontext.AppendValue(append(out, `{"marked":`...), table.Marked)
-	out = append(out, `,"rows":`...)
-	out = appendList(out, len(table.Rows), func(out []byte, row int) []byte {
-		return appendList(out, len(columns), func(out []byte, i int) []byte {
-			if long && columns[i].hasText {
-				return strconv.AppendInt(out, int64(shared[i].position(at(table.Rows[row], i))), 10)
-			}
-			return appendCell(out, at(table.Rows[row], i))
+	out := jsontext.AppendValue([]byte(`{"marked":`), table.Marked)
+	out = append(out, `,"rows":[`...)
+	if len(table.Rows) < leastRowsToShare {
+		return append(append(out, joinRows(table.Rows, columns, nil, 0)...), "]}"...)
+	}
+	// The halves are written side by side, each with its own dictionaries: one takes the even
+	// positions of a list, and the other the odd.
+	middle := len(table.Rows) / 2
+	shared := [2][]dictionary{make([]dictionary, len(columns)), make([]dictionary, len(columns))}
+	written := make(chan []byte)
+	go func() { written <- joinRows(table.Rows[:middle], columns, shared[0], 0) }()
+	second := joinRows(table.Rows[middle:], columns, shared[1], 1)
+	first := <-written
+	lists := appendList(nil, len(columns), func(out []byte, i int) []byte {
+		return appendList(out, 2*max(len(shared[0][i].cells), len(shared[1][i].cells)), func(out []byte, position int) []byte {
+			return appendCell(out, at(shared[position%2][i].cells, position/2))
 		})
 	})
-	if long {
-		out = appendList(append(out, `,"shared":`...), len(columns), func(out []byte, i int) []byte {
-			cells := shared[i].cells
-			return appendList(out, len(cells), func(out []byte, j int) []byte { return appendCell(out, cells[j]) })
+	return slices.Concat(out, first, []byte(","), second, []byte(`],"shared":`), lists, []byte("}"))
+}
+
+// joinRows writes rows apart by commas. With dictionaries, it is one half of a table.
+func joinRows(rows [][]any, columns []column, shared []dictionary, half int) []byte {
+	list := appendList(make([]byte, 0, 2+6*len(rows)*len(columns)), len(rows), func(out []byte, row int) []byte {
+		return appendList(out, len(columns), func(out []byte, i int) []byte {
+			if shared != nil && columns[i].hasText {
+				return strconv.AppendInt(out, int64(2*shared[i].position(at(rows[row], i))+half), 10)
+			}
+			return appendCell(out, at(rows[row], i))
 		})
-	}
-	return append(out, '}')
+	})
+	return list[1 : len(list)-1]
 }
 
 // A dictionary numbers the different cells of a column.

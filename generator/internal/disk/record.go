@@ -21,13 +21,15 @@ type Read struct {
 type Recorder struct {
 	Files Files
 
-	mutex  sync.Mutex
-	reads  []Read
-	opened map[string]bool
+	hashing sync.WaitGroup
+	mutex   sync.Mutex
+	reads   []Read
+	opened  map[string]bool
 }
 
 // Reads lists what was read so far.
 func (r *Recorder) Reads() []Read {
+	r.hashing.Wait()
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return slices.Clone(r.reads)
@@ -40,8 +42,8 @@ func (r *Recorder) Match(pattern string) ([]string, error) {
 	return names, err
 }
 
-// Open implements engine.Files. The digest is taken before the engine reads, so a file that
-// changes meanwhile no longer passes Files.Unchanged.
+// Open implements engine.Files. The digest is of the file as it is now, so one that
+// changes while the engine reads no longer passes Files.Unchanged.
 func (r *Recorder) Open(name string) (io.ReadSeekCloser, error) {
 	r.mutex.Lock()
 	seen := r.opened[name]
@@ -51,9 +53,32 @@ func (r *Recorder) Open(name string) (io.ReadSeekCloser, error) {
 	r.opened[name] = true
 	r.mutex.Unlock()
 	if !seen {
-		r.note(r.Files.digest(Read{Name: name, Open: true}))
+		r.noteContent(name)
 	}
 	return r.Files.Open(name)
+}
+
+// noteContent hashes a large file while the engine reads it, where the stamp would show a change.
+func (r *Recorder) noteContent(name string) {
+	const large = 4 << 20
+	asked, before := Read{Name: name, Open: true}, r.Files.stamp(name)
+	if before.Size < large || !before.Settled {
+		r.note(r.Files.digest(asked))
+		return
+	}
+	r.hashing.Go(func() {
+		if read := r.Files.digest(asked); before.Vouches(r.Files.stamp(name)) {
+			asked = read
+		}
+		r.note(asked) // with no digest if the file has changed, which nothing will match
+	})
+}
+
+func (f Files) stamp(name string) Stamp {
+	if _, info, err := f.stat(name); err == nil {
+		return StampOf(info)
+	}
+	return Stamp{}
 }
 
 func (r *Recorder) note(read Read) {
