@@ -104,6 +104,6 @@ export const topNameHeight = lineHeight + 3;
 
 /** Names the vertical axis from the top left corner, where it reads level and costs no width. */
 export function topName(palette: Palette, name: string, width: number): GraphicComponentOption {
-  const style = { text: shorten(name, width * 0.96), fill: palette.muted, font: `500 ${fontSize}px ${palette.font}` };
-  return { type: "text", x: 0, y: 2, silent: true, style };
+  const style = { text: shorten(name, width * 0.96), fill: palette.muted, lineHeight, font: `500 ${fontSize}px ${palette.font}` };
+  return { type: "text", x: 0, y: 0, silent: true, style };
 }

@@ -135,7 +135,9 @@ function readsBetterInRows(chart: Chart, width: number): boolean {
 
 function plotHeight({ y }: Chart, lanes: Lanes, asked: number, width: number): number {
   if (!y.categories) return Math.max(120, width < narrow ? Math.min(asked, Math.max(width * 0.8, 220)) : asked);
-  const perLane = lanes.count > 2 ? row.leastLane : row.lane;
+  // Bars few enough to have their values written must each be as thick as a line of text.
+  const isCrowded = lanes.count > 2 && y.categories.length * lanes.count > mostLabelledBars;
+  const perLane = isCrowded ? row.leastLane : row.lane;
   const needed = y.categories.length * (row.gap + perLane * lanes.count);
   return y.categories.length > row.most ? Math.max(asked, 200) : needed;
 }
