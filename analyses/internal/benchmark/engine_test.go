@@ -62,6 +62,15 @@ func TestKeys(t *testing.T) {
 	}
 }
 
+func TestAChartTakesTheNameThatDeriveGives(t *testing.T) {
+	for _, formula := range []string{"peak_mb", "peak_mb / 2", "peak_mb + n"} {
+		r := runText(t, "n,peak_mb\n1,10\n2,20\n", "x = 'n'\ny = 'Memory'\nderive.Memory = '"+formula+"'")
+		if title := r.View([]string{"series"}).Blocks[0].Title; title != "Memory by n" {
+			t.Errorf("with Memory = %s, the title is %q", formula, title)
+		}
+	}
+}
+
 func TestAggregatesBeforeComparing(t *testing.T) {
 	r := runText(t, "n,a,b,c\n1,1.0,9,4\n1,4.0,1,4\n1,9.0,2,4\n2,8,1,16\n", "x = 'n'\nbaseline = 'a'")
 	wantValues(t, r, "b.geomean_ratio", 4, "c.worst_ratio", 0.5, "worst_ratio", 0.5, "best_ratio", 8, "unmatched_points", 0)

@@ -274,7 +274,7 @@ func (f *frame) meaning(expression *formula.Formula) formats.Meaning {
 		}
 		shared = meaning
 	}
-	if len(terms) > 1 || shared.Title == "" {
+	if isDerived := f.values[expression.Name()] != nil; isDerived || len(terms) > 1 || shared.Title == "" {
 		shared.Title = expression.Name()
 	}
 	return shared
