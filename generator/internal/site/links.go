@@ -50,13 +50,24 @@ func (j *joiner) resolveLinks() {
 	}
 }
 
+// followPlain resolves the links that need no search: within the page, out of the site, or to a page's source.
+func (s *Site) followPlain(link *page.Link) (target, bool) {
+	if link.Targets == nil {
+		return target{}, true
+	}
+	if n := s.bySource[link.Likeliest]; n != nil {
+		return target{url: n.URL, node: n}, true
+	}
+	return target{}, false
+}
+
 // follow resolves a link, publishing the file that it leads to, and says what is wrong with it.
 func (j *joiner) follow(from *node, link *page.Link) (to target, fault string) {
 	if link.Targets == nil {
 		return target{}, j.checkAnchor(from, link)
 	}
-	if n := j.bySource[link.Likeliest]; n != nil {
-		return target{url: n.URL, node: n}, j.checkAnchor(n, link)
+	if to, ok := j.followPlain(link); ok {
+		return to, j.checkAnchor(to.node, link)
 	}
 	for _, name := range link.Targets {
 		if to, ok := j.find(name); ok {

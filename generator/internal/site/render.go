@@ -6,13 +6,10 @@ import (
 	"encoding/json"
 	"hash/maphash"
 	"html/template"
-	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/shardbook/shardbook/generator/figure"
 	"github.com/shardbook/shardbook/generator/internal/analysis"
-	"github.com/shardbook/shardbook/generator/internal/output"
 	"github.com/shardbook/shardbook/generator/internal/page"
 	"github.com/shardbook/shardbook/generator/internal/theme"
 )
@@ -33,22 +30,6 @@ func (s *Site) render(n *node) ([]byte, error) {
 	html := bytes.NewBuffer(make([]byte, 0, len(laidOut.Content)+layoutSize))
 	err := s.theme.Render(html, laidOut)
 	return html.Bytes(), err
-}
-
-// Edited gives the file that a new version of one page will make, without joining the site again.
-// It declines if the edit could bear on the page's own navigation, links, comparisons or errors.
-func (s *Site) Edited(p *page.Page) (output.File, bool) {
-	e := s.entries[p.Folded]
-	if e == nil || e.origin != p.Source || e.node == nil || p.Body == nil || p.AllProblems().Errors() > 0 || s.Errors(p.Output) != nil ||
-		slices.ContainsFunc(p.Analyses, func(a *analysis.Analysis) bool { return a.Compare != nil }) {
-		return output.File{}, false
-	}
-	if old := e.node.page; p.Title != old.Title || !reflect.DeepEqual(p.Meta, old.Meta) || !reflect.DeepEqual(p.Links, old.Links) {
-		return output.File{}, false
-	}
-	edited := *e.node
-	edited.page, edited.first, edited.compared = p, e.node, nil
-	return s.file(&entry{File: e.File, node: &edited}), true
 }
 
 func (s *Site) linkFrom(n *node) func(target) string {

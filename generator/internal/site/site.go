@@ -47,7 +47,8 @@ type Site struct {
 	identity theme.Site
 	needs    theme.Needs
 	home     *node
-	pages    []*node          // those with a source file, by its path
+	pages    []*node // those with a source file, by its path
+	bySource map[page.Name]*node
 	folders  map[string]*node // by path from content/
 	entries  map[string]*entry
 	tagIndex *node // nil if no page has a tag
@@ -65,7 +66,6 @@ type entry struct {
 type joiner struct {
 	*Site
 	tree     *sources.Tree
-	bySource map[page.Name]*node
 	drafts   map[string]bool
 	byFold   func() map[string]string   // source files by folded name
 	siblings func() map[string][]string // their names by folder
@@ -77,12 +77,13 @@ type joiner struct {
 func Join(in Input) *Site {
 	s := &Site{
 		Config: in.Config, Problems: slices.Clone(in.Problems), theme: in.Theme,
-		folders: map[string]*node{}, entries: make(map[string]*entry, len(in.Pages)+len(in.Pages)/8),
+		bySource: make(map[page.Name]*node, len(in.Pages)),
+		folders:  map[string]*node{}, entries: make(map[string]*entry, len(in.Pages)+len(in.Pages)/8),
 	}
 	s.identity = theme.Site{Title: in.Config.Title, Description: in.Config.Description, Language: in.Config.Language, RepoURL: in.Config.RepoURL}
 	s.Media = maphash.Comparable(versionSeed, in.Theme)
 	s.search = sync.OnceValue(s.searchFiles)
-	j := &joiner{Site: s, tree: in.Tree, bySource: make(map[page.Name]*node, len(in.Pages)), drafts: map[string]bool{}}
+	j := &joiner{Site: s, tree: in.Tree, drafts: map[string]bool{}}
 	j.byFold, j.siblings = sync.OnceValue(j.foldSources), sync.OnceValue(j.listSiblings)
 
 	j.addStatic()

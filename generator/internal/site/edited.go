@@ -1,0 +1,53 @@
+package site
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/shardbook/shardbook/generator/internal/analysis"
+	"github.com/shardbook/shardbook/generator/internal/output"
+	"github.com/shardbook/shardbook/generator/internal/page"
+)
+
+// Edited gives the file that a new version of one page will make, without joining the site again.
+// It declines if the edit could bear on the page's own navigation, comparisons or errors.
+func (s *Site) Edited(p *page.Page) (output.File, bool) {
+	e := s.entries[p.Folded]
+	if e == nil || e.origin != p.Source || e.node == nil || p.Body == nil || p.AllProblems().Errors() > 0 || s.Errors(p.Output) != nil ||
+		slices.ContainsFunc(p.Analyses, func(a *analysis.Analysis) bool { return a.Compare != nil }) {
+		return output.File{}, false
+	}
+	if old := e.node.page; p.Title != old.Title || !reflect.DeepEqual(p.Meta, old.Meta) {
+		return output.File{}, false
+	}
+	edited := *e.node
+	edited.page, edited.first, edited.compared = p, e.node, nil
+	if !s.relink(&edited, e.node) {
+		return output.File{}, false
+	}
+	return s.file(&entry{File: e.File, node: &edited}), true
+}
+
+// relink resolves the links of an edited page. It fails at a new one that only a join can settle:
+// to a file that may need publishing, or to something that is not there.
+func (s *Site) relink(edited, old *node) bool {
+	known := make(map[string]target, len(old.links))
+	for i, to := range old.links {
+		known[old.page.Body.Links[i].Destination] = to
+	}
+	edited.links = make([]target, len(edited.page.Links))
+	for i := range edited.links {
+		to, ok := s.followPlain(&edited.page.Links[i])
+		if !ok {
+			to, ok = known[edited.page.Body.Links[i].Destination]
+		}
+		if !ok {
+			return false
+		}
+		if to.node == old { // whose headings may have changed
+			to.node = edited
+		}
+		edited.links[i] = to
+	}
+	return true
+}
