@@ -146,7 +146,7 @@ func (r *reader) readEvent(end, timestamp int64) {
 	var offsetPS, durationPS int64
 	from, timed := r.offset(), true
 	r.has, r.buffers = [statCount]bool{}, r.buffers[:0]
-	for r.within(end) {
+	for ; r.within(end); r.takePlainStats(end) {
 		switch tag := r.varint(); tag {
 		case 1<<3 | varint:
 			id = r.varint()
@@ -160,7 +160,6 @@ func (r *reader) readEvent(end, timestamp int64) {
 			durationPS = int64(r.varint())
 		case 4<<3 | delimited:
 			r.take(readStat(r.wire, r.enter(end)))
-			r.takePlainStats(end)
 		case 5<<3 | varint: // a count of occurrences stands in place of the time
 			r.varint()
 			timed = false
@@ -204,7 +203,7 @@ func (r *reader) take(s stat) {
 }
 
 // takePlainStats is a shortcut through the stats that follow, for as long as each is just an id
-// and a number or a reference, as nearly all are. Reading them is most of the work on a large trace.
+// and a number, a reference or unused text, as nearly all are. They are most of the work on a large trace.
 func (r *reader) takePlainStats(end int64) {
 	const shortest = 6 // a tag and a byte for each of the stat, its id and its value
 	rest := r.buffered(end)
@@ -217,12 +216,13 @@ func (r *reader) takePlainStats(end int64) {
 		}
 		field := uint64(rest[valueAt-1])
 		value, n := binary.Uvarint(rest[valueAt:length])
-		if valueAt+n != length || field != signedValue && field != unsignedValue && field != referredValue {
+		which, left := r.plane.which(id), uint64(length-valueAt-n)
+		isNumber := left == 0 && (field == signedValue || field == unsignedValue || field == referredValue)
+		isUnusedText := which < 0 && field == stringValue && value == left
+		if n <= 0 || which == bufferSizes || !isNumber && !isUnusedText {
 			return
 		}
-		if which := r.plane.which(id); which == bufferSizes {
-			return
-		} else if which >= 0 {
+		if which >= 0 {
 			r.has[which], r.numbers[which] = true, number(field, value)
 		}
 		r.next, rest = r.next+length, rest[length:]
