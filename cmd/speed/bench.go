@@ -102,6 +102,7 @@ func (b *bench) time(name string, args ...string) (cost, error) {
 	command := b.command(ctx, name, args...)
 	var complaints strings.Builder
 	command.Stderr = &complaints
+	flushDisk()
 	forgetOwnPeak()
 	start := time.Now()
 	if err := command.Run(); err != nil {
