@@ -50,6 +50,7 @@ func waitForText(page *browser.Page, name, text string) {
 // placeOfText finds where a chart writes a text.
 func placeOfText(page *browser.Page, name, text string) browser.Point {
 	corner := page.Within(in(name, ".sb-canvas"), 0, 0)
+	page.Do(`new Promise(requestAnimationFrame)`) // on which the last zoom or drag is drawn
 	at := browser.Eval[browser.Point](page, `(({x, y}) => ({x, y}))(`+textsAt(name, 0)+`.find(e => e.style.text === %s).parent.style)`, text)
 	return browser.Point{X: corner.X + at.X, Y: corner.Y + at.Y}
 }

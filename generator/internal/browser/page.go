@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -185,10 +186,21 @@ func (p *Page) Do(expression string, args ...any) {
 	Eval[chromedp.Void](p, expression, args...)
 }
 
+var cutOffByReload = regexp.MustCompile(`target navigated|context was destroyed`)
+
 // Wait returns once an expression, written as for Eval, is truthy.
 func (p *Page) Wait(condition string, args ...any) {
 	p.t.Helper()
-	p.until(fmt.Sprint(condition, " ", args), func() bool { return Eval[bool](p, "Boolean("+condition+")", args...) })
+	what, evaluate := fmt.Sprint(condition, " ", args), chromedp.Evaluate[bool](script(p, "Boolean("+condition+")", args), chromedp.EvalAwaitPromise)
+	p.until(what, func() bool {
+		return run(p, what, func(ctx context.Context, target *chromedp.Target) (bool, error) {
+			holds, err := evaluate(ctx, target)
+			if err != nil && cutOffByReload.MatchString(err.Error()) {
+				return false, nil // ask the new document
+			}
+			return holds, err
+		})
+	})
 }
 
 func (p *Page) until(what string, done func() bool) {

@@ -60,9 +60,9 @@ func TestAPreviewReloadsOnlyTheChangedPageAndKeepsItsPlace(t *testing.T) {
 	}
 
 	save("content/a.md", long+"```topology\ntpp = 1\n```\n\n![plot](p.svg)")
-	page.Wait(`$(".sb-overlay mark")?.textContent === "402tpp = 1"`)
+	page.Wait(`document.readyState === "complete" && $(".sb-overlay mark")?.textContent === "402tpp = 1"`)
 	save("content/a.md", "![plot](p.svg)")
-	page.Wait(`$("article img") && !$(".sb-overlay")`)
+	page.Wait(`document.readyState === "complete" && $("article img") && !$(".sb-overlay")`)
 	if !browser.Eval[bool](other, `window.untouched === true`) {
 		t.Error("a page that did not change was reloaded")
 	}
