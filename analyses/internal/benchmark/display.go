@@ -8,6 +8,7 @@ import (
 
 	model "github.com/shardbook/shardbook/analyses/benchmark"
 	"github.com/shardbook/shardbook/analyses/internal/benchmark/formats"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -127,11 +128,7 @@ func (t noiseTest) String() string {
 	return ""
 }
 
-// shorten cuts the middle out of a long name, since commands and benchmarks differ at either end.
-func shorten(name string) string {
-	const longest = 72
-	if runes := []rune(name); len(runes) > longest {
-		return string(runes[:longest/2]) + "…" + string(runes[len(runes)-longest/2+1:])
-	}
-	return name
-}
+// longestName is how much of a command or a benchmark's name is shown.
+const longestName = 72
+
+func shorten(name string) string { return prose.Shorten(name, longestName) }

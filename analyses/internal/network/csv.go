@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	model "github.com/shardbook/shardbook/analyses/network"
 )
@@ -56,7 +57,7 @@ func (r *csvReader) findColumns() error {
 		return nil
 	}
 	err := r.Errorf("the header lacks %s; a trace has the columns %s, and this file has %s",
-		strings.Join(missing, ", "), strings.Join(csvColumns[:], ","), clip(strings.Join(r.Names(), ","), 120))
+		strings.Join(missing, ", "), strings.Join(csvColumns[:], ","), prose.Shorten(strings.Join(r.Names(), ","), 120))
 	if len(missing) == len(csvColumns) {
 		return notTrace{err}
 	}

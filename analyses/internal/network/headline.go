@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -19,7 +20,7 @@ func lead(r *report.Report, all []*analysis) {
 		return
 	}
 	first := all[0]
-	first.leadFigures(r, when(several, " in %s", clip(first.label(), longestName)))
+	first.leadFigures(r, when(several, " in %s", prose.Shorten(first.label(), longestName)))
 	r.Summary = first.verdict()
 	if !several {
 		return
@@ -64,8 +65,8 @@ func (a *analysis) commonEndpoint() string {
 	only := func(differs func(model.Pair) bool) bool {
 		return len(a.Suspects) >= tooManyForChance && !slices.ContainsFunc(a.Suspects, differs) && slices.ContainsFunc(a.Pairs, differs)
 	}
-	return when(only(func(pair model.Pair) bool { return pair.Src != top.Src }), "All of them come from %s.", clip(top.Src, longestName)) +
-		when(only(func(pair model.Pair) bool { return pair.Dst != top.Dst }), "All of them lead to %s.", clip(top.Dst, longestName))
+	return when(only(func(pair model.Pair) bool { return pair.Src != top.Src }), "All of them come from %s.", prose.Shorten(top.Src, longestName)) +
+		when(only(func(pair model.Pair) bool { return pair.Dst != top.Dst }), "All of them lead to %s.", prose.Shorten(top.Dst, longestName))
 }
 
 func (a *analysis) verdict() string {

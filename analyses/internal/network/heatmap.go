@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/chart"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -27,7 +28,7 @@ func (s side) admits(name string, most int) bool {
 func (s side) axis(name string) chart.Axis {
 	axis := chart.Axis{Name: name}
 	for i, endpoint := range slices.SortedFunc(maps.Keys(s), compareNames) {
-		s[endpoint], axis.Categories = i, append(axis.Categories, clip(endpoint, longestName))
+		s[endpoint], axis.Categories = i, append(axis.Categories, prose.Shorten(endpoint, longestName))
 	}
 	return axis
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/internal/network/kineto"
 	"github.com/shardbook/shardbook/analyses/internal/network/xspace"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -66,7 +67,7 @@ func (p *profile) merge(other *profile) error {
 func someOf(names, more []string) []string {
 	const enough = 16
 	for _, name := range more {
-		if name = clip(name, 60); len(names) < enough && !slices.Contains(names, name) {
+		if name = prose.Shorten(name, 60); len(names) < enough && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

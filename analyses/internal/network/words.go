@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -18,22 +18,10 @@ const (
 	longestName = 28
 )
 
-// clip shortens text in the middle, since host names differ at either end.
-func clip(text string, longest int) string {
-	if utf8.RuneCountInString(text) <= longest && utf8.ValidString(text) {
-		return text
-	}
-	runes := []rune(text)
-	if len(runes) <= longest {
-		return string(runes)
-	}
-	return string(runes[:longest/2]) + "…" + string(runes[len(runes)-(longest-1)/2:])
-}
-
 func pairName(src, dst string) string { return src + " → " + dst }
 
 func shortPairName(src, dst string) string {
-	return pairName(clip(src, longestName), clip(dst, longestName))
+	return pairName(prose.Shorten(src, longestName), prose.Shorten(dst, longestName))
 }
 
 // scaleTime gives microseconds in the unit that suits them.

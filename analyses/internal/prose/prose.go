@@ -1,7 +1,10 @@
 // Package prose words the parts of computed sentences.
 package prose
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // List joins items as a sentence does: "a, b and c" for the conjunction "and".
 func List[T ~string](items []T, conjunction string) string {
@@ -17,4 +20,16 @@ func List[T ~string](items []T, conjunction string) string {
 		text.WriteString(string(item))
 	}
 	return text.String()
+}
+
+// Shorten cuts the middle out of text of more than longest letters, since names differ at either end.
+func Shorten(text string, longest int) string {
+	if utf8.RuneCountInString(text) <= longest && utf8.ValidString(text) {
+		return text
+	}
+	runes := []rune(text)
+	if len(runes) <= longest {
+		return string(runes)
+	}
+	return string(runes[:longest/2]) + "…" + string(runes[len(runes)-(longest-1)/2:])
 }

@@ -98,14 +98,6 @@ func (r *Reader) Names() []string { return r.names }
 // Column gives the index of the first of these columns that exists, or -1. See Fold.
 func (r *Reader) Column(names ...string) int { return find(r.names, names) }
 
-// Require is Column for a column that must exist. The error suggests the nearest name.
-func (r *Reader) Require(name string) (int, error) {
-	if i := r.Column(name); i >= 0 {
-		return i, nil
-	}
-	return -1, diag.At(r.file, r.headerLine, "the header has %s", unknownColumn(name, r.names))
-}
-
 // Next moves to the next row. When it returns false, ask Err.
 // A row with too few or too many cells is an error, since its values may have shifted.
 func (r *Reader) Next() bool {
