@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -63,11 +64,8 @@ func (s *Site) followPlain(link *page.Link) (target, bool) {
 
 // follow resolves a link, publishing the file that it leads to, and says what is wrong with it.
 func (j *joiner) follow(from *node, link *page.Link) (to target, fault string) {
-	if link.Targets == nil {
-		return target{}, j.checkAnchor(from, link)
-	}
 	if to, ok := j.followPlain(link); ok {
-		return to, j.checkAnchor(to.node, link)
+		return to, j.checkAnchor(cmp.Or(to.node, from), link)
 	}
 	for _, name := range link.Targets {
 		if to, ok := j.find(name); ok {
