@@ -111,7 +111,7 @@ function colorKey(
   });
   const write = (text: string, at: number, top: number) => ({
     type: "text",
-    style: { text, x: at, y: top, align: "center", fill: palette.muted, font: `11px ${palette.font}` },
+    style: { text, x: at, y: top, align: "center", fill: palette.muted, lineHeight: 11, font: `11px ${palette.font}` },
   });
   const barTop = 26;
   const crowded = scale.ticks.length > 5;

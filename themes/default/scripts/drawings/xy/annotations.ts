@@ -23,10 +23,9 @@ interface Pinned extends Label {
 /** A rule whose label finds no clear place is named in the legend instead. */
 export function annotations(plot: Plot, palette: Palette): { series: SeriesOption[]; legend: LegendItem[] } {
   const placer = new Placer(plot);
-  // By its middle, since ECharts guesses the top of a line from a letter that many systems have no font for.
   const write = (text: string, x: number, y: number, fill: string) => ({
     type: "text",
-    style: { text, x, y: y + size / 2, verticalAlign: "middle", fill, font: `${size}px ${palette.font}`, stroke: palette.background, lineWidth: 3 },
+    style: { text, x, y, fill, lineHeight: size, font: `${size}px ${palette.font}`, stroke: palette.background, lineWidth: 3 },
   });
 
   const rules = plot.chart.rules.map((rule) => ({ rule, label: ruleLabel(plot, rule, placer) }));
