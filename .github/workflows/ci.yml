@@ -13,6 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # the API is compared with the last release
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
