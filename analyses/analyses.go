@@ -4,12 +4,12 @@ package analyses
 
 import (
 	"github.com/shardbook/shardbook/analyses/engine"
-	"github.com/shardbook/shardbook/analyses/internal/benchmark"
-	"github.com/shardbook/shardbook/analyses/internal/leaderboard"
-	"github.com/shardbook/shardbook/analyses/internal/network"
-	"github.com/shardbook/shardbook/analyses/internal/plan"
-	"github.com/shardbook/shardbook/analyses/internal/schedule"
-	"github.com/shardbook/shardbook/analyses/internal/topology"
+	"github.com/shardbook/shardbook/analyses/internal/engines/benchmark"
+	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard"
+	"github.com/shardbook/shardbook/analyses/internal/engines/network"
+	"github.com/shardbook/shardbook/analyses/internal/engines/plan"
+	"github.com/shardbook/shardbook/analyses/internal/engines/schedule"
+	"github.com/shardbook/shardbook/analyses/internal/engines/topology"
 )
 
 // Engines holds every engine, in the order in which help lists them.

@@ -27,6 +27,8 @@ type Engine struct {
 	Live bool
 	// Uploads says whether a reader's own file can stand in for `data`.
 	Uploads bool
+	// Takes tells a reader, before the drop, which files and columns an upload may have.
+	Takes string
 
 	// Load is nil for an engine that reads no files, and may return a nil Dataset.
 	Load func(p param.Set, files Files) (Dataset, error)

@@ -49,6 +49,10 @@ type Spec struct {
 	Kind Kind
 	Help string // one sentence
 	Unit string // as package units knows it
+	// Label names the control for readers, without the unit: "Sequence length".
+	Label string
+	// Group is the subject under which a long form shows the control: "Cluster".
+	Group string
 
 	// Default is a constant: int, float64, bool, string or []string. A default that depends on
 	// other parameters, a recipe or the data is left nil and described by Auto; the engine
@@ -68,6 +72,8 @@ type Spec struct {
 	Loads bool
 	// File marks a Text that may be a path, unless it is one of Examples. Paths needs no mark.
 	File bool
+	// NamesColumns marks a Map whose keys are columns of the data, which may have any name.
+	NamesColumns bool
 }
 
 // A Schema is an engine's parameters, in the order in which people should meet them.

@@ -110,17 +110,17 @@ func (d *Directive) strayKeys() (problems diag.List) {
 }
 
 func (d *Directive) isStray(table string, inner param.Entry) bool {
-	spec := d.Engine.Params.Find(inner.Key)
-	switch table {
-	case "sweep", "expect": // these name parameters on purpose
-		return Keys.Find(inner.Key) != nil
-	case "where", "rename": // these name columns, after which filters are called
-		return Keys.Find(inner.Key) != nil && inner.Key != "id" && inner.Key != "title"
-	case "data": // "baseline" is a fine label
+	isShared, isParameter := Keys.Find(inner.Key) != nil, d.Engine.Params.Find(inner.Key) != nil
+	switch outer := d.Engine.Params.Find(table); {
+	case table == "sweep" || table == "expect": // these name parameters on purpose
+		return isShared
+	case outer != nil && outer.NamesColumns: // filters are named after columns
+		return isShared && inner.Key != "id" && inner.Key != "title"
+	case outer != nil && outer.Kind == param.Paths: // "baseline" is a fine label
 		path, _ := inner.Value.(string)
-		return (spec != nil || Keys.Find(inner.Key) != nil) && !looksLikePath.MatchString(path)
+		return (isParameter || isShared) && !looksLikePath.MatchString(path)
 	}
-	return spec != nil || Keys.Find(inner.Key) != nil
+	return isParameter || isShared
 }
 
 var looksLikePath = regexp.MustCompile(`[/*]|\.\pL\w*$`)

@@ -3,7 +3,6 @@ package browser
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 )
 
 // leastMarked is how many pixels a chart's series must paint for it not to count as blank.
@@ -75,8 +74,7 @@ func (p *Page) CheckCharts() int {
 // CheckAccessibility fails the test for each rule of axe-core that the page breaks as it stands.
 func (p *Page) CheckAccessibility() {
 	p.t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	axe, err := os.ReadFile(filepath.Join(filepath.Dir(here), "..", "..", "..", "themes", "node_modules", "axe-core", "axe.min.js"))
+	axe, err := os.ReadFile(filepath.Join("..", "..", "..", "themes", "node_modules", "axe-core", "axe.min.js"))
 	if err != nil {
 		Missing(p.t, "axe-core is not installed; run npm ci in themes")
 	}

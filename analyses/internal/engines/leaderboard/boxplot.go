@@ -1,0 +1,151 @@
+package leaderboard
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/chart"
+	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard/results"
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+const (
+	// maxArchitectures is how many rows a box plot has at most.
+	maxArchitectures = 24
+	// maxOpenBoxes is about a screenful. A taller plot starts folded.
+	maxOpenBoxes = 48
+)
+
+type phase struct {
+	name    string
+	speedup func(model.Pair) float64
+}
+
+var phases = []phase{
+	{"Prefill", func(p model.Pair) float64 { return p.PrefillPct }},
+	{"Decode", func(p model.Pair) float64 { return p.DecodePct }},
+}
+
+// A boxPlotter draws speedups as a box for each architecture and variant.
+type boxPlotter struct {
+	share    float64 // of the pairs, how many may be drawn as points
+	maxRows  int
+	colors   map[string]int
+	describe func(*model.Run) string
+}
+
+// forEachPhase builds a block for each phase that was measured, side by side.
+// Every comparison must have pairs.
+func forEachPhase(comparisons []model.Comparison, build func(phase) report.Block) []report.Block {
+	var blocks []report.Block
+	for _, phase := range phases {
+		if len(comparisons) > 0 && !math.IsNaN(phase.speedup(comparisons[0].Pairs[0])) {
+			blocks = append(blocks, build(phase))
+		}
+	}
+	for i := range blocks {
+		blocks[i].Half = len(blocks) > 1
+	}
+	return blocks
+}
+
+// boxRows gives each architecture its row. The rarest share the last one.
+type boxRows struct {
+	names []string
+	pairs [][][]model.Pair // by comparison and row
+}
+
+func (p boxPlotter) rows(comparisons []model.Comparison) boxRows {
+	counts := map[string]int{}
+	for _, c := range comparisons {
+		for _, pair := range c.Pairs {
+			counts[pairArch(pair)]++
+		}
+	}
+	archs := commonestFirst(counts)
+	var rows boxRows
+	rowOf := map[string]int{}
+	for i, arch := range archs {
+		rowOf[arch] = min(i, p.maxRows-1)
+		if i < p.maxRows {
+			rows.names = append(rows.names, clip(arch))
+		}
+	}
+	if len(archs) > p.maxRows {
+		rows.names[p.maxRows-1] = "Others"
+	}
+	if len(rows.names) == 1 && (len(archs) > 1 || rows.names[0] == results.Unknown) {
+		rows.names[0] = "All models"
+	}
+	for _, c := range comparisons {
+		byRow := make([][]model.Pair, len(rows.names))
+		for _, pair := range c.Pairs {
+			row := rowOf[pairArch(pair)]
+			byRow[row] = append(byRow[row], pair)
+		}
+		rows.pairs = append(rows.pairs, byRow)
+	}
+	return rows
+}
+
+func (ph phase) chart(rows []string) chart.XY {
+	return chart.XY{
+		X:     chart.Axis{Name: ph.name + " speedup", Unit: units.Percent},
+		Y:     chart.Axis{Categories: rows},
+		Rules: []chart.Rule{{Label: "no change", OnX: true}},
+	}
+}
+
+func (ph phase) box(row int, pairs []model.Pair) chart.BoxStats {
+	values := make([]float64, len(pairs))
+	for i, pair := range pairs {
+		values[i] = ph.speedup(pair)
+	}
+	return chart.Boxes(row, values)
+}
+
+// byVariant sets several variants against each other, over all architectures.
+func byVariant(phase phase, comparisons []model.Comparison) report.Block {
+	xy, boxes := phase.chart(nil), chart.Series{Name: "All architectures", Mark: chart.Box}
+	for row, c := range comparisons {
+		xy.Y.Categories = append(xy.Y.Categories, clip(c.Variant))
+		boxes.Boxes = append(boxes.Boxes, phase.box(row, c.Pairs))
+	}
+	xy.Series, xy.Alt = []chart.Series{boxes}, fmt.Sprintf("%s over the baseline, as a box plot of %d variants.", xy.X.Name, len(comparisons))
+	return report.Block{Title: xy.X.Name, Chart: xy.Build(), Caption: "Boxes span the quartiles. Right of the line is faster."}
+}
+
+func (p boxPlotter) byArchitecture(phase phase, comparisons []model.Comparison, rows boxRows) report.Block {
+	xy := phase.chart(rows.names)
+	title := xy.X.Name + " by architecture"
+	total, drawn := 0, 0
+	for i, c := range comparisons {
+		boxes := chart.Series{Name: clip(c.Variant), Mark: chart.Box, Color: p.colors[c.Variant]}
+		points := chart.Series{Name: boxes.Name, Mark: chart.Points, Color: boxes.Color}
+		for row, pairs := range rows.pairs[i] {
+			if pairs == nil {
+				continue
+			}
+			slices.SortFunc(pairs, func(a, b model.Pair) int { return cmp.Compare(phase.speedup(a), phase.speedup(b)) })
+			boxes.Boxes = append(boxes.Boxes, phase.box(row, pairs))
+			for _, pair := range evenly(pairs, int(p.share*float64(len(pairs)))) {
+				points.X, points.Y = append(points.X, phase.speedup(pair)), append(points.Y, float64(row))
+				points.Labels = append(points.Labels, clip(pair.Candidate.Model))
+				points.Notes = append(points.Notes, p.describe(pair.Candidate))
+			}
+		}
+		total, drawn = total+len(c.Pairs), drawn+len(points.X)
+		xy.Series = append(xy.Series, boxes, points)
+	}
+	xy.Alt = fmt.Sprintf("%s over the baseline for %s, as a box plot by architecture.", xy.X.Name, units.Count(total, "pair"))
+	caption := "A point is one configuration. Right of the line is faster."
+	if drawn < total {
+		caption += fmt.Sprintf(" Points are thinned to %s of %s, keeping the extremes; boxes use them all.",
+			units.Format(float64(drawn), ""), units.Format(float64(total), ""))
+	}
+	return report.Block{Title: title, Chart: xy.Build(), Caption: caption, Folded: len(rows.names)*len(comparisons) > maxOpenBoxes}
+}

@@ -1,0 +1,132 @@
+package leaderboard
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard/results"
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/report"
+)
+
+// A board is the data as one set of parameters sees it.
+type board struct {
+	p        param.Set
+	data     *results.Set
+	runs     []*model.Run // all of them, priced, in file order
+	measured measureSet
+	tabs     []*tab
+
+	variantColors func() map[string]int
+}
+
+// A tab is the runs of one hardware.
+type tab struct {
+	hardware string
+	all      []*model.Run // in file order
+	kept     []*model.Run // those that pass the filters, in file order, which is the quick one to scan
+	shown    []*model.Run // the same, best first
+	onFront  []bool       // for each of shown
+
+	measured measureSet // of all
+	describe func(*model.Run) string
+	axes     axes
+	ranking  *ranking // in place of axes, for MLPerf results
+	speedups func() []model.Comparison
+}
+
+func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
+	b := &board{p: p, data: dataset.(*results.Set)}
+	r := &report.Report{}
+	r.Notices = slices.Clone(b.data.Notices)
+
+	var priceErr error
+	b.runs, priceErr = priced(r, p, b.data)
+	b.measured = measuresOf(b.runs)
+	if err := errors.Join(priceErr, b.checkMeasures(), b.checkColumns()); err != nil {
+		return nil, err
+	}
+	filter := b.filter(r)
+	for _, runs := range groupBy(b.runs, func(r *model.Run) string { return r.Hardware }) {
+		b.tabs = append(b.tabs, b.newTab(runs, filter))
+	}
+	b.variantColors = sync.OnceValue(b.colorVariants)
+	b.hintAxes(r)
+	b.answer(r)
+
+	speedupBlocks := sync.OnceValue(b.eachTab(b.speedupBlocks))
+	r.AddTable("rows", b.rowsTable)
+	r.AddTable("speedups", b.speedupsTable)
+	r.AddTable("speedups_by_arch", b.speedupsByArchTable)
+	r.Show("scatter", func() []report.Block {
+		b.startEarly(speedupBlocks)
+		return b.eachTab(b.chartBlocks)()
+	})
+	r.Show("rows", b.eachTab(b.tableBlocks))
+	r.Show("speedups", speedupBlocks)
+	b.showTexts(r)
+	return r, nil
+}
+
+// startEarly has another core build the blocks of a large board. They must come from sync.OnceValue,
+// which keeps the result, or a panic, for whoever asks next.
+func (b *board) startEarly(blocks func() []report.Block) {
+	const large = 20_000
+	if len(b.runs) >= large && runtime.GOMAXPROCS(0) > 1 {
+		go func() {
+			defer func() { _ = recover() }()
+			blocks()
+		}()
+	}
+}
+
+func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
+	kept := filter.Apply(runs)
+	t := &tab{hardware: runs[0].Hardware, all: runs, kept: kept, shown: slices.Clone(kept)}
+	t.measured, t.describe = measuresOf(runs), b.describer(runs)
+	t.speedups = sync.OnceValue(func() []model.Comparison { return model.Speedups(kept, runs) })
+	if b.data.IsSubmission(runs[0]) {
+		t.rank(b.data)
+		return t
+	}
+	t.axes = chooseAxes(b.p, t.measured)
+	model.Sort(t.shown)
+	t.onFront = model.Front(t.shown, t.axes.objectives...)
+	return t
+}
+
+// mainTab labels the inner tab that holds the scatter and the table.
+const mainTab = "Leaderboard"
+
+// eachTab builds blocks for every hardware, and files them under its tab.
+func (b *board) eachTab(build func(*tab) []report.Block) func() []report.Block {
+	return func() []report.Block {
+		var blocks []report.Block
+		for _, t := range b.tabs {
+			for _, block := range build(t) {
+				if block.Tabs == nil {
+					block.Tabs = []string{mainTab}
+				}
+				if len(b.tabs) > 1 {
+					block.Tabs = append([]string{t.hardware}, block.Tabs...)
+				}
+				blocks = append(blocks, block)
+			}
+		}
+		return blocks
+	}
+}
+
+func (b *board) showTexts(r *report.Report) {
+	if about := strings.TrimSpace(b.p.Text("about")); about != "" {
+		r.Show("about", func() []report.Block { return []report.Block{{Tabs: []string{"About"}, Text: about}} })
+	}
+	if citation := strings.TrimSpace(b.p.Text("citation")); citation != "" {
+		r.Show("citation", func() []report.Block { return []report.Block{{Title: "Citation", Folded: true, Code: citation}} })
+	}
+}

@@ -1,0 +1,102 @@
+package leaderboard
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard/results"
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+)
+
+func modelOf(r *model.Run) string        { return r.Model }
+func archOf(r *model.Run) string         { return r.Arch }
+func backendOf(r *model.Run) string      { return r.Backend }
+func dtypeOf(r *model.Run) string        { return r.DType }
+func optimizationOf(r *model.Run) string { return r.Optimization }
+func quantizationOf(r *model.Run) string { return r.Quantization }
+func workloadOf(r *model.Run) string     { return r.Workload }
+func setupOf(r *model.Run) string        { return r.Setup }
+
+// groupBy splits items by a key, keeping the order in which keys and items come.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	position := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		i, ok := position[k]
+		if !ok {
+			i, groups = len(groups), append(groups, nil)
+			position[k] = i
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
+// largestFirst sorts groups by size. Equal ones keep their order.
+func largestFirst[T any](groups [][]T) [][]T {
+	slices.SortStableFunc(groups, func(a, b []T) int { return cmp.Compare(len(b), len(a)) })
+	return groups
+}
+
+// commonestFirst lists counted labels, equal ones by name.
+func commonestFirst(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+}
+
+// distinct lists the values of a label in the order first met.
+func distinct(runs []*model.Run, of func(*model.Run) string) []string {
+	var values []string
+	seen := map[string]bool{}
+	for i, run := range runs {
+		if value := of(run); (i == 0 || value != of(runs[i-1])) && !seen[value] {
+			seen[value], values = true, append(values, value)
+		}
+	}
+	return values
+}
+
+func varies(runs []*model.Run, of func(*model.Run) string) bool {
+	return slices.ContainsFunc(runs, func(run *model.Run) bool { return of(run) != of(runs[0]) })
+}
+
+// span gives the least and the greatest value of a measure; with none, low is above high.
+func span(runs []*model.Run, m model.Measure) (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, run := range runs {
+		if run.Has(m) {
+			low, high = min(low, run.Get(m)), max(high, run.Get(m))
+		}
+	}
+	return low, high
+}
+
+// A measureSet is some of results.Measures, in their order.
+type measureSet []results.Measure
+
+// measuresOf finds the measures that any of the runs has, in one pass over them.
+func measuresOf(runs []*model.Run) measureSet {
+	var lacking []model.Measure
+	for _, m := range results.Measures {
+		lacking = append(lacking, m.ID)
+	}
+	for _, run := range runs {
+		lacking = slices.DeleteFunc(lacking, run.Has)
+	}
+	return slices.DeleteFunc(slices.Clone(results.Measures), func(m results.Measure) bool { return slices.Contains(lacking, m.ID) })
+}
+
+func (s measureSet) has(id model.Measure) bool {
+	return slices.ContainsFunc(s, func(m results.Measure) bool { return m.ID == id })
+}
+
+func (s measureSet) names() []string {
+	names := make([]string, len(s))
+	for i, m := range s {
+		names[i] = m.Name
+	}
+	return names
+}

@@ -1,0 +1,148 @@
+package network
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/internal/engines/network/kineto"
+	"github.com/shardbook/shardbook/analyses/internal/engines/network/xspace"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
+	model "github.com/shardbook/shardbook/analyses/network"
+	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// A dataset is the profiles in the order of their labels.
+type dataset []*profile
+
+// A profile is the transfers of one file, or of all files under one label.
+type profile struct {
+	origin
+	// exact holds transfers whose start is known. The start of those in stamped is worked out
+	// from a time that is taken for their end, so `anchor` moves them.
+	exact, stamped *model.Trace
+}
+
+func newProfile(label string) *profile {
+	return &profile{origin{Label: label}, new(model.Trace), new(model.Trace)}
+}
+
+func (p *profile) transfers() int { return p.exact.Len() + p.stamped.Len() }
+
+// An origin is what a reader should know of a profile's files. It is published, so it names none.
+type origin struct {
+	Label       string
+	Files       int
+	EmptyFiles  int // of Files, those with no transfers
+	OtherFiles  int // found beside them, and not traces
+	BothLayouts bool
+	Skipped     int // events that lack something
+
+	// Only for files with no transfers: their formats, and what they hold instead.
+	EmptyXSpace, EmptyKineto bool
+	Planes, Categories       []string
+}
+
+// merge adds another profile, which must not be used again.
+func (p *profile) merge(other *profile) error {
+	p.Files += other.Files
+	p.EmptyFiles += other.EmptyFiles
+	p.OtherFiles += other.OtherFiles
+	p.Skipped += other.Skipped
+	p.BothLayouts = p.BothLayouts || other.BothLayouts
+	p.EmptyXSpace = p.EmptyXSpace || other.EmptyXSpace
+	p.EmptyKineto = p.EmptyKineto || other.EmptyKineto
+	p.Planes, p.Categories = someOf(p.Planes, other.Planes), someOf(p.Categories, other.Categories)
+	if p.transfers() == 0 {
+		p.exact, p.stamped = other.exact, other.stamped
+		return nil
+	}
+	if err := copyTransfers(p.exact, other.exact, selection{}); err != nil {
+		return err
+	}
+	return copyTransfers(p.stamped, other.stamped, selection{})
+}
+
+// someOf adds new names to a list, until it is as long as a notice can bear.
+func someOf(names, more []string) []string {
+	const enough = 16
+	for _, name := range more {
+		if name = prose.Shorten(name, 60); len(names) < enough && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// A selection is the changes that `loopback` and `anchor` make to the transfers.
+type selection struct{ dropLoopback, stampIsStart bool }
+
+func copyTransfers(to, from *model.Trace, s selection) error {
+	for transfer := range from.All() {
+		if s.dropLoopback && transfer.Src == transfer.Dst {
+			continue
+		}
+		if s.stampIsStart {
+			transfer.Start += int64(transfer.Latency)
+		}
+		if err := to.Add(transfer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// trace gives the transfers to analyse, without copying them if it can.
+func (p *profile) trace(s selection) (*model.Trace, error) {
+	switch {
+	case !s.dropLoopback && p.stamped.Len() == 0:
+		return p.exact, nil
+	case s == selection{} && p.exact.Len() == 0:
+		return p.stamped, nil
+	}
+	selected := new(model.Trace)
+	if err := copyTransfers(selected, p.exact, selection{dropLoopback: s.dropLoopback}); err != nil {
+		return nil, err
+	}
+	return selected, copyTransfers(selected, p.stamped, s)
+}
+
+// explain adds the notices that come from reading, each after a prefix that names the profile.
+func (p *profile) explain(r *report.Report, prefix string) {
+	if p.Skipped > 0 {
+		r.Dropped("%sLeft out %s with no time, or with a latency, size or endpoint that is missing or negative.", prefix, units.Count(p.Skipped, "event"))
+	}
+	if p.OtherFiles > 0 {
+		r.Info("%sPassed over %s that held no trace.", prefix, units.Count(p.OtherFiles, "file"))
+	}
+	if p.BothLayouts {
+		r.Warn("%sA file has transfers in both XSpace layouts. All of them count, so some may count twice.", prefix)
+	}
+	switch {
+	case p.transfers() == 0:
+		r.Warn("%sNo transfers were found. %s", prefix, p.searched())
+	case p.EmptyFiles > 0:
+		r.Info("%sNo transfers were found in %d of the %d files.", prefix, p.EmptyFiles, p.Files)
+	}
+}
+
+// searched says what was looked for and what was there instead.
+func (o origin) searched() string {
+	list := func(names []string) string {
+		if len(names) == 0 {
+			return "none"
+		}
+		return strings.Join(names, ", ")
+	}
+	var sentences []string
+	if o.EmptyXSpace {
+		sentences = append(sentences, "Looked for "+xspace.Sought+", which only a job on several slices has. Planes found: "+list(o.Planes)+".")
+	}
+	if o.EmptyKineto {
+		sentences = append(sentences, "Looked for "+kineto.Sought+"; one GPU or custom collectives leave none. Event categories found: "+list(o.Categories)+".")
+	}
+	if sentences == nil {
+		return "The table has a header but no rows."
+	}
+	return strings.Join(sentences, " ")
+}
