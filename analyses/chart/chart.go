@@ -17,6 +17,7 @@ type Axis struct {
 	Name       string // without the unit
 	Unit       string // as package units knows it; ticks and tooltips follow it
 	Log        bool   // the caller leaves out values of 0 or less
+	Time       bool   // coordinates are seconds since 1970, shown as dates in UTC; so are those of units.Time
 	Categories []string
 	Ticks      []float64 // label just these values, such as the measured sizes
 	Min, Max   *float64  // nil fits the data, from 0 for bars and areas
@@ -34,6 +35,8 @@ const (
 	Bar                // side by side, or stacked
 	Points             // on a category axis, spread within the series' box
 	Box                // from Series.Boxes
+	Fill               // a filled Line; in a stack, a series is interpolated at the x of the others
+	Bins               // from Histogram: X holds the edges, and is one longer than Y
 )
 
 // Role sets a series apart from the usual.
@@ -65,9 +68,19 @@ type Series struct {
 	Labels    []string  // heads the point's tooltip
 	Notes     []string  // further lines of the tooltip, apart by "\n"
 	Callouts  []string  // written beside the point, where not empty and there is room
+	Links     []string  // http or https URLs that a click on the point opens; any other is left out
+
+	// Describe stands in for Labels, Notes and Links in a long series. It is called only for the
+	// points that are drawn.
+	Describe func(point int) Tip
+	// Keep lists the points that thinning must keep. Those with a callout stay too.
+	Keep []int
 
 	Boxes []BoxStats
 }
+
+// A Tip is one point's item of Series.Labels, Notes and Links.
+type Tip struct{ Label, Notes, Link string }
 
 // BoxStats is one box of a box plot.
 type BoxStats struct {
@@ -82,15 +95,40 @@ type Rule struct {
 	OnX   bool // at a value of x, and so vertical
 }
 
-// XY is a chart of any marks on two axes.
+// A Band shades the range between two values, such as a plan's estimate. The axis stretches to include it.
+type Band struct {
+	Label    string
+	From, To float64
+	OnX      bool // between values of x, and so vertical
+}
+
+// An Event marks a moment on the x axis, such as a restart. There may be hundreds: those that are
+// close together share one mark, whose tooltip lists them, and labels are written where they fit.
+type Event struct {
+	Label string
+	At    float64
+	Notes string // further lines of the tooltip, apart by "\n"
+	Link  string // as in Series.Links
+	Alert bool   // bad news
+}
+
+// XY is a chart of any marks on two axes. Build thins long lines and crowded points, and says
+// so in the chart's Note. A thinned chart that has a Zoom brings back detail as the reader zooms in.
 type XY struct {
 	Alt    string
 	X, Y   Axis
 	Size   Axis // the name and unit of Series.Size
 	Series []Series
 	Rules  []Rule
+	Bands  []Band
+	Events []Event
 	Zoom   string // see report.Chart; empty for no zoom
 	Height int    // 0 suits the content
+	// Limit is about the most points to draw at first, over all series; 0 means UsualLimit.
+	// The detail for zooming takes at most 200 bytes for each.
+	Limit int
+	// Sifted counts the points that the caller's own Sieve left out, for the Note.
+	Sifted int
 }
 
 // Heatmap colours the cells of two category axes.

@@ -3,6 +3,8 @@ package chart
 import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"github.com/shardbook/shardbook/analyses/units"
 )
 
 // An option is the part of an ECharts option that holds no colour, pixel or function.
@@ -64,7 +66,14 @@ type axisMeaning struct {
 }
 
 func (a Axis) meaning() axisMeaning {
-	return axisMeaning{Unit: a.Unit, Ticks: a.Ticks, Integer: a.Integer}
+	return axisMeaning{Unit: a.unit(), Ticks: a.Ticks, Integer: a.Integer}
+}
+
+func (a Axis) unit() string {
+	if a.Time {
+		return units.Time
+	}
+	return a.Unit
 }
 
 // A measure is a quantity that has no axis: it is drawn as area or colour.
@@ -77,5 +86,5 @@ type measure struct {
 }
 
 func (a Axis) measure() measure {
-	return measure{Name: a.Name, Unit: a.Unit, Log: a.Log, Min: bound(a.Min), Max: bound(a.Max)}
+	return measure{Name: a.Name, Unit: a.unit(), Log: a.Log, Min: bound(a.Min), Max: bound(a.Max)}
 }

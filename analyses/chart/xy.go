@@ -1,7 +1,11 @@
 package chart
 
 import (
+	"cmp"
 	"encoding/json"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/types"
@@ -26,6 +30,8 @@ type xyData struct {
 	Size   measure         `json:"size,omitzero"`
 	Series []seriesMeaning `json:"series"`
 	Rules  []rule          `json:"rules,omitempty"`
+	Bands  []band          `json:"bands,omitempty"`
+	Events []event         `json:"events,omitempty"`
 }
 
 type seriesMeaning struct {
@@ -38,6 +44,7 @@ type seriesMeaning struct {
 	Labels   []string `json:"labels,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
 	Callouts []string `json:"callouts,omitempty"`
+	Links    []string `json:"links,omitempty"`
 }
 
 type rule struct {
@@ -46,17 +53,44 @@ type rule struct {
 	OnX   bool    `json:"onX,omitempty"`
 }
 
+type band struct {
+	Label string  `json:"label,omitempty"`
+	From  float64 `json:"from"`
+	To    float64 `json:"to"`
+	OnX   bool    `json:"onX,omitempty"`
+}
+
+type event struct {
+	Label string  `json:"label,omitempty"`
+	At    float64 `json:"at"`
+	Notes string  `json:"notes,omitempty"`
+	Link  string  `json:"link,omitempty"`
+	Alert bool    `json:"alert,omitempty"`
+}
+
 var (
-	markNames = [...]string{Line: "line", Step: "step", Area: "area", Bar: "bar", Points: "points", Box: "box"}
+	markNames = [...]string{Line: "line", Step: "step", Area: "area", Bar: "bar", Points: "points", Box: "box", Fill: "fill", Bins: "bins"}
 	roleNames = [...]string{Normal: "", Bold: "bold", Thin: "thin", Muted: "muted", Outline: "outline"}
 	markTypes = [...]string{
-		Line: types.ChartLine, Step: types.ChartLine, Area: types.ChartLine,
+		Line: types.ChartLine, Step: types.ChartLine, Area: types.ChartLine, Fill: types.ChartLine, Bins: types.ChartLine,
 		Bar: types.ChartBar, Points: types.ChartScatter, Box: types.ChartBoxPlot,
 	}
 )
 
 // Build makes the chart ready for the browser.
 func (c XY) Build() *report.Chart {
+	limit := cmp.Or(c.Limit, UsualLimit)
+	overview, detail := c.thinned(limit, limit), c
+	built := Custom("xy", c.Alt, c.height(), overview.data())
+	built.Zoom = c.Zoom
+	if overview.points() < c.points() && c.Zoom != "" && !c.X.Log && !c.X.isCategory() {
+		detail, built.Detail = c.detail(limit)
+	}
+	built.Note = c.note(overview, detail, built.Detail != nil)
+	return built
+}
+
+func (c XY) data() xyData {
 	xDigits := digitsFor(c.Series, func(s Series) []float64 { return s.X })
 	yDigits := digitsFor(c.Series, func(s Series) []float64 { return s.Y })
 	if c.Zoom != "" {
@@ -68,7 +102,7 @@ func (c XY) Build() *report.Chart {
 	series := make(charts.MultiSeries, len(c.Series))
 	for i, s := range c.Series {
 		series[i] = charts.SingleSeries{Name: s.Name, Type: markTypes[s.Mark], Data: s.encode(xDigits, yDigits)}
-		if s.Mark == Step || s.Mark == Area {
+		if s.Mark == Step || s.Mark == Area || s.Mark == Bins {
 			series[i].Step = "end"
 		}
 		if s.Stack {
@@ -78,6 +112,9 @@ func (c XY) Build() *report.Chart {
 			Mark: markNames[s.Mark], Role: roleNames[s.Role], Color: s.Color,
 			Low: s.Low, High: s.High, Size: s.Size, Labels: s.Labels, Notes: s.Notes, Callouts: s.Callouts,
 		}
+		for _, link := range s.Links {
+			data.Series[i].Links = append(data.Series[i].Links, WebLink(link))
+		}
 	}
 	data.Option = newOption(c.X, c.Y, series)
 	for _, r := range c.Rules {
@@ -85,10 +122,29 @@ func (c XY) Build() *report.Chart {
 			data.Rules = append(data.Rules, rule(r))
 		}
 	}
+	for _, b := range c.Bands {
+		if isFinite(b.From) && isFinite(b.To) {
+			b.From, b.To = min(b.From, b.To), max(b.From, b.To)
+			data.Bands = append(data.Bands, band(b))
+		}
+	}
+	for _, e := range c.Events {
+		if e.Link = WebLink(e.Link); isFinite(e.At) {
+			data.Events = append(data.Events, event(e))
+		}
+	}
+	slices.SortStableFunc(data.Events, func(a, b event) int { return cmp.Compare(a.At, b.At) })
+	return data
+}
 
-	built := Custom("xy", c.Alt, c.height(), data)
-	built.Zoom = c.Zoom
-	return built
+// WebLink gives back an http or https URL, and "" for anything else.
+func WebLink(link string) string {
+	scheme, rest, _ := strings.Cut(link, "://")
+	isOdd := func(letter rune) bool { return letter <= ' ' || letter == '\\' }
+	if !strings.EqualFold(scheme, "http") && !strings.EqualFold(scheme, "https") || rest == "" || strings.ContainsFunc(rest, isOdd) {
+		return ""
+	}
+	return link
 }
 
 // encode gives points as [x, y], and boxes as [category, min, q1, median, q3, max].
@@ -100,7 +156,10 @@ func (s Series) encode(xDigits, yDigits int) json.RawMessage {
 			return [...]float64{float64(box.Category), box.Min, box.Q1, box.Median, box.Q3, box.Max}[column]
 		})
 	}
-	return rows(min(len(s.X), len(s.Y)), []int{xDigits, yDigits}, func(row, column int) float64 {
+	if s.Mark == Bins { // the last edge has no count
+		s.Y = append(slices.Clip(s.Y), math.NaN())
+	}
+	return rows(s.len(), []int{xDigits, yDigits}, func(row, column int) float64 {
 		return [...]float64{s.X[row], s.Y[row]}[column]
 	})
 }

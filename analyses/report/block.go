@@ -30,6 +30,10 @@ type Chart struct {
 	// supplying what JSON cannot hold: functions, and colours for light and dark.
 	Drawing string          `json:"drawing"`
 	Data    json.RawMessage `json:"data"`
+	// Detail is Data with more points. The page loads it when the reader zooms in.
+	Detail json.RawMessage `json:"detail,omitempty"`
+	// Note says what was thinned. It follows the block's caption.
+	Note string `json:"note,omitempty"`
 }
 
 // A Table is rows under named columns. A cell is nil, bool, int, int64, float64, string,
@@ -40,6 +44,9 @@ type Table struct {
 	// Marked lists rows to highlight, ascending, and Mark is the word they carry, such as "fastest".
 	Marked []int  `json:"marked,omitempty"`
 	Mark   string `json:"mark,omitempty"`
+	// Common holds what is true of every row and is shown outside the table, such as the
+	// hardware that names its tab. A download has a column for each.
+	Common []Value `json:"common,omitempty"`
 }
 
 // A Column describes the cells below it.
@@ -55,7 +62,10 @@ type Column struct {
 type Cell struct {
 	Value any    `json:"value"`
 	Text  string `json:"text,omitempty"`
-	Link  string `json:"link,omitempty"` // a relative URL within the site
+	Link  string `json:"link,omitempty"` // a relative URL within the site, or an http or https URL
+	// Flag names what a sign in Text means, such as "score_borrowed" for a star. A download has a
+	// column of that name, which is true in the rows that have the flag.
+	Flag string `json:"flag,omitempty"`
 }
 
 // Plain gives a cell as the value that results hold.
@@ -80,7 +90,8 @@ func (t *Table) UnmarshalJSON(data []byte) error {
 			if object, ok := cell.(map[string]any); ok {
 				text, _ := object["text"].(string)
 				link, _ := object["link"].(string)
-				row[i] = Cell{Value: object["value"], Text: text, Link: link}
+				flag, _ := object["flag"].(string)
+				row[i] = Cell{Value: object["value"], Text: text, Link: link, Flag: flag}
 			}
 		}
 	}
@@ -92,7 +103,8 @@ func (t *Table) dropNonFinite() {
 	for _, row := range t.Rows {
 		for i, cell := range row {
 			if rich, ok := cell.(Cell); ok && Finite(rich.Value) == nil {
-				row[i] = Cell{Text: rich.Text, Link: rich.Link}
+				rich.Value = nil
+				row[i] = rich
 			} else if Finite(cell) == nil {
 				row[i] = nil
 			}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Units that are more than a suffix.
@@ -19,6 +20,7 @@ const (
 	Ratio    = "×"
 	Compact  = "compact" // a large count: 8.03B, 15T
 	Index    = "index"   // a rank or year, whose digits are not grouped
+	Time     = "time"    // seconds since 1970, written as an ISO date in UTC
 )
 
 // Missing stands in for a value that does not exist.
@@ -53,6 +55,8 @@ func Split(value float64, unit string, decimals int) (number, suffix string) {
 		return Missing, ""
 	}
 	switch unit {
+	case Time:
+		return date(value), ""
 	case Index:
 		return strconv.FormatFloat(value, 'f', decimals, 64), ""
 	case Fraction:
@@ -75,7 +79,7 @@ func Label(unit string) string {
 	switch unit {
 	case Fraction:
 		return Percent
-	case Bytes, Compact, Index:
+	case Bytes, Compact, Index, Time:
 		return ""
 	}
 	return unit
@@ -125,6 +129,21 @@ func list[T any](items []T, unit string, decimals int) string {
 		texts[i] = Any(item, unit, decimals)
 	}
 	return strings.Join(texts, ", ")
+}
+
+// date leaves out the parts of the time of day that are zero, from the milliseconds up.
+// A number outside the years 0 to 9999 is no date, and is written as it is.
+func date(seconds float64) string {
+	const yearZero, yearTenThousand = -62167219200e3, 253402300800e3
+	milliseconds := math.Floor(seconds*1000 + 0.5)
+	if milliseconds < yearZero || milliseconds >= yearTenThousand {
+		return digits(seconds, Auto)
+	}
+	text := time.UnixMilli(int64(milliseconds)).UTC().Format("2006-01-02 15:04:05.000")
+	if text, whole := strings.CutSuffix(text, ".000"); whole {
+		return strings.TrimSuffix(strings.TrimSuffix(text, ":00"), " 00:00")
+	}
+	return text
 }
 
 func scale(value, step float64, prefixes ...string) (float64, string) {

@@ -45,3 +45,14 @@ func TestNumbersReadWell(t *testing.T) {
 		}
 	}
 }
+
+func TestTimesAreDates(t *testing.T) {
+	for seconds, want := range map[float64]string{
+		1709251200: "2024-03-01", 1709251200 + 14*3600: "2024-03-01 14:00", 1709251209: "2024-03-01 00:00:09",
+		1709251200.25: "2024-03-01 00:00:00.250", -86400: "1969-12-31", 1e13: "10,000,000,000,000",
+	} {
+		if got := units.Format(seconds, units.Time); got != want {
+			t.Errorf("%f is %q, want %q", seconds, got, want)
+		}
+	}
+}

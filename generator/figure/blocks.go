@@ -137,7 +137,11 @@ func (w *writer) block(b block) {
 		w.element("code", "", b.Code)
 		w.raw(`</pre><button type="button" data-copy>Copy</button></div>`)
 	}
-	w.element("p", "sb-caption", b.Caption)
+	caption := b.Caption
+	if b.Chart != nil {
+		caption = strings.TrimSpace(caption + " " + b.Chart.Note)
+	}
+	w.element("p", "sb-caption", caption)
 	w.close(tag)
 }
 
@@ -148,5 +152,10 @@ func (w *writer) chart(chart *report.Chart) {
 	w.open("div", "class", "sb-canvas", "role", "img", "aria-label", cmp.Or(chart.Alt, "Chart"), "style", "height:"+height+"px")
 	w.raw("</div>")
 	w.data(chart.Data, inlineChartLimit)
+	if chart.Detail != nil {
+		w.raw(`<div class="sb-detail-data" hidden>`)
+		w.data(chart.Detail, 0)
+		w.raw("</div>")
+	}
 	w.raw("</div>")
 }

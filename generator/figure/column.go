@@ -2,6 +2,7 @@ package figure
 
 import (
 	"math"
+	"slices"
 
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -68,7 +69,7 @@ func describe(table *report.Table) []column {
 	}
 	for i := range columns {
 		c := &columns[i]
-		if c.numeric = c.numeric && found[i].count > 0; c.numeric && c.Unit != units.Bytes && c.Unit != units.Compact && c.Unit != units.Index {
+		if c.numeric = c.numeric && found[i].count > 0; c.numeric && !slices.Contains([]string{units.Bytes, units.Compact, units.Index, units.Time}, c.Unit) {
 			c.decimals = found[i].sharedDecimals(units.Label(c.Unit) == units.Percent)
 		}
 	}

@@ -15,6 +15,10 @@ const leastRowsToShare = 2000
 // positions in its own list under "shared".
 func encodeRows(table *report.Table, columns []column) []byte {
 	out := jsontext.AppendValue([]byte(`{"marked":`), table.Marked)
+	out = appendList(append(out, `,"common":`...), len(table.Common), func(out []byte, i int) []byte {
+		common := table.Common[i]
+		return jsontext.AppendValue(out, []any{common.Name, common.Unit, common.Value})
+	})
 	out = append(out, `,"rows":[`...)
 	if len(table.Rows) < leastRowsToShare {
 		return append(append(out, joinRows(table.Rows, columns, nil, 0)...), "]}"...)
@@ -91,11 +95,14 @@ func appendCell(out []byte, cell any) []byte {
 	if !ok {
 		return jsontext.AppendValue(out, cell)
 	}
-	if rich.Text == "" && rich.Link == "" {
+	if rich.Text == "" && rich.Link == "" && rich.Flag == "" {
 		return jsontext.AppendValue(out, rich.Value)
 	}
 	out = jsontext.AppendValue(append(out, `{"value":`...), rich.Value)
 	out = jsontext.AppendString(append(out, `,"text":`...), rich.Text)
 	out = jsontext.AppendString(append(out, `,"link":`...), safeLink(rich.Link))
+	if rich.Flag != "" {
+		out = jsontext.AppendString(append(out, `,"flag":`...), rich.Flag)
+	}
 	return append(out, '}')
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -102,8 +103,11 @@ func markColumn(columns []column) int {
 	return slices.IndexFunc(columns, func(c column) bool { return !c.Hidden })
 }
 
-// safeLink drops a link that could leave the site or run a script.
+// safeLink drops a link that is neither within the site nor to a web page.
 func safeLink(link string) string {
+	if chart.WebLink(link) != "" {
+		return link
+	}
 	first := strings.IndexAny(link, ":/?#")
 	hasScheme := first >= 0 && link[first] == ':'
 	isOdd := func(letter rune) bool { return letter <= ' ' || letter == '\\' }

@@ -1,0 +1,124 @@
+package chart
+
+import (
+	"cmp"
+	"slices"
+)
+
+// thinLines shares a limit among the lines. A short line keeps all its points, and leaves the
+// rest of its share to the longer ones.
+func (c XY) thinLines(kept [][]int, most int) {
+	var lines, stacked []int
+	for i, s := range c.Series {
+		if s.isLine() {
+			lines = append(lines, i)
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b int) int { return cmp.Compare(c.Series[a].len(), c.Series[b].len()) })
+	for done, i := range lines {
+		s, share := c.Series[i], max(most/(len(lines)-done), leastShare)
+		if s.len() <= share {
+			most -= s.len()
+			continue
+		}
+		most -= share
+		kept[i] = lineExtremes(s.X[:s.len()], s.Y, c.X.Log, share)
+		if s.Stack {
+			stacked = append(stacked, i)
+		}
+	}
+	c.alignStack(kept, stacked)
+}
+
+// alignStack makes layers that have the same x keep the same points, so that every sum drawn is
+// a real one. They keep the extremes of the total, and of each layer.
+func (c XY) alignStack(kept [][]int, layers []int) {
+	if len(layers) < 2 {
+		return
+	}
+	first := c.Series[layers[0]]
+	x, total, share := first.X[:first.len()], make([]float64, first.len()), 0
+	for _, i := range layers {
+		s := c.Series[i]
+		if !slices.Equal(s.X[:s.len()], x) {
+			return
+		}
+		share = max(share, len(kept[i]))
+		for point := range total {
+			if isFinite(s.Y[point]) {
+				total[point] += s.Y[point]
+			}
+		}
+	}
+	common := lineExtremes(x, total, c.X.Log, share/2)
+	for _, i := range layers {
+		common = append(common, lineExtremes(x, c.Series[i].Y, c.X.Log, share/2/len(layers))...)
+	}
+	for _, i := range layers {
+		kept[i] = common
+	}
+}
+
+// lineExtremes picks about most points of a line, in no order and some twice: its ends, the
+// lowest and highest of each interval of x, and both sides of each gap.
+func lineExtremes(x, y []float64, log bool, most int) []int {
+	along := newSpan(log)
+	along.include(x)
+	cell := func(i, count int) int { return along.cell(x[i], count) }
+	if !slices.IsSorted(x) { // a path that turns back is cut by position instead
+		cell = func(i, count int) int { return int(int64(i) * int64(count) / int64(len(x))) }
+	}
+	kept := gaps(x, y, cell, max(most/12, 1))
+	intervals := max((most-len(kept))/2-1, 1)
+
+	current, low, high, last := -2, -1, -1, -1
+	for i := range x {
+		if !isFinite(x[i]) || !isFinite(y[i]) {
+			continue
+		}
+		if at := cell(i, intervals); at != current {
+			if last >= 0 {
+				kept = append(kept, low, high)
+			}
+			if at > current+1 { // the line crosses empty intervals, and must leave and arrive at the right height
+				kept = append(kept, max(last, 0), i)
+			}
+			current, low, high = at, i, i
+		}
+		if y[i] < y[low] {
+			low = i
+		} else if y[i] > y[high] {
+			high = i
+		}
+		last = i
+	}
+	if last >= 0 {
+		kept = append(kept, low, high, last)
+	}
+	return append(kept, len(x)-1)
+}
+
+// gaps gives three points for each gap: the one before, a missing one, and the one after. Of more
+// than most gaps it keeps those that are wide enough to see, or the line would fall apart into dots.
+func gaps(x, y []float64, cell func(i, count int) int, most int) []int {
+	var all, wide []int
+	before := -1
+	for i := range x {
+		if !isFinite(x[i]) || !isFinite(y[i]) {
+			continue
+		}
+		if before >= 0 && i > before+1 {
+			if len(all) <= 3*most {
+				all = append(all, before, before+1, i)
+			}
+			if cell(i, 2*most) > cell(before, 2*most)+1 {
+				wide = append(wide, before, before+1, i)
+			}
+		}
+		before = i
+	}
+	if len(all) > 3*most {
+		return wide
+	}
+	return all
+}
