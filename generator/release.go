@@ -13,13 +13,13 @@ func EmbedLibraries(moduleDir string) (map[string][]byte, error) {
 		return nil, err
 	}
 	licences := map[string][]byte{}
-	for _, l := range []*library.Library{library.ECharts, library.KaTeX} {
+	for _, l := range library.All() {
 		files, err := store.Get(l)
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range l.Licenses {
-			licences[l.String()+"/"+name] = files[name]
+		for name, text := range l.AllLicenses(files) {
+			licences[l.String()+"/"+name] = text
 		}
 	}
 	return licences, nil

@@ -51,6 +51,9 @@ var (
 	all = []*Library{ECharts, KaTeX}
 )
 
+// All lists the libraries.
+func All() []*Library { return slices.Clone(all) }
+
 // String is the name that npm knows this version by.
 func (l *Library) String() string { return l.Name + "@" + l.Version }
 

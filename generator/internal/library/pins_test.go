@@ -1,6 +1,7 @@
 package library
 
 import (
+	"bytes"
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/json"
@@ -24,6 +25,16 @@ func TestTypesAreCheckedAgainstThePinnedVersions(t *testing.T) {
 		if version := manifest.DevDependencies[l.Name]; version != l.Version {
 			t.Errorf("%s is pinned, but package.json has %q", l, version)
 		}
+	}
+}
+
+func TestZRendersNoticeIsThatOfTheInstalledVersion(t *testing.T) {
+	installed, err := os.ReadFile(themeTools + "node_modules/zrender/LICENSE")
+	if err != nil {
+		t.Skip("run npm ci in themes/ to check the notice")
+	}
+	if shipped := ECharts.AllLicenses(Files{})["licenses/LICENSE-zrender"]; !bytes.Equal(bytes.TrimSpace(shipped), bytes.TrimSpace(installed)) {
+		t.Errorf("sites ship\n%s\nbut ZRender's licence is\n%s", shipped, installed)
 	}
 }
 

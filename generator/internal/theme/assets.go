@@ -143,10 +143,14 @@ func (t *Theme) provideLibrary(l *library.Library) provided {
 		if name == l.Style.Path {
 			content = withFonts(func(font string) string { return font })
 		}
-		made.assets = append(made.assets, Asset{published(name), content})
-		if slices.Contains(l.Licenses, name) {
-			made.licenses = fmt.Appendf(made.licenses, "%s %s\n%s\n", l, name, content)
+		if !slices.Contains(l.Licenses, name) {
+			made.assets = append(made.assets, Asset{published(name), content})
 		}
+	}
+	licenses := l.AllLicenses(files)
+	for _, name := range licenses.Names() {
+		made.assets = append(made.assets, Asset{published(name), licenses[name]})
+		made.licenses = fmt.Appendf(made.licenses, "%s %s\n%s\n", l, name, licenses[name])
 	}
 	return made
 }
