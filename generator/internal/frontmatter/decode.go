@@ -26,6 +26,9 @@ func decode(table param.Table) (meta Meta, problems diag.List) {
 			if _, isSwitch := boolean(entry.Value); isSwitch && resemblesDraft(key) {
 				report(true, `%q does not keep a page unpublished; did you mean "draft"?`, entry.Key)
 			}
+			if shown, isSwitch := boolean(entry.Value); isSwitch && !shown && (key == "published" || key == "publish") { // Jekyll's, and Obsidian's
+				report(true, `%q does not keep a page unpublished; set "draft" to true`, entry.Key)
+			}
 			if inner, ok := entry.Value.(param.Table); ok && inner.Get("draft") == true {
 				report(true, `"draft" is inside %q, where it does not keep the page unpublished; move it to the top`, entry.Key)
 			}

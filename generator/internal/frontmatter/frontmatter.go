@@ -1,5 +1,5 @@
-// Package frontmatter reads the settings at the top of a page: TOML between +++ lines, or YAML
-// between --- lines. Slips with one plain meaning are accepted. Diagnostics name no file.
+// Package frontmatter reads the settings at the top of a page: TOML between +++ lines, YAML between
+// --- lines, or JSON. Common typing mistakes are accepted when their meaning is clear. Diagnostics name no file.
 package frontmatter
 
 import (
@@ -40,7 +40,10 @@ var setting = regexp.MustCompile(`^\s*["']?([\pL_][\pL\pN_.-]*)["']?\s*([:=])\s*
 func Split(source []byte) (meta Meta, body []byte, firstLine int, problems diag.List) {
 	b, found := findBlock(source)
 	if !found {
-		return Meta{}, source, 1, nil
+		b, found = findIrregular(source)
+	}
+	if !found {
+		return Meta{}, source, 1, findStrayDraft(source, 1)
 	}
 	var table param.Table
 	switch {
@@ -48,25 +51,31 @@ func Split(source []byte) (meta Meta, body []byte, firstLine int, problems diag.
 		problems = diag.List{diag.At("", b.line, "the front matter is never closed; end it with a line of %s", b.fence)}
 	case len(b.text) > maxSize:
 		problems = diag.List{diag.At("", b.line, "the front matter is longer than %d KB; is its closing %s missing?", maxSize>>10, b.fence)}
+	case b.isJSON():
+		table, problems = parseYAML(strings.ReplaceAll(b.text, "\t", " "), b.textLine) // of which JSON is a part
 	case b.fence == tomlFence || firstSetting(b.text).separator == "=":
-		table, problems = param.ParseTOML(b.text, b.line+1)
+		table, problems = param.ParseTOML(b.text, b.textLine)
 	default:
-		table, problems = parseYAML(b.text, b.line+1)
+		table, problems = parseYAML(mendYAML(b.text), b.textLine)
 	}
 	if problems != nil {
 		meta.Draft = saysDraft(b.text)
 	} else {
 		meta, problems = decode(table)
 	}
+	if !meta.Draft {
+		problems = append(problems, findStrayDraft(b.rest, b.restLine)...)
+	}
 	return meta, b.rest, b.restLine, problems
 }
 
 // A block is front matter that has been found but not read.
 type block struct {
-	fence, text    string
-	closed         bool
-	rest           []byte
-	line, restLine int
+	fence, text string
+	closed      bool
+	rest        []byte
+	// The lines of the opening fence, and of the start of text and rest.
+	line, textLine, restLine int
 }
 
 func findBlock(source []byte) (block, bool) {
@@ -77,18 +86,24 @@ func findBlock(source []byte) (block, bool) {
 		return block{}, false
 	}
 	line := 1 + bytes.Count(source[:len(source)-len(start)], []byte("\n"))
-	b := block{fence: fence, line: line, rest: inside, restLine: line + 1}
+	b := readBlock(fence, inside, line, func(closer string) bool { return closer == fence || fence == yamlFence && closer == "..." })
+	return b, fence == tomlFence || b.holdsSettings()
+}
+
+// readBlock takes the text after an opening fence, which is on line, up to the line that closes it.
+func readBlock(fence string, inside []byte, line int, closes func(string) bool) block {
+	b := block{fence: fence, line: line, textLine: line + 1, rest: inside, restLine: line + 1}
 	size := 0
 	for text := range bytes.Lines(inside) {
 		line++
-		if closer := bytes.TrimRight(text, " \t\n"); string(closer) == fence || fence == yamlFence && string(closer) == "..." {
+		if closes(string(bytes.TrimRight(text, " \t\n"))) {
 			b.closed, b.rest, b.restLine = true, inside[size+len(text):], line+1
 			break
 		}
 		size += len(text)
 	}
 	b.text = string(inside[:size])
-	return b, fence == tomlFence || b.holdsSettings()
+	return b
 }
 
 // holdsSettings tells YAML front matter from prose under a thematic break.
@@ -137,10 +152,15 @@ func isKnown(key string) bool { return slices.Contains(knownKeys, strings.ToLowe
 
 // saysDraft looks through front matter that could not be read, so that a slip publishes nothing.
 func saysDraft(text string) bool {
+	for _, match := range draftKey.FindAllStringSubmatch(text, -1) {
+		if draft, _ := boolean(match[1]); draft {
+			return true
+		}
+	}
 	for line := range strings.Lines(text) {
 		if s := readSetting(line); strings.EqualFold(s.key, "draft") {
 			word, _, _ := strings.Cut(s.value, "#")
-			if draft, ok := boolean(strings.Trim(word, `"' `)); draft || !ok {
+			if draft, ok := boolean(strings.Trim(word, `"', `)); draft || !ok {
 				return true
 			}
 		}

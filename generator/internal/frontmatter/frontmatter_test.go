@@ -16,6 +16,11 @@ var spellings = []string{
 	"---\nTitle:“ZeRO: stage 3”\ndate: 2024-03-15 # comment\ntags: [“a”, “b c”]\nweight = 5.0\ndraft: \"true\"\n...\nText\n",
 	"---\ntitle = \"ZeRO: stage 3\"\ndate = 20240315\ntags = [a, b c]\nweight = 5\ndraft = 1\n---\nText\n",
 	"\n---\n\n# comment\ntitle: >\n  ZeRO:\n  stage 3\ndate: 15.3.2024\ntags:\n\t- a\n\t- b c\nweight: 5\ndraft: on\ndescription:\n---\nText\n",
+	"<!-- Copyright\n\n2024 --> <!-- lint: off -->\n\n+++\ntitle = 'ZeRO: stage 3'\ndate = 2024-03-15\ntags = ['a', 'b c']\nweight = 5\ndraft = true\n+++\nText\n",
+	"----\ntitle: ZeRO: stage 3\ndate: 2024-03-15\ntags: a, b c\nweight: 5\ndraft: true\n-----\nText\n",
+	"---toml\ntitle = 'ZeRO: stage 3'\ndate = 2024-03-15\ntags = ['a', 'b c']\nweight = 5\ndraft = true\n---\nText\n",
+	"{\n\t\"title\": \"ZeRO: stage 3\",\n\n\"date\": \"2024-03-15\",\n\"tags\": [\"a\", \"b c\"], \"weight\": 5, \"draft\":true\n}\nText\n",
+	"---\n{\"title\":\"ZeRO: stage 3\",\"date\":\"2024-03-15\",\"tags\":[\"a\",\"b c\"],\"weight\":5,\"draft\":true}\n---\nText\n",
 }
 
 func TestSpellingsOfOnePage(t *testing.T) {
@@ -52,6 +57,8 @@ func TestPagesWithoutFrontMatter(t *testing.T) {
 	for _, source := range []string{
 		"", "Text\n+++\n", "---", "---\n\nText\n", "---\nText\n---\n", "----\ntitle: a\n----\n", "---\n# Heading\n\nText\n\n---\n",
 		"---\n\nNote: this is prose.\n\n---\n", "---\nNote: prose\n", "---\nhttps://example.org\n---\n", "---\n- a\n- b\n---\n",
+		"<!-- c -->\n---\nNote: prose\n---\n", "{\"rank\": 0}\n", "{{ a.b }} is it\n", "Write:\n\n```toml\n+++\ndraft = true\n+++\n```\n", "Write:\n\n    draft: true\n",
+		"Draft: yes, we should write one.\n", "`draft = true` hides a page.\n", "----\n\nText\n\n```yaml\ndraft: true\n```\n\n----\n", "<pre>\ndraft: true\n</pre>\n",
 	} {
 		if meta, body, line, problems := Split([]byte(source)); !reflect.DeepEqual(meta, Meta{}) || string(body) != source || line != 1 || problems != nil {
 			t.Errorf("%q: %+v, body %q on line %d, %v", source, meta, body, line, problems)
@@ -80,6 +87,13 @@ func TestProblems(t *testing.T) {
 		{"+++\ndarft = true\n+++\n", `warning: "darft" does not keep a page unpublished; did you mean "draft"?`, 2, false},
 		{"---\ndrafts: true\n---\n", "warning", 2, false},
 		{"+++\n[params]\ndraft = true\n+++\n", `warning: "draft" is inside "params"`, 2, false},
+		{"---\npublished: false\n---\n", `warning: "published" does not keep`, 2, false},
+		{"# Title\n\n---\ndraft: true\n---\n", "warning: this line is not in the front matter", 4, false},
+		{"draft = true\n\nText\n", "warning: this line is not in the front matter", 1, false},
+		{"<!-- draft: true -->\nText\n", "warning: this line is not in the front matter", 1, false},
+		{"---\ntitle: A\n---\n+++\ndraft = true\n+++\n", "warning: this line is not in the front matter", 5, false},
+		{"++++\ndraft = true\n\nText\n", "error: the front matter is never closed", 1, true},
+		{"{\"title\": \"A\" \"weight\": 1, \"draft\": true}\n\nText\n", "error: invalid", 1, true},
 		{"---\na: &a [*a, *a]\n---\n", "error", 2, false},
 		{"+++\n" + strings.Repeat("# comment\n", maxSize/10+1) + "+++\n", "error: the front matter is longer", 1, false},
 	} {

@@ -23,14 +23,14 @@ var (
 // parseYAML gives YAML in the form that param.ParseTOML gives TOML.
 func parseYAML(text string, firstLine int) (param.Table, diag.List) {
 	var document yaml.Node
-	err := yaml.Unmarshal([]byte(mendYAML(text)), &document)
+	err := yaml.Unmarshal([]byte(text), &document)
 	if err != nil {
 		parts := yamlFault.FindStringSubmatch(err.Error())
 		line := number(parts[1])
 		if grammarFault.MatchString(parts[2]) {
 			line++
 		}
-		line = min(max(line, 1), strings.Count(text, "\n"))
+		line = max(min(line, strings.Count(text, "\n")), 1)
 		return nil, diag.List{diag.At("", firstLine+line-1, "invalid YAML: %s; write each setting as key: value, with text in quotes", parts[2])}
 	}
 	if len(document.Content) == 0 {
