@@ -45,7 +45,9 @@ func (a author) text() string {
 
 // change ignores failures such as moving a folder into itself: those are just no change.
 func (a author) change() {
-	switch a.IntN(17) {
+	switch a.IntN(20) {
+	case 17, 18, 19:
+		a.shuffleFolders()
 	case 14, 15, 16: // the commonest edit, for which the preview has a short cut
 		name := a.page()
 		if old, err := os.ReadFile(a.path(name)); err == nil {
@@ -70,6 +72,42 @@ func (a author) change() {
 	default:
 		a.saveAtomically("site.toml", fmt.Sprintf("title = 'S%d'\nunsafe_html = %s\n[presets.%s]\ntp = %d",
 			a.IntN(2), a.pick("true", "false"), a.pick("c", "c", "c", "d"), 1+a.IntN(4)))
+	}
+}
+
+// shuffleFolders moves, swaps and deletes folders with no pause, faster than a watcher can follow.
+func (a author) shuffleFolders() {
+	for range 1 + a.IntN(5) {
+		one, other, aside := a.path(a.dir()), a.path(a.dir()), a.path(a.pick("content/aside", "content/y/aside", "aside"))
+		_ = os.Rename(one, aside)
+		switch a.IntN(3) {
+		case 0:
+			_ = os.Rename(other, one)
+			_ = os.Rename(aside, other)
+		case 1:
+			_ = os.Rename(aside, one)
+		}
+		_ = os.RemoveAll(aside)
+		a.write(a.page(), a.text())
+	}
+}
+
+// fsnotify reports an error when a folder is gone before it hears of its move.
+func TestAPreviewOutlivesFoldersThatMoveAndGo(t *testing.T) {
+	site := newSite(t, map[string]string{"content/page.md": "first"})
+	served := site.serve(generator.Options{})
+	for try := range 40 {
+		for _, folder := range []string{"a", "a/deep", "c", "c/deep"} {
+			site.write("content/"+folder+"/p.md", "text")
+		}
+		served.await("c/deep/p.html", 200, "text")
+		for _, folder := range []string{"content/a", "content/c"} {
+			site.move(folder, "content/b")
+			site.must(os.RemoveAll(site.path("content/b")))
+		}
+		site.write("content/page.md", fmt.Sprint("try-", try))
+		served.await("page.html", 200, fmt.Sprint("try-", try))
+		served.await("c/deep/p.html", 404, "")
 	}
 }
 

@@ -34,7 +34,7 @@ const (
 // A Watcher is used by one goroutine.
 type Watcher struct {
 	root    string
-	events  *fsnotify.Watcher // nil when polling
+	feed    *feed // nil when polling
 	watched map[string]bool
 	tell    func(message string)
 	add     func(folder string) error
@@ -42,23 +42,30 @@ type Watcher struct {
 
 // New watches the site at root. If the system refuses, then or later, it polls and says so through tell.
 func New(root string, poll bool, tell func(message string)) *Watcher {
-	w := &Watcher{root: root, watched: map[string]bool{}, tell: tell}
+	w := &Watcher{root: root, tell: tell}
 	if !poll {
-		var err error
-		if w.events, err = fsnotify.NewBufferedWatcher(1024); err != nil {
-			w.fallBack(err)
-		} else {
-			w.add = w.events.Add
-		}
+		w.restart()
 	}
 	return w
 }
 
+// restart drops every watch. A watch follows its folder through a move but keeps the old name, and
+// after several moves no list of ours can say which is which, so all are made again.
+func (w *Watcher) restart() {
+	w.Close()
+	var err error
+	if w.feed, err = newFeed(); err != nil {
+		w.fallBack(err)
+		return
+	}
+	w.watched, w.add = map[string]bool{}, w.feed.system.Add
+}
+
 // Close releases the system's watches.
 func (w *Watcher) Close() {
-	if w.events != nil {
-		_ = w.events.Close() // nothing can be done about it
-		w.events = nil
+	if w.feed != nil {
+		_ = w.feed.system.Close() // nothing can be done about it
+		w.feed = nil
 	}
 }
 
@@ -74,84 +81,100 @@ func (w *Watcher) fallBack(cause error) {
 // Watch adds folders, and lists those that are new: what happened in them so far made no event.
 func (w *Watcher) Watch(folders []string) (added []string) {
 	for _, folder := range folders {
-		// A folder that is missing, or that moves with one above it, is heard of through those above.
-		for found := false; w.events != nil && !w.watched[folder] && (!found || disk.Within(folder, w.root)); folder = filepath.Dir(folder) {
-			switch err := w.add(folder); {
-			case err == nil:
-				found, w.watched[folder], added = true, true, append(added, folder)
-			case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR):
-				w.fallBack(err)
-			}
-			if folder == filepath.Dir(folder) {
-				break
-			}
-		}
+		added = w.watch(folder, added)
 	}
 	return added
 }
 
-// forget drops the watches at and under a path. After a move they would live on under the old name.
-func (w *Watcher) forget(path string) {
-	if !w.watched[path] {
-		return
+// watch adds a folder after those above it in the site, through which its moves are heard of.
+func (w *Watcher) watch(folder string, added []string) []string {
+	if w.watched[folder] {
+		return added
 	}
-	for folder := range w.watched {
-		if disk.Within(folder, path) {
-			_ = w.events.Remove(folder) // the system may have dropped it already
-			delete(w.watched, folder)
-		}
+	parent := filepath.Dir(folder)
+	if parent != folder && disk.Within(parent, w.root) {
+		added = w.watch(parent, added)
 	}
+	if w.feed == nil {
+		return added
+	}
+	switch err := w.add(folder); {
+	case err == nil:
+		w.watched[folder], added = true, append(added, folder)
+	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR):
+		w.fallBack(err)
+	case parent != folder: // which will tell when the folder comes
+		added = w.watch(parent, added)
+	}
+	return added
+}
+
+// A batch is the events of one save.
+type batch struct {
+	created map[string]bool // every path, and whether it began by being created
+	moved   bool            // whether a watched folder has moved or gone, or events were lost
 }
 
 // Wait blocks until something may have changed, and gives the paths to look at, or nil for all.
 func (w *Watcher) Wait(ctx context.Context) ([]string, error) {
-	if w.events == nil {
+	if w.feed == nil {
 		select {
 		case <-time.After(pollInterval):
 		case <-ctx.Done():
 		}
 		return nil, ctx.Err()
 	}
-	created := map[string]bool{} // every path of the batch, and whether it began by being created
+	b := w.gather(ctx)
+	if b.moved {
+		w.restart()
+		return nil, ctx.Err()
+	}
+	return slices.Collect(maps.Keys(b.created)), ctx.Err()
+}
+
+func (w *Watcher) gather(ctx context.Context) batch {
+	b := batch{created: map[string]bool{}}
 	var settled, overdue <-chan time.Time
 	for graced := false; ; {
 		select {
 		case <-ctx.Done():
-			return nil, ctx.Err()
-		case lost := <-w.events.Errors:
-			w.tell(fmt.Sprintf("some changes went unreported (%v); looking at every file again", lost))
-			for folder := range w.watched { // some may have moved
-				w.forget(folder)
+			return b
+		case cause := <-w.feed.lost:
+			if !errors.Is(cause, syscall.EINVAL) { // which only says that a moved folder has gone
+				w.tell(fmt.Sprintf("some changes went unreported (%v); looking at every file again", cause))
 			}
-			return nil, nil
-		case event := <-w.events.Events:
-			if !w.note(event, created) {
+			return batch{moved: true}
+		case event := <-w.feed.events:
+			if !w.note(event, &b) {
 				continue
 			}
 			if settled, graced = time.After(quiet), false; overdue == nil {
 				overdue = time.After(longestBatch)
 			}
 		case <-settled:
-			if graced || !midSave(created) {
-				return slices.Collect(maps.Keys(created)), nil
+			if graced || !midSave(b.created) {
+				return b
 			}
 			settled, graced = time.After(grace), true
 		case <-overdue:
-			return slices.Collect(maps.Keys(created)), nil
+			return b
 		}
 	}
 }
 
 // note adds an event to a batch, unless it cannot matter.
-func (w *Watcher) note(event fsnotify.Event, created map[string]bool) bool {
-	if event.Op == fsnotify.Chmod || disk.IsLitter(filepath.Base(event.Name)) {
+func (w *Watcher) note(event fsnotify.Event, b *batch) bool {
+	if disk.IsLitter(filepath.Base(event.Name)) && !w.watched[event.Name] {
 		return false
 	}
-	if !event.Has(fsnotify.Write) {
-		w.forget(event.Name)
+	if event.Op == fsnotify.Chmod { // which matters only if it opens a folder that could not be read
+		if info, err := os.Stat(event.Name); err != nil || !info.IsDir() || w.watched[event.Name] {
+			return false
+		}
 	}
-	if _, seen := created[event.Name]; !seen {
-		created[event.Name] = event.Has(fsnotify.Create)
+	b.moved = b.moved || w.watched[event.Name] && !event.Has(fsnotify.Write)
+	if _, seen := b.created[event.Name]; !seen {
+		b.created[event.Name] = event.Has(fsnotify.Create)
 	}
 	return true
 }
