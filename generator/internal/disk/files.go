@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/shardbook/shardbook/analyses/diag"
-	"github.com/shardbook/shardbook/analyses/engine"
 )
 
 // Bounds are the folders that a site may read. All are absolute.
@@ -79,10 +79,10 @@ func (f Files) Match(pattern string) ([]string, error) {
 	case statErr == nil && !info.IsDir():
 		return []string{pattern}, nil
 	case statErr == nil:
-		err = f.glob(pattern, []string{"*"}, &names)
+		names, err = f.glob(pattern, []string{"*"})
 	case strings.ContainsAny(pattern, "*?["):
 		first := strings.LastIndexByte(pattern[:strings.IndexAny(pattern, "*?[")], '/') + 1
-		err = f.glob(cmp.Or(pattern[:first], "."), strings.Split(pattern[first:], "/"), &names)
+		names, err = f.glob(cmp.Or(pattern[:first], "."), strings.Split(pattern[first:], "/"))
 	case errors.Is(statErr, fs.ErrPermission):
 		return nil, fmt.Errorf("cannot read %q: permission denied", pattern)
 	default:
@@ -103,7 +103,7 @@ func sortNames(names []string) []string {
 		keys[name] = SortKey(name)
 	}
 	slices.SortFunc(names, func(a, b string) int { return strings.Compare(keys[a], keys[b]) })
-	return slices.Compact(names)
+	return names
 }
 
 func (f Files) list(dir string) ([]fs.DirEntry, error) {
@@ -115,8 +115,8 @@ func (f Files) list(dir string) ([]fs.DirEntry, error) {
 		f.Looked(native)
 	}
 	entries, err := os.ReadDir(native)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, fmt.Errorf("cannot list %q: permission denied", dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		return nil, fmt.Errorf("cannot list %q: %w", dir, errors.Unwrap(err))
 	}
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == StateDir }) {
 		return nil, nil // a built site, whose copies of linked data would count twice
@@ -127,44 +127,6 @@ func (f Files) list(dir string) ([]fs.DirEntry, error) {
 		return name[0] == '.' || IsLitter(name) || IsProbe(name, entry.Type()) ||
 			strings.HasSuffix(name, ".md") || strings.HasSuffix(name, FrozenSuffix)
 	}), nil
-}
-
-func (f Files) glob(dir string, parts []string, names *[]string) error {
-	entries, err := f.list(dir)
-	if err == nil && parts[0] == "**" {
-		if len(parts) == 1 {
-			parts = []string{"**", "*"}
-		}
-		err = f.glob(dir, parts[1:], names)
-	}
-	for i := 0; err == nil && i < len(entries); i++ {
-		name := path.Join(dir, entries[i].Name())
-		matched, malformed := path.Match(parts[0], entries[i].Name())
-		switch {
-		case len(*names) > engine.MaxFiles:
-			err = fmt.Errorf("more than %d files match, which is the limit; narrow the glob", engine.MaxFiles)
-		case malformed != nil:
-			err = fmt.Errorf("%q is not a valid glob; close each [ with a ]", parts[0])
-		case parts[0] == "**":
-			if entries[i].IsDir() { // not through links, which may loop
-				err = f.glob(name, parts, names)
-			}
-		case matched:
-			err = f.take(name, parts[1:], names)
-		}
-	}
-	return err
-}
-
-func (f Files) take(name string, rest []string, names *[]string) error {
-	switch info, err := os.Stat(f.native(name)); {
-	case err != nil: // a dangling link
-	case len(rest) > 0 && info.IsDir():
-		return f.glob(name, rest, names)
-	case len(rest) == 0 && !info.IsDir():
-		*names = append(*names, name)
-	}
-	return nil
 }
 
 func (f Files) advice(name string) string {
