@@ -78,6 +78,11 @@ func (s *Store) path(key string) string {
 	return filepath.Join(s.dir, fmt.Sprintf("%x", sha256.Sum256(append(slices.Clone(program()), key...))))
 }
 
+// checksum covers an entry's name too, so that one that was copied or renamed is no hit.
+func checksum(path string, body []byte) [sha256.Size]byte {
+	return sha256.Sum256(fmt.Append(nil, filepath.Base(path), sha256.Sum256(body)))
+}
+
 // Get reads the entry for key into value, and reports whether there was a sound one.
 func (s *Store) Get(key string, value any) bool {
 	if s == nil {
@@ -89,7 +94,7 @@ func (s *Store) Get(key string, value any) bool {
 		return false
 	}
 	body := stored[sha256.Size:]
-	if [sha256.Size]byte(stored) != sha256.Sum256(body) || gob.NewDecoder(bytes.NewReader(body)).Decode(value) != nil {
+	if [sha256.Size]byte(stored) != checksum(path, body) || gob.NewDecoder(bytes.NewReader(body)).Decode(value) != nil {
 		return false
 	}
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > touchInterval {
@@ -108,8 +113,8 @@ func (s *Store) Put(key string, value any) {
 		return
 	}
 	stored := encoded.Bytes()
-	checksum := sha256.Sum256(stored[sha256.Size:])
-	copy(stored, checksum[:])
+	sum := checksum(s.path(key), stored[sha256.Size:])
+	copy(stored, sum[:])
 	aside, err := os.CreateTemp(s.dir, "new-")
 	if err != nil {
 		return

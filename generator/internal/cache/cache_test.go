@@ -30,6 +30,15 @@ func TestDamageIsAMiss(t *testing.T) {
 	}
 }
 
+func TestAnEntryUnderAnothersNameIsAMiss(t *testing.T) {
+	store := Open(t.TempDir())
+	store.Put("key", "a value")
+	var value string
+	if err := os.Rename(store.path("key"), store.path("other")); err != nil || store.Get("other", &value) {
+		t.Errorf("got %q (%v)", value, err)
+	}
+}
+
 func TestTrimKeepsWhatWasUsedLast(t *testing.T) {
 	store := Open(t.TempDir())
 	store.maxBytes = 100_000
