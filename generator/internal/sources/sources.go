@@ -42,6 +42,9 @@ func (t *Tree) Configure(site *config.Site) {
 // Path gives the place of a file on disk.
 func (t *Tree) Path(name string) string { return t.site.Path(name) }
 
+// IsFolder reports whether a name is that of a folder, even one that could not be read.
+func (t *Tree) IsFolder(name string) bool { return t.folders[name] }
+
 // Add lists one file, if there is such a file within the site.
 func (t *Tree) Add(name string) {
 	if info, err := os.Stat(t.Path(name)); err == nil && info.Mode().IsRegular() && t.site.Bounds.Allow(t.Path(name)) {
@@ -127,7 +130,7 @@ func (t *Tree) walk(name string, visit func(string, disk.Stamp)) {
 	var entries []fs.DirEntry
 	if err == nil && info.IsDir() {
 		t.folders[name] = true
-		entries, err = os.ReadDir(t.Path(name))
+		entries, err = os.ReadDir(t.Path(name) + "/.") // with the dot, it also fails for a folder that can be listed but not entered
 	}
 	var onPath *fs.PathError
 	switch {

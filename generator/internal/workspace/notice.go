@@ -64,7 +64,7 @@ func (w *Workspace) loadConfig() (changed bool) {
 	loaded, problems := config.Load(w.options.Root, w.options.BaseURL)
 	if w.options.Loose != "" {
 		if _, inSite := config.Above(w.options.Root); !inSite {
-			loaded, problems = config.Parse(w.options.Root, `title = "shardbook"`, "")
+			loaded, problems = config.Parse(w.options.Root, `title = "shardbook"`, w.options.BaseURL)
 		}
 		loaded.ContentPath = filepath.Dir(w.options.Loose)
 	}

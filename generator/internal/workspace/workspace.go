@@ -105,12 +105,13 @@ func (w *Workspace) Site(ctx context.Context) (*site.Site, error) {
 	if err := w.compile(ctx); err != nil {
 		return nil, err
 	}
-	problems := slices.Concat(w.configProblems, w.themeProblems)
+	pages, problems := w.markDraftSections()
+	problems = slices.Concat(problems, w.configProblems, w.themeProblems)
 	for _, problem := range w.unreadable {
 		problems = append(problems, problem)
 	}
 	w.options.Meter.Phase("linking pages", 0)
-	return site.Join(site.Input{Config: w.Config, Theme: w.theme, Tree: &w.Tree, Pages: w.Pages, Problems: problems}), nil
+	return site.Join(site.Input{Config: w.Config, Theme: w.theme, Tree: &w.Tree, Pages: pages, Problems: problems}), nil
 }
 
 // themeFiles hides what the tree refused, such as a link out of the site.
