@@ -43,7 +43,7 @@ func Build(ctx context.Context, o Options) (Summary, error) {
 			return Summary{}, err
 		}
 		var seal []byte
-		summary, seal = o.write(ctx, built, w.Hits, folder)
+		summary, seal = o.write(ctx, built, w, folder)
 		last.record(summary, seal)
 	}
 	summary.Elapsed = time.Since(start)
@@ -51,16 +51,30 @@ func Build(ctx context.Context, o Options) (Summary, error) {
 }
 
 // write puts a site in its folder, unless its problems forbid that.
-func (o Options) write(ctx context.Context, built *site.Site, hits int, folder *output.Folder) (summary Summary, seal []byte) {
-	summary = o.summarise(built, hits)
+func (o Options) write(ctx context.Context, built *site.Site, w *workspace.Workspace, folder *output.Folder) (summary Summary, seal []byte) {
+	summary = o.summarise(built, w.Hits)
 	if summary.Failed && !o.KeepGoing || !built.Config.Parsed {
 		return summary, nil
 	}
 	o.Meter.Phase("indexing pages", 0)
-	seal, err := folder.Write(ctx, built.Files())
+	result, err := folder.Write(ctx, built.Files(), sparing(w.Unread()))
 	o.judge(&summary, diag.From(err))
-	summary.Written = err == nil
-	return summary, seal
+	summary.Written, summary.Partial = err == nil, err != nil && result.Changed
+	for _, name := range result.Left {
+		summary.Notes = append(summary.Notes, folder.Shown(name)+" is no longer part of the site, but it was changed after the build wrote it, so it stays; delete it if you do not want it")
+	}
+	return summary, result.Seal
+}
+
+// sparing keeps published what could not be read this time, with the assets that it may need.
+func sparing(unread []string) func(name string) bool {
+	if unread == nil {
+		return nil
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(unread, func(kept string) bool { return disk.Within(name, kept) }) ||
+			disk.Within(name, "assets") && !disk.Within(name, "assets/search")
+	}
 }
 
 func (o Options) outputFolder(settings *config.Site) (*output.Folder, error) {
@@ -139,6 +153,7 @@ func (l *lastBuild) record(summary Summary, seal []byte) {
 	if seal == nil || summary.Failed || slices.ContainsFunc(summary.Problems, func(d diag.Diagnostic) bool { return d.File == "" }) {
 		return
 	}
+	summary.Notes = nil // they are about this write alone
 	record := buildRecord{Inputs: l.inputs, Seal: seal, Reads: map[string][]disk.Read{}, Summary: summary}
 	for _, p := range l.w.Pages {
 		if reads := p.Reads(); reads != nil {

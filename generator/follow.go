@@ -59,7 +59,7 @@ func Watch(ctx context.Context, o Options, l Listener) error {
 	}
 	folder.Remember = true
 	o.follow(ctx, opened, w, l, func(built *site.Site) Summary {
-		summary, _ := o.write(ctx, built, w.Hits, folder)
+		summary, _ := o.write(ctx, built, w, folder)
 		return summary
 	})
 	return nil

@@ -48,7 +48,9 @@ type Summary struct {
 	Elapsed                    time.Duration
 	Problems                   diag.List // sorted
 	Failed                     bool
-	Written                    bool
+	// Written says that the output holds the whole site, and Partial that a failure left it with only a part.
+	Written, Partial bool
+	Notes            []string // what the user should know, though nothing is wrong with the site
 }
 
 // Counts gives the pages, analyses, cache hits and time in words.

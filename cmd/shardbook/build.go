@@ -67,8 +67,14 @@ func addPassFlags(command *cobra.Command, o *generator.Options) {
 }
 
 func printBuild(w io.Writer, summary generator.Summary) error {
-	if summary.Written {
+	for _, note := range summary.Notes {
+		fmt.Fprintln(w, "note: "+generator.Printable(note))
+	}
+	switch {
+	case summary.Written:
 		return printSummary(w, "Built", summary)
+	case summary.Partial:
+		return printSummary(w, "Wrote only part of the site. Checked", summary)
 	}
 	return printSummary(w, "Wrote nothing. Checked", summary)
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -51,7 +52,8 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetVersionTemplate("shardbook {{.Version}}\n")
 	root.SetArgs(args)
 	root.SetIn(stdin)
-	root.SetOut(stdout)
+	results := &checkedWriter{Writer: stdout}
+	root.SetOut(results)
 	root.SetErr(stderr)
 	refuseUnknownTopics(root)
 	// What cobra refuses before a command starts is the command line's fault.
@@ -59,6 +61,11 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 
 	command, err := root.ExecuteContextC(ctx)
+	if lost := results.failure.Load(); lost != nil {
+		if err == nil || errors.Is(err, *lost) || errors.Is(err, errReported) {
+			started, err = true, fmt.Errorf("cannot write the results: %w", *lost)
+		}
+	}
 	switch {
 	case err == nil:
 		return exitFine
@@ -69,6 +76,20 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		printProblems(stderr, diag.From(err).Sorted())
 	}
 	return exitBadInput
+}
+
+// A checkedWriter keeps its first error, so that no command succeeds whose results were lost, as on a full disk.
+type checkedWriter struct {
+	io.Writer
+	failure atomic.Pointer[error]
+}
+
+func (w *checkedWriter) Write(content []byte) (int, error) {
+	n, err := w.Writer.Write(content)
+	if err != nil {
+		w.failure.CompareAndSwap(nil, &err)
+	}
+	return n, err
 }
 
 // refuseUnknownTopics makes "help x" and "completion x" faults of the command line, which cobra lets pass.
@@ -103,6 +124,9 @@ func printProblems(w io.Writer, problems diag.List) {
 }
 
 func isTerminal(w io.Writer) bool {
+	if checked, ok := w.(*checkedWriter); ok {
+		w = checked.Writer
+	}
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

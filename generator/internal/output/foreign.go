@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -15,7 +14,7 @@ import (
 // What stands in a site's way is found before anything is changed, so that no write stops halfway.
 
 func (f *Folder) foreign(name, conflict string) diag.Diagnostic {
-	return diag.At(filepath.Base(f.Dir)+"/"+name, 0, "was not written by shardbook, and %s; move it away, or choose another folder with --out", conflict)
+	return diag.At(f.Shown(name), 0, "was not written by shardbook, and %s; move it away, or choose another folder with --out", conflict)
 }
 
 func (f *Folder) has(name string) bool {
@@ -25,13 +24,13 @@ func (f *Folder) has(name string) bool {
 
 // blockedFolders finds the user's files where the site needs folders. A link counts as a file,
 // since writing through it could land anywhere.
-func (f *Folder) blockedFolders(files []File, owned map[string]bool) (problems diag.List) {
+func (w *write) blockedFolders() (problems diag.List) {
 	seen := map[string]bool{".": true}
-	for _, file := range files {
+	for _, file := range w.files {
 		for folder := path.Dir(file.Path); !seen[folder]; folder = path.Dir(folder) {
 			seen[folder] = true
-			if info, err := os.Lstat(f.path(folder)); err == nil && !info.IsDir() && (!owned[folder] || !info.Mode().IsRegular()) {
-				problems = append(problems, f.foreign(folder, "the site needs a folder there"))
+			if info, err := os.Lstat(w.path(folder)); err == nil && !info.IsDir() && (!w.stale[folder] || !info.Mode().IsRegular()) {
+				problems = append(problems, w.foreign(folder, "the site needs a folder there"))
 			}
 		}
 	}
@@ -39,28 +38,28 @@ func (f *Folder) blockedFolders(files []File, owned map[string]bool) (problems d
 }
 
 // blockedFile says why no file can have a name, given what Lstat said of it.
-func (f *Folder) blockedFile(name string, existing fs.FileInfo, statErr error, owned map[string]bool) error {
+func (w *write) blockedFile(name string, existing fs.FileInfo, statErr error) error {
 	switch {
 	case errors.Is(statErr, syscall.ENAMETOOLONG):
-		return diag.At(filepath.Base(f.Dir)+"/"+name, 0, "is too long a name for the file system; shorten that of its source")
-	case statErr == nil && existing.IsDir() && !f.onlyStale(name, owned):
-		return f.foreign(name, "the site needs a file there")
+		return diag.At(w.Shown(name), 0, "is too long a name for the file system; shorten that of its source")
+	case statErr == nil && existing.IsDir() && !w.onlyStale(name):
+		return w.foreign(name, "the site needs a file there")
 	}
 	return nil
 }
 
 // onlyStale reports whether removing what earlier builds wrote will remove a folder.
-func (f *Folder) onlyStale(folder string, owned map[string]bool) bool {
-	entries, _ := os.ReadDir(f.path(folder)) // one that cannot be read stays
+func (w *write) onlyStale(folder string) bool {
+	entries, _ := os.ReadDir(w.path(folder)) // one that cannot be read stays
 	for _, entry := range entries {
-		if name := folder + "/" + entry.Name(); entry.IsDir() && !f.onlyStale(name, owned) || !entry.IsDir() && !owned[name] {
+		if name := folder + "/" + entry.Name(); entry.IsDir() && !w.onlyStale(name) || !entry.IsDir() && !w.stale[name] {
 			return false
 		}
 	}
 	if len(entries) > 0 {
 		return true
 	}
-	for name := range owned { // a killed build may have emptied it
+	for name := range w.stale { // a killed build may have emptied it
 		if strings.HasPrefix(name, folder+"/") {
 			return true
 		}

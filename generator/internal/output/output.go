@@ -4,7 +4,7 @@
 //
 //  1. Every file that differs is made in a staging folder. An error here changes nothing.
 //  2. The list of files that builds have written grows to cover both the old and the new.
-//  3. Stale files are removed, and the staged ones renamed into place.
+//  3. The staged files are renamed into place, each after what it refers to, and then stale files are removed.
 //  4. The list shrinks to the new files.
 package output
 
@@ -12,12 +12,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -46,116 +44,150 @@ type File struct {
 type Folder struct {
 	Dir   string
 	Meter *progress.Meter
-	// Remember makes later writes skip the files whose Version is as it was.
+	// Remember makes later writes skip the files whose Version is as it was, and that nothing else has touched.
 	Remember bool
 
-	versions map[string]uint64
+	remembered map[string]outcome
+	rename     func(from, to string) error // nil but in tests
+}
+
+const stagingFolder = "staging"
+
+// A Result is what a write did, even one that failed.
+type Result struct {
+	Seal    []byte   // the folder's, if the write succeeded
+	Changed bool     // whether any file was put in place or removed
+	Left    []string // stale files that stay, because they are no longer as a build wrote them
+}
+
+// An outcome is a file as a write leaves it.
+type outcome struct {
+	version        uint64
+	sum            string
+	size, modified int64
 }
 
 // A plan is what becomes of one file.
 type plan struct {
-	staged  string // empty if the folder already has it
-	version uint64
-	err     error
+	outcome
+	staged   string // empty if the folder already has it
+	replaces bool
+	twin     string
+	err      error
 }
 
-// Write makes the folder hold files. It returns the folder's Seal as this write left it.
-func (f *Folder) Write(ctx context.Context, files []File) (seal []byte, err error) {
-	staging := f.state("staging")
+// A write is the state of one call of Write.
+type write struct {
+	*Folder
+	files          []File
+	plans          []plan // one for each of files
+	listed, spared list
+	stale          map[string]bool
+	staleByCase    map[string]string
+	result         Result
+}
+
+// Write makes the folder hold files. If spare is set, it names earlier files that are to stay.
+func (f *Folder) Write(ctx context.Context, files []File, spare func(name string) bool) (Result, error) {
+	staging := f.state(stagingFolder)
 	if err := os.MkdirAll(f.state(""), 0o777); err != nil {
-		return nil, fmt.Errorf("cannot create the output folder: %w", err)
+		return Result{}, fmt.Errorf("cannot create the output folder: %w", err)
 	}
 	unlock, err := lockedfile.MutexAt(f.state("lock")).Lock()
 	if err != nil {
-		return nil, fmt.Errorf("cannot lock the output folder: %w", err)
+		return Result{}, fmt.Errorf("cannot lock the output folder: %w", err)
 	}
 	defer unlock()
 	if err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o777)); err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	defer os.RemoveAll(staging)
 
-	owned := f.readList()
-	files = slices.DeleteFunc(slices.Clone(files), func(file File) bool {
-		return file.Optional && !owned[file.Path] && f.has(file.Path)
-	})
-	if problems := f.blockedFolders(files, owned); problems != nil {
-		return nil, problems
+	w := &write{
+		Folder: f, files: files, plans: make([]plan, len(files)),
+		listed: f.readList(), spared: list{}, stale: map[string]bool{}, staleByCase: map[string]string{},
 	}
-	plans := make([]plan, len(files))
-	f.Meter.Phase("writing files", len(files))
-	if err := parallel.Each(ctx, len(files), func(i int) {
-		plans[i] = f.stage(&files[i], filepath.Join(staging, strconv.Itoa(i)), owned)
-		f.Meter.Step()
+	w.findStale(spare)
+	if err := w.stageAll(ctx); err != nil {
+		return Result{}, err
+	}
+	if err := w.commit(); err != nil {
+		return w.result, err
+	}
+	w.result.Seal = f.Seal()
+	return w.result, nil
+}
+
+func (w *write) stageAll(ctx context.Context) error {
+	problems := w.blockedFolders()
+	if problems != nil {
+		return problems
+	}
+	w.Meter.Phase("writing files", len(w.files))
+	if err := parallel.Each(ctx, len(w.files), func(i int) {
+		w.plans[i] = w.stage(&w.files[i], filepath.Join(w.state(stagingFolder), strconv.Itoa(i)))
+		w.Meter.Step()
 	}); err != nil {
-		return nil, err
+		return err
 	}
-	var problems diag.List
-	for _, plan := range plans {
+	for _, plan := range w.plans {
 		problems = append(problems, diag.From(plan.err)...)
 	}
-	if problems != nil {
-		return nil, problems
-	}
-	if err := f.commit(files, plans, owned); err != nil {
-		return nil, err
-	}
-	return f.Seal(), nil
+	return problems.Err()
 }
 
-func (f *Folder) commit(files []File, plans []plan, owned map[string]bool) error {
-	f.versions = make(map[string]uint64, len(files))
-	stale, current := maps.Clone(owned), make(map[string]bool, len(files))
-	for _, file := range files {
-		current[file.Path], owned[file.Path] = true, true
-		delete(stale, file.Path)
+func (w *write) commit() error {
+	next := maps.Clone(w.spared)
+	w.remembered = map[string]outcome{}
+	for i, file := range w.files {
+		next.add(file.Path, w.plans[i].sum)
+		w.listed.add(file.Path, w.plans[i].sum)
+		if w.Remember {
+			w.remembered[file.Path] = w.plans[i].outcome
+		}
 	}
-	if err := f.writeList(owned); err != nil {
+	if err := w.writeList(w.listed); err != nil {
 		return err
 	}
-	if err := f.remove(stale); err != nil {
+	if err := w.remove(w.staleInTheWay()); err != nil {
 		return err
 	}
-	made := map[string]bool{}
-	for i, file := range files {
-		if plans[i].staged != "" {
-			target := f.path(file.Path)
-			if folder := filepath.Dir(target); !made[folder] {
-				if err := os.MkdirAll(folder, 0o777); err != nil {
-					return err
+	// Nothing refers to a new file yet. New pages need new assets, the search index at its fixed
+	// path needs both, and a page that is replaced may need any of them.
+	for _, turn := range []struct{ replaces, page bool }{{false, false}, {false, true}, {true, false}, {true, true}} {
+		for i, file := range w.files {
+			if p := &w.plans[i]; p.staged != "" && p.replaces == turn.replaces && isPage(file.Path) == turn.page {
+				if err := w.place(p.staged, w.path(file.Path)); err != nil {
+					return w.cannot("written", file.Path, err)
 				}
-				made[folder] = true
-			}
-			if err := robustio.Rename(plans[i].staged, target); err != nil {
-				return err
+				w.result.Changed = true
 			}
 		}
-		f.versions[file.Path] = plans[i].version
 	}
-	return f.writeList(current)
-}
-
-// remove deletes files, and the folders that this leaves empty, without following links out.
-func (f *Folder) remove(stale map[string]bool) error {
-	root, err := os.OpenRoot(f.Dir)
-	if err != nil {
+	if err := w.remove(w.stale); err != nil {
 		return err
 	}
-	defer root.Close()
-	for _, name := range slices.Sorted(maps.Keys(stale)) {
-		if info, err := root.Lstat(name); err == nil && info.Mode().IsRegular() {
-			if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			}
-		}
-		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
-			if info, err := root.Lstat(folder); err == nil && (!info.IsDir() || root.Remove(folder) != nil) {
-				break
-			}
-		}
-	}
-	return nil
+	return w.writeList(next)
 }
+
+func (f *Folder) place(staged, target string) error {
+	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
+		return err
+	}
+	if f.rename != nil {
+		return f.rename(staged, target)
+	}
+	return robustio.Rename(staged, target)
+}
+
+func isPage(name string) bool { return path.Ext(name) == ".html" }
+
+func (f *Folder) cannot(what, name string, err error) diag.Diagnostic {
+	return diag.At(f.Shown(name), 0, "cannot be %s: %v; put that right and build again", what, cause(err))
+}
+
+// Shown gives the name by which messages call a file of the folder.
+func (f *Folder) Shown(name string) string { return filepath.Base(f.Dir) + "/" + name }
 
 func (f *Folder) path(name string) string  { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
 func (f *Folder) state(name string) string { return filepath.Join(f.Dir, disk.StateDir, name) }

@@ -6,9 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
-
-	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Open gives the content of a file.
@@ -24,17 +21,29 @@ type inMemory struct{ *bytes.Reader }
 
 func (inMemory) Close() error { return nil }
 
-func (f *Folder) stage(file *File, staged string, owned map[string]bool) (p plan) {
-	target := f.path(file.Path)
-	existing, statErr := os.Lstat(target)
-	exists := statErr == nil && !existing.IsDir()
-	if err := f.blockedFile(file.Path, existing, statErr, owned); err != nil {
+func (w *write) stage(file *File, staged string) (p plan) {
+	existing, statErr := os.Lstat(w.path(file.Path))
+	exists, ours := statErr == nil && !existing.IsDir(), w.listed.wrote(file.Path)
+	if file.Optional && statErr == nil && !ours {
+		p.sum = usersOwn
+		return p
+	}
+	if err := w.blockedFile(file.Path, existing, statErr); err != nil {
 		return plan{err: err}
 	}
-	if f.Remember && file.Version != nil {
+	if exists && !ours {
+		p.twin = w.twin(file.Path, existing)
+		exists = p.twin == ""
+	}
+	if exists {
+		p.replaces, p.size, p.modified = true, existing.Size(), existing.ModTime().UnixNano()
+	}
+	if w.Remember && file.Version != nil {
 		p.version = file.Version()
-		if last, known := f.versions[file.Path]; known && exists && last == p.version {
-			return p
+		if sums := w.listed[file.Path]; exists && len(sums) == 1 {
+			if p.sum = sums[0]; p.outcome == w.remembered[file.Path] {
+				return p
+			}
 		}
 	}
 	content, err := file.Open()
@@ -42,12 +51,15 @@ func (f *Folder) stage(file *File, staged string, owned map[string]bool) (p plan
 		return plan{err: err}
 	}
 	defer content.Close()
-	switch {
-	case exists && holds(target, existing.Size(), content):
-	case exists && !owned[file.Path]:
-		p.err = f.foreign(file.Path, "the site would replace it")
-	default:
-		p.staged, p.err = staged, create(staged, content)
+	same := exists && holds(w.path(file.Path), existing.Size(), content)
+	if exists && !ours {
+		if p.sum = usersOwn; !same {
+			p.err = w.foreign(file.Path, "the site would replace it")
+		}
+		return p
+	}
+	if p.sum, p.err = checksum(content); p.err == nil && !same {
+		p.err = w.create(&p, staged, content)
 	}
 	return p
 }
@@ -78,26 +90,22 @@ func holds(path string, size int64, content io.ReadSeeker) bool {
 	return true
 }
 
-func create(path string, content io.ReadSeeker) error {
+func (w *write) create(p *plan, staged string, content io.ReadSeeker) error {
 	if _, err := content.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	file, err := os.Create(path)
+	file, err := os.Create(staged)
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, content)
-	return cmp.Or(err, file.Close())
-}
-
-// Replace writes one file so that it is never seen half done.
-func Replace(path string, content []byte) error {
-	aside := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp")
-	if err := os.WriteFile(aside, content, 0o666); err != nil {
+	if err = cmp.Or(err, file.Close()); err != nil {
 		return err
 	}
-	if err := robustio.Rename(aside, path); err != nil {
-		return errors.Join(err, os.Remove(aside))
+	if p.staged = staged; w.Remember {
+		if info, err := os.Stat(staged); err == nil { // or else the next write looks at its content
+			p.size, p.modified = info.Size(), info.ModTime().UnixNano()
+		}
 	}
 	return nil
 }

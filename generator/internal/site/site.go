@@ -213,8 +213,8 @@ func (j *joiner) addStatic() {
 		j.claim(page.AddressOf(name[len(config.StaticDir)+1:]), j.copied(name))
 	}
 	for name, problem := range j.tree.Refused {
-		// Other files in content/ are private, and are blamed only where they are used.
-		if !strings.HasPrefix(name, config.ContentDir+"/") || page.IsSource(name) {
+		// A folder may hold pages. Other files in content/ are private, and are blamed only where they are used.
+		if !strings.HasPrefix(name, config.ContentDir+"/") || page.IsSource(name) || j.tree.IsFolder(name) {
 			j.report(problem)
 		} else if path.Ext(name) == "" {
 			j.report(problem.AsWarning())
