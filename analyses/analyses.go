@@ -32,6 +32,14 @@ func Find(name string) *engine.Engine {
 	return nil
 }
 
+// Examples gives the examples of every engine.
+func Examples() (all []engine.Example) {
+	for _, e := range Engines {
+		all = append(all, e.Examples...)
+	}
+	return all
+}
+
 // Names lists the engines.
 func Names() []string {
 	names := make([]string, len(Engines))

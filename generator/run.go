@@ -12,6 +12,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/generator/directive"
 	"github.com/shardbook/shardbook/generator/figure"
 	"github.com/shardbook/shardbook/generator/internal/cache"
@@ -31,8 +32,8 @@ type Run struct {
 	Problems diag.List
 
 	directive *directive.Directive
-	params    param.Set
-	result    *directive.Result
+	outcome   *directive.Outcome
+	report    *report.Report
 	publisher *live.Publisher
 }
 
@@ -53,29 +54,28 @@ func Analyse(e *engine.Engine, written param.Table) (*Run, error) {
 		problems = append(problems, faults...)
 		scope.Presets, scope.RootPath = settings.Presets, func(path string) string { return filepath.ToSlash(filepath.Join(root, path)) }
 	}
-	inherited, unknown := d.Inherited(scope)
-	p, invalid := d.Resolve(inherited)
-	if problems = slices.Concat(problems, unknown, invalid); problems != nil {
-		return nil, problems
+	if problems != nil {
+		_, invalid := d.Resolve(scope)
+		return nil, append(problems, invalid...)
 	}
 	publisher := live.NewPublisher(d, runDOMID, scope, nil)
-	result, err := d.Run(p, publisher.Watch(func(p param.Set) (engine.Dataset, error) { return e.Read(p, disk.Files{Dir: dir}) }))
+	outcome, r, err := d.Run(scope, publisher.Watch(func(p param.Set) (engine.Dataset, error) { return e.Read(p, disk.Files{Dir: dir}) }))
 	if err != nil {
-		return nil, d.Blame(err, inherited)
+		return nil, err
 	}
-	return &Run{slices.Concat(result.DroppedData(), d.CheckExpectations(&result.Outcome)), d, p, result, publisher}, nil
+	return &Run{slices.Concat(outcome.DroppedData(), d.CheckExpectations(outcome)), d, outcome, r, publisher}, nil
 }
 
 // Tables lists the tables of the results.
-func (r *Run) Tables() []string { return r.result.Report.TableNames() }
+func (r *Run) Tables() []string { return r.report.TableNames() }
 
 // Exports lists the files that the report can write for other tools.
-func (r *Run) Exports() []string { return r.result.Report.ExportNames() }
+func (r *Run) Exports() []string { return r.report.ExportNames() }
 
 // WriteExport writes one of Exports.
 func (r *Run) WriteExport(w io.Writer, name string) (err error) {
 	defer directive.Recover(&err)
-	_, err = w.Write(r.result.Report.Export(name))
+	_, err = w.Write(r.report.Export(name))
 	return err
 }
 
@@ -84,17 +84,17 @@ func (r *Run) Write(w io.Writer, format, table string) (err error) {
 	defer directive.Recover(&err)
 	switch {
 	case format == "json" && table != "":
-		return printout.JSON(w, r.result, []string{table})
+		return printout.JSON(w, r.outcome, r.report, []string{table})
 	case format == "json":
-		return printout.JSON(w, r.result, r.Tables())
+		return printout.JSON(w, r.outcome, r.report, r.Tables())
 	case format == "csv":
-		return printout.CSV(w, r.result.Report.Table(table))
+		return printout.CSV(w, r.report.Table(table))
 	case format == "text" && table != "":
-		return printout.Table(w, r.result.Report.Table(table))
+		return printout.Table(w, r.report.Table(table))
 	case table != "":
 		r.directive.ShowOnly(table)
 	}
-	view, err := r.directive.View(r.result)
+	view, err := r.directive.View(r.report)
 	if err != nil {
 		return err
 	}
@@ -102,14 +102,14 @@ func (r *Run) Write(w io.Writer, format, table string) (err error) {
 		return printout.Text(w, view, r.Tables())
 	}
 	d := r.directive
-	drawn, published, err := r.publisher.Render(r.params, view, figure.Options{DOMID: runDOMID, Engine: d.Engine.Name, ID: d.ID})
+	drawn, published, err := r.publisher.Render(r.outcome.Given, view, figure.Options{DOMID: runDOMID, Engine: d.Engine.Name, ID: d.ID})
 	if err != nil {
 		return err
 	}
 	return r.writePage(w, cmp.Or(d.Title, strings.ToUpper(d.Engine.Name[:1])+d.Engine.Name[1:]), drawn, published.Live)
 }
 
-func (r *Run) writePage(w io.Writer, title string, drawn figure.Figure, isLive bool) error {
+func (r *Run) writePage(w io.Writer, title string, drawn figure.Markup, isLive bool) error {
 	builtIn, problems := theme.Load(nil, "", library.NewStore(cache.Dir()))
 	page := &theme.Page{
 		Site: &theme.Site{Title: "shardbook", Language: "en"}, Kind: theme.KindPage, Title: title,

@@ -29,6 +29,11 @@ type Engine struct {
 	Uploads bool
 	// Takes tells a reader, before the drop, which files and columns an upload may have.
 	Takes string
+	// Reserved makes every fence of this name a directive. New engines leave it unset: pages
+	// may already use their name for code, so a fence that sets none of their keys stays code.
+	Reserved bool
+	// Examples are set by the engine's examples.go, which the browser's build leaves out.
+	Examples []Example
 
 	// Load is nil for an engine that reads no files, and may return a nil Dataset.
 	Load func(p param.Set, files Files) (Dataset, error)

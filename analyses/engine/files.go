@@ -37,6 +37,9 @@ var LatestParam = param.Spec{
 	Help: "Keeps only the last N files of each glob or folder, by name.",
 }
 
+// DataKeys are the keys that choose an engine's files. They mean nothing to another engine.
+var DataKeys = []string{"data", LatestParam.Name}
+
 // A Source is the files under one label. Without a table of labels there is one, with no label.
 type Source struct {
 	Label string

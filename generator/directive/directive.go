@@ -1,6 +1,14 @@
 // Package directive gives meaning to the keys that every analysis shares: it parses a fenced
 // block, inherits through `use`, runs the engine, sweeps it and checks `expect`. The build, the
 // run command and the browser all go through it. It is not for outside use.
+//
+// The path from a fence to a page has these stages:
+//
+//  1. [New] reads the keys into a [Directive].
+//  2. [Directive.Run] gives the engine's report.Report, whose tables and blocks are not built yet,
+//     and an [Outcome]: the parameters and the report's Answer, which others cite and inherit.
+//  3. [Directive.View] builds the blocks to show, as a report.View. A frozen report stores this.
+//  4. Package figure writes the view as figure.Markup, and package live adds its controls.
 package directive
 
 import (
@@ -47,6 +55,25 @@ type Directive struct {
 }
 
 var validID = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]*$`)
+
+var assignedKey = regexp.MustCompile(`(?m)^[ \t]*(?:\[[ \t]*(\w+)[ \t]*\]|"?(\w+)"?(?:\.\S+)?[ \t]*=)`)
+
+// Claims reports whether a fence of an engine's name is a directive, and not code for another tool.
+func Claims(e *engine.Engine, body string) bool {
+	if e.Reserved {
+		return true
+	}
+	isParameter := func(key string) bool { return e.Params.Find(key) != nil || key == "use" || key == "upload" }
+	for _, match := range assignedKey.FindAllStringSubmatch(body, -1) {
+		if isParameter(match[1] + match[2]) {
+			return true
+		}
+	}
+	// "key: value" is a common typing mistake, but also YAML, so it counts only if every key is known.
+	written, _ := param.ParseTOML(body, 1)
+	keys := written.Without(Keys.Names()...).Keys()
+	return len(keys) > 0 && !slices.ContainsFunc(keys, func(key string) bool { return !isParameter(key) })
+}
 
 // CheckID refuses an id that prose could not cite.
 func CheckID(id string) diag.List {

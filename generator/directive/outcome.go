@@ -2,11 +2,9 @@ package directive
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/shardbook/shardbook/analyses"
 	"github.com/shardbook/shardbook/analyses/diag"
-	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -60,59 +58,6 @@ func (o *Outcome) Cite(name string, decimals int) (string, error) {
 		return "", fmt.Errorf("has no value or parameter %q%s", name, diag.SuggestOrList(name, o.Names()))
 	}
 	return units.Any(value.Value, value.Unit, decimals), nil
-}
-
-// A Loader gives the dataset for some parameters. It may be asked again for the same ones.
-type Loader func(param.Set) (engine.Dataset, error)
-
-// A Result is a directive that ran.
-type Result struct {
-	Outcome
-	Report *report.Report
-	Data   engine.Dataset
-}
-
-// AwaitsUpload reports whether the directive has no data until a reader brings some.
-func (d *Directive) AwaitsUpload(p param.Set) bool {
-	return d.Upload && !p.Has("data") && d.Engine.Params.Find("data").Required
-}
-
-// Run runs the engine, and the sweep if there is one.
-func (d *Directive) Run(p param.Set, load Loader) (result *Result, err error) {
-	defer Recover(&err)
-	result = &Result{Report: &report.Report{}}
-	if !d.AwaitsUpload(p) {
-		if result.Data, err = load(p); err != nil {
-			return nil, err
-		}
-		if result.Report, err = d.Engine.Run(p, result.Data); err != nil {
-			return nil, err
-		}
-		if err := d.addSweep(result, p, load); err != nil {
-			return nil, err
-		}
-	}
-	result.Outcome = Outcome{Engine: d.Engine.Name, Given: p.Table(), Answer: result.Report.Answer}
-	return result, nil
-}
-
-// View builds the blocks that the directive shows. A sweep is what the author came for, so it leads.
-func (d *Directive) View(result *Result) (view *report.View, err error) {
-	defer Recover(&err)
-	view = result.Report.View(d.Show)
-	if first := slices.IndexFunc(view.Blocks, func(b report.Block) bool { return b.Name == sweepBlock }); first > 0 {
-		rest := slices.DeleteFunc(slices.Clone(view.Blocks), func(b report.Block) bool { return b.Name == sweepBlock })
-		view.Blocks = append(slices.DeleteFunc(view.Blocks, func(b report.Block) bool { return b.Name != sweepBlock }), rest...)
-	}
-	return view, nil
-}
-
-// Recover is deferred to turn a bug in an engine into an error of the one directive that met it,
-// so that a preview or a reader's page carries on.
-func Recover(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error: %v; this is a bug in shardbook, please report it with this directive", cause)
-	}
 }
 
 // DroppedData gives the notices that are build warnings too.

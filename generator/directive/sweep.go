@@ -65,7 +65,7 @@ type sweepPoint struct {
 	refusal string
 }
 
-func (d *Directive) addSweep(base *Result, p param.Set, load Loader) error {
+func (d *Directive) addSweep(base *report.Report, p param.Set, data engine.Dataset, load Loader) error {
 	if d.Sweep == nil {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (d *Directive) addSweep(base *Result, p param.Set, load Loader) error {
 		s.addAxis(d.Engine.Params.Find(entry.Key), param.List(entry.Value))
 	}
 	if !slices.ContainsFunc(s.axes, func(axis sweepAxis) bool { return axis.spec.Loads }) {
-		load = func(param.Set) (engine.Dataset, error) { return base.Data, nil }
+		load = func(param.Set) (engine.Dataset, error) { return data, nil }
 	}
 	refused := 0
 	for i := range s.points {
@@ -90,8 +90,8 @@ func (d *Directive) addSweep(base *Result, p param.Set, load Loader) error {
 	if err := s.choose(d.SweepValues); err != nil {
 		return err
 	}
-	base.Report.AddTable(sweepBlock, s.table)
-	base.Report.Show(sweepBlock, s.blocks)
+	base.AddTable(sweepBlock, s.table)
+	base.Show(sweepBlock, s.blocks)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
@@ -20,8 +21,16 @@ type Scope struct {
 	RootPath func(string) string
 }
 
-// Inherited gives the parameters that `use` brings, later names winning.
-func (d *Directive) Inherited(scope Scope) (param.Table, diag.List) {
+// Detach makes what the directive inherits its own, so that it runs in an empty scope and a
+// problem is blamed on a parameter, never on `use`.
+func (d *Directive) Detach(scope Scope) diag.List {
+	inherited, problems := d.inherited(scope)
+	d.Own, d.Use = inherited.With(d.Own...), nil
+	return problems
+}
+
+// inherited gives the parameters that `use` brings, later names winning.
+func (d *Directive) inherited(scope Scope) (param.Table, diag.List) {
 	var inherited param.Table
 	var problems diag.List
 	for _, name := range d.Use {
@@ -61,7 +70,7 @@ func (d *Directive) fromOutcome(source *Outcome) (passed param.Table) {
 	// Within one engine, a default that follows other parameters goes on following them.
 	offered := source.Given
 	if source.Engine != d.Engine.Name {
-		offered = source.Params().Without("data", "latest").With(source.Answer.Derived[d.Engine.Name]...)
+		offered = source.Params().Without(engine.DataKeys...).With(source.Answer.Derived[d.Engine.Name]...)
 	}
 	for _, entry := range offered {
 		if entry.Value != nil && d.Engine.Params.Find(entry.Key) != nil {
@@ -71,8 +80,12 @@ func (d *Directive) fromOutcome(source *Outcome) (passed param.Table) {
 	return passed
 }
 
-// Resolve checks the directive's own parameters over the inherited ones.
-func (d *Directive) Resolve(inherited param.Table) (param.Set, diag.List) {
+// Resolve gives the parameters that Run would use: the directive's own over the inherited ones.
+func (d *Directive) Resolve(scope Scope) (param.Set, diag.List) {
+	inherited, unknown := d.inherited(scope)
+	if unknown != nil {
+		return param.Set{}, unknown
+	}
 	raw, schema := inherited.With(d.Own...), d.Engine.Params
 	if d.Upload && raw.Get("data") == nil {
 		schema = slices.Clone(schema)
@@ -95,7 +108,8 @@ func (d *Directive) blameUse(problems diag.List, inherited param.Table) diag.Lis
 
 // Blame turns an engine's error into problems of this directive. One that names a place in a
 // data file keeps that place in its message and points at the key that names the file.
-func (d *Directive) Blame(err error, inherited param.Table) diag.List {
+func (d *Directive) Blame(err error, scope Scope) diag.List {
+	inherited, _ := d.inherited(scope) // Resolve reports unknown names
 	problems := slices.Clone(diag.From(err))
 	for i, problem := range problems {
 		key := problem.Key

@@ -26,18 +26,18 @@ type Part struct {
 	Content []byte
 }
 
-// A Figure is ready to go in a page.
-type Figure struct {
+// Markup is a figure that is ready to go in a page.
+type Markup struct {
 	HTML      string
 	HasCharts bool
 	Parts     []Part
 }
 
 // Render writes a whole figure.
-func Render(view *report.View, o Options) Figure {
+func Render(view *report.View, o Options) Markup {
 	w := writer{Options: o}
 	w.frame("sb-figure", func() { w.body(view) })
-	return Figure{HTML: string(w.out), HasCharts: w.hasCharts, Parts: w.parts}
+	return Markup{HTML: string(w.out), HasCharts: w.hasCharts, Parts: w.parts}
 }
 
 // Body writes what goes inside a figure's element of class sb-body, always with its data inline.
@@ -49,7 +49,7 @@ func Body(view *report.View, o Options) string {
 }
 
 // Failure writes what is shown in place of a directive that failed.
-func Failure(o Options, messages []string) Figure {
+func Failure(o Options, messages []string) Markup {
 	w := writer{Options: o}
 	w.frame("sb-figure sb-failed", func() {
 		heading := "This page has errors."
@@ -61,7 +61,7 @@ func Failure(o Options, messages []string) Figure {
 			w.element("pre", "sb-message", message)
 		}
 	})
-	return Figure{HTML: string(w.out)}
+	return Markup{HTML: string(w.out)}
 }
 
 func (w *writer) frame(class string, body func()) {

@@ -17,7 +17,7 @@ import (
 	"github.com/shardbook/shardbook/generator/figure"
 )
 
-func render(blocks ...report.Block) figure.Figure {
+func render(blocks ...report.Block) figure.Markup {
 	return figure.Render(&report.View{Blocks: blocks}, figure.Options{DOMID: "f"})
 }
 

@@ -130,11 +130,7 @@ func drop(d *directive.Directive, keys []string) {
 // fit drops the keys that the engine blames, and then all the rest, until the directive runs.
 func (s *store) fit(d directive.Directive) (found misfit, err error) {
 	for {
-		p, problems := d.Resolve(nil)
-		if err = problems.Err(); err == nil {
-			_, err = d.Run(p, s.loader(d.Engine))
-		}
-		if err == nil {
+		if _, _, err = d.Run(directive.Scope{}, s.loader(d.Engine)); err == nil {
 			return found, nil
 		}
 		if found.reason == nil {

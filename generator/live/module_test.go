@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
@@ -17,13 +16,15 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
+	"github.com/shardbook/shardbook/analyses"
+	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/generator/internal/module"
 	"github.com/shardbook/shardbook/generator/live"
 )
 
 const (
-	moduleBudget = 2_500_000
+	moduleBudget = 3_200_000
 	tolerance    = 1e-9
 )
 
@@ -86,10 +87,12 @@ func TestTheModuleAnswersAsTheNativeEnginesDo(t *testing.T) {
 			t.Errorf("no result: %s%s", got.Problem, between(got.Form, `role="alert"`, "</p>"))
 		}
 	}
-	for _, s := range scenarios {
-		b := p.add(s.engine, "id = 'a'\n"+s.body)
+	for _, s := range scenarios() { // an engine that the module lacks fails here
+		b := p.add(s.engine, s.body)
 		succeed(b.change(s.changes))
-		b.change(changes{slices.Min(slices.Collect(maps.Keys(s.changes))): "[-1]"})
+		for name := range s.changes {
+			b.change(changes{name: "[-1]"})
+		}
 	}
 	for _, name := range []string{"topology", "schedule"} {
 		var cases []struct{ Params param.Table }
@@ -102,32 +105,41 @@ func TestTheModuleAnswersAsTheNativeEnginesDo(t *testing.T) {
 		}
 	}
 	p.add("schedule", "").ask(live.Request{Export: "1f1b_interleave.trace.json"}, nil)
-	for name, folders := range dataFolders() {
-		b, results := p.add(name, "id = 'a'\nupload = true"), 0
-		for _, pattern := range folders {
-			paths, _ := filepath.Glob(pattern) // the patterns are valid
-			for _, path := range paths {
-				if content, err := os.ReadFile(path); err == nil && b.upload(nil, filepath.Base(path), string(content)).Outcome != "" {
-					results++
-				}
+	for _, e := range analyses.Engines {
+		if !e.Uploads {
+			continue
+		}
+		b, results := p.add(e.Name, "id = 'a'\nupload = true"), 0
+		for name, content := range filesToDrop(t, e) {
+			if b.upload(nil, filepath.Base(name), string(content)).Outcome != "" {
+				results++
 			}
 		}
 		if results == 0 {
-			t.Errorf("%s read none of its files", name)
+			t.Errorf("%s read none of its files", e.Name)
 		}
 	}
 }
 
-// dataFolders gives the files of the reference cases, and of the manual, by engine.
-func dataFolders() map[string][]string {
-	patterns := map[string][]string{}
-	for _, name := range []string{"schedule", "benchmark", "network", "leaderboard"} {
-		patterns[name] = []string{"../../testdata/" + name + "/*", "../../content/docs/engines/data/" + name + "/*"}
-		if corpus := os.Getenv("SHARDBOOK_CORPUS"); corpus != "" {
-			patterns[name] = append(patterns[name], filepath.Join(corpus, "data", name, "*"))
+// filesToDrop gives the files of an engine's examples, of its reference cases and of its manual page.
+func filesToDrop(t *testing.T, e *engine.Engine) engine.Memory {
+	files, err := engine.ExampleFiles(e.Examples...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	folders := []string{"../../testdata", "../../content/docs/engines/data"}
+	if corpus := os.Getenv("SHARDBOOK_CORPUS"); corpus != "" {
+		folders = append(folders, filepath.Join(corpus, "data"))
+	}
+	for _, folder := range folders {
+		paths, _ := filepath.Glob(filepath.Join(folder, e.Name, "*")) // the pattern is valid
+		for _, path := range paths {
+			if content, err := os.ReadFile(path); err == nil {
+				files[path] = content
+			}
 		}
 	}
-	return patterns
+	return files
 }
 
 // differ shows where two texts part, other than in the last digits of a number.

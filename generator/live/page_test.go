@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,20 +24,20 @@ type page struct {
 	files     engine.Memory
 	handle    func([]byte) []byte
 	scope     directive.Scope
-	published map[string]live.Publication
+	published map[string]live.Payload
 	count     int
 }
 
 func newPage(t testing.TB, files engine.Memory) *page {
 	return &page{
-		TB: t, files: files, handle: live.NewSession().Handle, published: map[string]live.Publication{},
+		TB: t, files: files, handle: live.NewSession().Handle, published: map[string]live.Payload{},
 		scope: directive.Scope{Presets: directive.Presets{}, Earlier: map[string]*directive.Outcome{}},
 	}
 }
 
 // A built is a directive as the build leaves it.
 type built struct {
-	live.Publication
+	live.Payload
 	page              *page
 	form, body, setup string
 	parts             []figure.Part
@@ -46,25 +47,23 @@ func (p *page) try(name, body string) (*built, error) {
 	e := analyses.Find(name)
 	written, unparsed := param.ParseTOML(body, 1)
 	d, unknown := directive.New(e, written)
-	inherited, _ := d.Inherited(p.scope)
-	params, invalid := d.Resolve(inherited)
-	if problems := append(append(unparsed, unknown...), invalid...); problems != nil {
+	if problems := append(unparsed, unknown...); problems != nil {
 		return nil, problems
 	}
 	p.count++
 	frame := figure.Options{DOMID: fmt.Sprint("analysis.", p.count), Inline: true}
 	publisher := live.NewPublisher(d, frame.DOMID, p.scope, p.published)
-	result, err := d.Run(params, publisher.Watch(func(params param.Set) (engine.Dataset, error) { return e.Read(params, p.files) }))
+	outcome, computed, err := d.Run(p.scope, publisher.Watch(func(params param.Set) (engine.Dataset, error) { return e.Read(params, p.files) }))
 	if err != nil {
 		return nil, err
 	}
-	view, err := d.View(result)
+	view, err := d.View(computed)
 	if err != nil {
 		return nil, err
 	}
-	drawn, published, err := publisher.Render(params, view, frame)
-	p.scope.Earlier[d.ID], p.published[d.ID] = &result.Outcome, published
-	b := &built{Publication: published, page: p, parts: drawn.Parts, body: between(drawn.HTML, `<div class="sb-body">`, "</div></figure>")}
+	drawn, published, err := publisher.Render(outcome.Given, view, frame)
+	p.scope.Earlier[d.ID], p.published[d.ID] = outcome, published
+	b := &built{Payload: published, page: p, parts: drawn.Parts, body: between(drawn.HTML, `<div class="sb-body">`, "</div></figure>")}
 	controls := between(drawn.HTML, `<div class="sb-controls">`, `</div><div class="sb-body">`)
 	b.form, b.setup, _ = strings.Cut(strings.TrimSuffix(controls, "</script>"), `<script type="application/json">`)
 	return b, err
@@ -143,13 +142,16 @@ func fromRoot(t testing.TB, name string) []byte {
 }
 
 func sampleFiles(t testing.TB) engine.Memory {
-	return engine.Memory{
+	files, err := engine.ExampleFiles(analyses.Examples()...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	maps.Copy(files, engine.Memory{
 		"trace.csv":   fromRoot(t, "testdata/network/synthetic_2k.csv"),
 		"board.csv":   fromRoot(t, "content/docs/engines/data/leaderboard/synthetic-24gb.csv"),
-		"order.csv":   fromRoot(t, "content/docs/engines/data/schedule/synthetic_order.csv"),
 		"kernels.csv": []byte("kernel,n,ms,mb,host\na,1,2,5,node-7\na,2,4,6,node-7\nb,1,1,7,node-7\nb,2,3,8,node-7\n"),
-		"config.json": []byte(`{"model_type":"llama","num_hidden_layers":4,"hidden_size":512,"num_attention_heads":8,"intermediate_size":2048,"vocab_size":1000}`),
-	}
+	})
+	return files
 }
 
 const kernels = "data = 'kernels.csv'\nx = 'n'\ny = 'ms'\nseries_by = 'kernel'\n"

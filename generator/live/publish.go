@@ -25,8 +25,8 @@ const (
 	MaxRowsUnasked = 20_000
 )
 
-// A Publication says what a figure gives to readers beyond its result.
-type Publication struct {
+// A Payload says what a figure gives to readers beyond its result.
+type Payload struct {
 	Live    bool     // it needs the engine
 	Data    string   // the path of its packed data, if it has any
 	Columns []string // of that data
@@ -46,7 +46,7 @@ type loaded struct {
 }
 
 // NewPublisher prepares for a directive. Earlier holds what the directives in scope published, by id.
-func NewPublisher(d *directive.Directive, domID string, scope directive.Scope, earlier map[string]Publication) *Publisher {
+func NewPublisher(d *directive.Directive, domID string, scope directive.Scope, earlier map[string]Payload) *Publisher {
 	p := &Publisher{directive: d, setup: setup{DOMID: domID, Engine: d.Engine.Name}}
 	for _, name := range d.Use {
 		passed, _ := d.PassedBy(name, scope)
@@ -82,7 +82,7 @@ func (p *Publisher) Watch(load directive.Loader) directive.Loader {
 }
 
 // Render writes the figure of the directive, which ran on these parameters through Watch.
-func (p *Publisher) Render(params param.Set, view *report.View, frame figure.Options) (drawn figure.Figure, published Publication, err error) {
+func (p *Publisher) Render(given param.Table, view *report.View, frame figure.Options) (drawn figure.Markup, published Payload, err error) {
 	defer directive.Recover(&err)
 	d, s := p.directive, p.setup
 	s.Keys = d.Written.Without("expect", "freeze")
@@ -110,7 +110,7 @@ func (p *Publisher) Render(params param.Set, view *report.View, frame figure.Opt
 			view = &noted
 		}
 	}
-	if s.Waits = d.AwaitsUpload(params) || len(p.loaded) > 0 && s.Data == ""; s.Waits {
+	if s.Waits = d.AwaitsUpload(given) || len(p.loaded) > 0 && s.Data == ""; s.Waits {
 		controls = nil
 	}
 	published.Data = s.Data
@@ -120,7 +120,7 @@ func (p *Publisher) Render(params param.Set, view *report.View, frame figure.Opt
 		if err != nil {
 			return drawn, published, err
 		}
-		f := form{directive: d, domID: s.DOMID, controls: controls, values: params.Table(), answer: &view.Answer, exports: view.Exports}
+		f := form{directive: d, domID: s.DOMID, controls: controls, values: given, answer: &view.Answer, exports: view.Exports}
 		frame.Controls = f.html() + `<script type="application/json">` + string(encoded) + `</script>`
 	}
 	drawn = figure.Render(view, frame)

@@ -29,7 +29,7 @@ func TestDataIsPublishedOnlyForControls(t *testing.T) {
 		{"benchmark", "use = 'b'\ny_scale = 'log'", true, true},
 	} {
 		if b := p.add(c.engine, c.body); b.Live != c.isLive || (b.setup != "") != c.isLive || (b.parts != nil) != c.hasData || (b.Columns != nil) != c.hasData {
-			t.Errorf("%s %q: published %+v in %d parts", c.engine, c.body, b.Publication, len(b.parts))
+			t.Errorf("%s %q: published %+v in %d parts", c.engine, c.body, b.Payload, len(b.parts))
 		}
 	}
 	if columns := p.published["b"].Columns; !slices.Equal(slices.Sorted(slices.Values(columns)), []string{"kernel", "ms", "n"}) {
@@ -54,7 +54,7 @@ func TestTooMuchDataIsAnErrorOnlyIfControlsWereAskedFor(t *testing.T) {
 	for limit, p := range map[string]*page{"20,000 without live = true": long, "16.00 MiB": wide} {
 		b := p.add("leaderboard", body)
 		if mustHold(t, b.body, "has no controls", "the limit is "+limit); b.Live || b.parts != nil {
-			t.Errorf("past %s, published %+v", limit, b.Publication)
+			t.Errorf("past %s, published %+v", limit, b.Payload)
 		}
 	}
 	if !long.add("leaderboard", body+"live = true").Live {

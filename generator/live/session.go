@@ -63,7 +63,7 @@ func (s *Session) answer(request *Request, attached []byte) (response Response, 
 	var refused diag.List
 	response.Changes, refused = f.change(request.Changes, last)
 
-	result, err := run(d, data, refused)
+	outcome, computed, err := run(d, data, refused)
 	if err != nil {
 		good := last()
 		f.answer, f.exports, f.problems = &good.answer, good.exports, diag.From(err)
@@ -71,25 +71,25 @@ func (s *Session) answer(request *Request, attached []byte) (response Response, 
 		return response, "", nil
 	}
 	if request.Export != "" {
-		if !slices.Contains(result.Report.ExportNames(), request.Export) {
+		if !slices.Contains(computed.ExportNames(), request.Export) {
 			return response, "", fmt.Errorf("this scenario has no file %s", request.Export)
 		}
-		return response, string(result.Report.Export(request.Export)), nil
+		return response, string(computed.Export(request.Export)), nil
 	}
-	view, err := d.View(result)
+	view, err := d.View(computed)
 	if err != nil {
 		return response, "", err
 	}
 	view.Notices = slices.Concat(notices, f.ignored(request.Changes), view.Notices)
-	s.lastGood[page.DOMID] = shown{result.Answer, view.Exports, data}
-	f.answer, f.exports = &result.Answer, view.Exports
-	response.Form, response.Directive, response.Cited = f.html(), directiveText(d), cite(&result.Outcome, request.Cites)
+	s.lastGood[page.DOMID] = shown{computed.Answer, view.Exports, data}
+	f.answer, f.exports = &computed.Answer, view.Exports
+	response.Form, response.Directive, response.Cited = f.html(), directiveText(d), cite(outcome, request.Cites)
 	if d.ID != "" {
-		outcome, err := json.Marshal(result.Outcome)
+		encoded, err := json.Marshal(outcome)
 		if err != nil {
 			return response, "", err
 		}
-		response.Outcome = string(outcome)
+		response.Outcome = string(encoded)
 	}
 	return response, figure.Body(view, figure.Options{DOMID: page.DOMID}), nil
 }
@@ -173,20 +173,19 @@ func (f *form) ignored(asked map[string]string) []report.Notice {
 	return remarks.Notices
 }
 
-func run(d *directive.Directive, data *store, refused diag.List) (*directive.Result, error) {
-	p, problems := d.Resolve(nil)
-	if problems = append(refused, problems...); problems != nil {
-		return nil, problems
+func run(d *directive.Directive, data *store, refused diag.List) (*directive.Outcome, *report.Report, error) {
+	if refused != nil {
+		return nil, nil, refused
 	}
-	return d.Run(p, data.loader(d.Engine))
+	return d.Run(directive.Scope{}, data.loader(d.Engine))
 }
 
 // lastShown gives the figure's last good result on this data or, failing that, the unchanged one.
 func (s *Session) lastShown(unchanged *directive.Directive, domID string, data *store) shown {
 	if s.lastGood[domID].from != data {
 		good := shown{from: data}
-		if result, err := run(unchanged, data, nil); err == nil {
-			good.answer, good.exports = result.Answer, result.Report.ExportNames()
+		if _, computed, err := run(unchanged, data, nil); err == nil {
+			good.answer, good.exports = computed.Answer, computed.ExportNames()
 		}
 		s.lastGood[domID] = good
 	}

@@ -18,33 +18,36 @@ import (
 
 var figureID = regexp.MustCompile(`analysis\.\d+`)
 
-// scenarios each give a directive, a reader's changes, and the keys that an author would add for them.
-var scenarios = []struct {
+// A scenario is an engine's example, with controls.
+type scenario struct {
 	engine, body string
 	changes      changes
-	added        string
-}{
-	{"topology", "pp = 2\n", changes{"tp": "4", "order": "megatron"}, "tp = 4\norder = 'megatron'"},
-	{"schedule", "", changes{"strategies": "1f1b,zb1p", "p2p_latency": "0.25", "stage_times": "1,2,1,1"}, "strategies = ['1f1b', 'zb1p']\np2p_latency = 0.25\nstage_times = [1, 2, 1, 1]"},
-	{"schedule", "data = 'order.csv'\n", changes{"forward": "1.5"}, "forward = 1.5"},
-	{"schedule", "sweep = { microbatches = [4, 8] }\nshow = ['sweep']\n", changes{"backward": "3"}, "backward = 3"},
-	{"plan", "nodes = 2\n", changes{"search": "true", "model": "gpt2", "seq_len": "1024"}, "search = true\nmodel = 'gpt2'\nseq_len = 1024"},
-	{"plan", "model = 'config.json'\n", changes{"tp": "2"}, "tp = 2"},
-	{"plan", "sweep = { model = ['config.json', 'gpt2'] }\n", changes{"nodes": "2"}, "nodes = 2"},
-	{"benchmark", kernels + "live = true\n", changes{"baseline": "b", "y_scale": "log"}, "baseline = 'b'\ny_scale = 'log'"},
-	{"network", "data = 'trace.csv'\nlive = true\n", changes{"window_ms": "10", "skip_ms": "100"}, "window_ms = 10\nskip_ms = 100"},
-	{"leaderboard", "data = 'board.csv'\n", changes{"min_score": "50", "dtype": "float16"}, "min_score = 50\ndtype = ['float16']"},
+	changed      string // the directive that an author would write for the changes
+}
+
+func scenarios() (all []scenario) {
+	for _, e := range analyses.Engines {
+		for _, example := range e.Examples {
+			keys, _ := param.ParseTOML(example.Directive, 1) // TestExamples holds it to be valid
+			keys = keys.With(param.Entry{Key: "id", Value: "a"}, param.Entry{Key: "live", Value: true})
+			all = append(all, scenario{e.Name, keys.TOML(), example.Change, keys.With(example.Changed(e)...).TOML()})
+		}
+	}
+	return all
 }
 
 func TestAChangeShowsWhatABuildWould(t *testing.T) {
 	files := sampleFiles(t)
-	for _, s := range scenarios {
+	for _, s := range scenarios() {
 		b := newPage(t, files).add(s.engine, s.body)
 		if same := b.change(nil); same.body != b.body || same.Form != b.form {
 			t.Errorf("%s %q, unchanged: %s%s%s", s.engine, s.body, same.Problem, differ(same.Form, b.form), differ(same.body, b.body))
 		}
+		if s.changes == nil {
+			continue
+		}
 		got := b.change(s.changes)
-		mustShow(t, got, files, s.engine, s.body+s.added)
+		mustShow(t, got, files, s.engine, s.changed)
 		mustShow(t, got, files, s.engine, between(got.Directive, "```"+s.engine+"\n", "```\n"))
 		if got.body == b.body || !maps.Equal(got.Changes, s.changes) {
 			t.Errorf("%s: of %v, %v made a difference", s.engine, s.changes, got.Changes)
@@ -181,12 +184,13 @@ func FuzzChange(f *testing.F) {
 	}
 	p := newPage(f, sampleFiles(f))
 	var figures []*built
-	for _, s := range scenarios {
+	all := scenarios()
+	for _, s := range all {
 		figures = append(figures, p.add(s.engine, s.body))
 	}
 	f.Fuzz(func(t *testing.T, figure, name uint8, text string) {
 		at := int(figure) % len(figures)
-		names := analyses.Find(scenarios[at].engine).Params.Names()
+		names := analyses.Find(all[at].engine).Params.Names()
 		p.TB = t
 		got := figures[at].change(changes{names[int(name)%len(names)]: text})
 		if got.Problem != "" || strings.Contains(got.Form, "internal error") || strings.Contains(got.Form+got.body, "<img") {

@@ -30,8 +30,7 @@ type setup struct {
 	Waits      bool   `json:"waits,omitempty"` // there is nothing to compute until a reader brings a file
 }
 
-// directive gives the directive with all that it inherits among its own parameters, so that a
-// problem is blamed on a field and never on `use`. Changed holds the outcomes that differ from the build's.
+// directive gives the directive, detached from the page. Changed holds the outcomes that differ from the build's.
 func (s *setup) directive(changed map[string]*directive.Outcome) (*directive.Directive, error) {
 	e := analyses.Find(s.Engine)
 	if e == nil {
@@ -42,9 +41,7 @@ func (s *setup) directive(changed map[string]*directive.Outcome) (*directive.Dir
 	for _, used := range s.Used {
 		scope.Presets[used.Key], _ = used.Value.(param.Table)
 	}
-	inherited, unknown := d.Inherited(scope)
-	d.Own = inherited.With(d.Own...)
-	return d, append(problems, unknown...).Err()
+	return d, append(problems, d.Detach(scope)...).Err()
 }
 
 // loadKey tells apart the datasets of one directive, which has several if it sweeps what Load reads.

@@ -29,6 +29,12 @@ import (
 // Languages are the fence languages that are directives.
 var Languages = append(analyses.Names(), compare.Name)
 
+// IsCode reports whether a fence in one of Languages is code for some other tool all the same.
+func IsCode(language, body string) bool {
+	e := analyses.Find(language)
+	return e != nil && !directive.Claims(e, body)
+}
+
 // A Runner runs directives for one site.
 type Runner struct {
 	Config *config.Site
@@ -49,8 +55,8 @@ type Analysis struct {
 	Directive *directive.Directive // nil for a compare block, and when the TOML is invalid
 	Compare   *compare.Query       // which only the whole site can answer
 	Outcome   *directive.Outcome   // nil when it failed
-	Figure    figure.Figure
-	live.Publication
+	Markup    figure.Markup
+	live.Payload
 	ToFreeze *frozen.Report
 
 	Reads    []disk.Read
@@ -160,15 +166,15 @@ func (r *pageRun) analyse(a *Analysis, above []*Analysis) {
 		}
 	}
 	if a.Outcome == nil && (a.Compare == nil || a.Problems != nil) {
-		a.Compare, a.Figure = nil, Failure(a.Frame, a.Problems.In(r.page), "What this directive uses has an error.")
+		a.Compare, a.Markup = nil, Failure(a.Frame, a.Problems.In(r.page), "What this directive uses has an error.")
 	} else if a.Problems.Errors() > 0 {
 		// A missed expectation is best understood beside the result.
-		a.Figure.HTML = Failure(figure.Options{DOMID: a.Frame.DOMID + ".errors"}, a.Problems.In(r.page), "").HTML + a.Figure.HTML
+		a.Markup.HTML = Failure(figure.Options{DOMID: a.Frame.DOMID + ".errors"}, a.Problems.In(r.page), "").HTML + a.Markup.HTML
 	}
 }
 
 // Failure shows the errors among problems in a page or, if there are none, the fallback.
-func Failure(frame figure.Options, problems diag.List, fallback string) figure.Figure {
+func Failure(frame figure.Options, problems diag.List, fallback string) figure.Markup {
 	var messages []string
 	for _, problem := range problems.Sorted() {
 		if !problem.Warning {
@@ -215,35 +221,31 @@ func (r *pageRun) rootPath(written string) string {
 
 func (r *pageRun) resolveAndRun(a *Analysis, scope directive.Scope, above []*Analysis) {
 	d := a.Directive
-	inherited, problems := d.Inherited(scope)
-	if a.report(problems); problems != nil {
-		return
-	}
-	p, problems := d.Resolve(inherited)
+	p, problems := d.Resolve(scope)
 	if a.report(problems); problems != nil {
 		return
 	}
 	if a.Problems != nil && !d.Freeze {
 		// Without the faulty key the engine would run another scenario, but missing files can be told now.
-		a.report(d.Blame(missingFiles(d.Engine, p, &a.looked), inherited))
+		a.report(d.Blame(missingFiles(d.Engine, p, &a.looked), scope))
 	}
 	if a.Problems != nil {
 		return
 	}
 	computing <- struct{}{}
 	defer func() { <-computing }()
-	if err := r.run(a, p, newPublisher(a, scope, above)); err != nil {
-		a.report(d.Blame(err, inherited))
+	if err := r.run(a, scope, p, newPublisher(a, scope, above)); err != nil {
+		a.report(diag.From(err))
 		return
 	}
 	a.report(slices.Concat(a.Outcome.DroppedData(), d.CheckExpectations(a.Outcome)))
 }
 
 func newPublisher(a *Analysis, scope directive.Scope, above []*Analysis) *live.Publisher {
-	earlier := map[string]live.Publication{}
+	earlier := map[string]live.Payload{}
 	for _, name := range a.Directive.Use {
 		if scope.Earlier[name] != nil {
-			earlier[name] = Find(above, name).Publication
+			earlier[name] = Find(above, name).Payload
 		}
 	}
 	return live.NewPublisher(a.Directive, a.Frame.DOMID, scope, earlier)

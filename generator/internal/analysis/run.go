@@ -18,49 +18,49 @@ import (
 	"github.com/shardbook/shardbook/generator/live"
 )
 
-// finished is a directive's result as the cache keeps it.
-type finished struct {
+// A cacheEntry is what the cache keeps of an Analysis.
+type cacheEntry struct {
 	// Outcome is JSON even when fresh, so that a hit and a miss give the same bytes.
-	Outcome     []byte
-	Figure      figure.Figure
-	Publication live.Publication
-	Reads       []disk.Read
+	Outcome []byte
+	Markup  figure.Markup
+	Payload live.Payload
+	Reads   []disk.Read
 }
 
-func (a *Analysis) adopt(result *finished) error {
-	a.Figure, a.Publication, a.Outcome = result.Figure, result.Publication, &directive.Outcome{}
-	return json.Unmarshal(result.Outcome, a.Outcome)
+func (a *Analysis) adopt(entry *cacheEntry) error {
+	a.Markup, a.Payload, a.Outcome = entry.Markup, entry.Payload, &directive.Outcome{}
+	return json.Unmarshal(entry.Outcome, a.Outcome)
 }
 
-func (r *pageRun) run(a *Analysis, p param.Set, publisher *live.Publisher) error {
+func (r *pageRun) run(a *Analysis, scope directive.Scope, p param.Set, publisher *live.Publisher) error {
 	if a.Directive.Freeze {
 		if thawed, err := r.thaw(a, p); thawed || err != nil {
 			return err
 		}
 	}
 	key := r.cacheKey(a, p) + publisher.CacheKey()
-	var result finished
-	if (!a.Directive.Freeze || !r.Freezing) && r.Cache.Get(key, &result) {
-		stored := slices.Clone(result.Reads)
-		if r.files.Unchanged(result.Reads) {
-			if !slices.Equal(stored, result.Reads) {
-				r.Cache.Put(key, &result)
+	var entry cacheEntry
+	if (!a.Directive.Freeze || !r.Freezing) && r.Cache.Get(key, &entry) {
+		stored := slices.Clone(entry.Reads)
+		if r.files.Unchanged(entry.Reads) {
+			if !slices.Equal(stored, entry.Reads) {
+				r.Cache.Put(key, &entry)
 			}
 			r.Hits.Add(1)
-			a.Reads = append(a.Reads, result.Reads...)
-			return a.adopt(&result)
+			a.Reads = append(a.Reads, entry.Reads...)
+			return a.adopt(&entry)
 		}
 	}
-	result = finished{}
-	err := r.compute(a, p, publisher, &result)
-	a.Reads = append(a.Reads, result.Reads...)
+	entry = cacheEntry{}
+	err := r.compute(a, scope, p, publisher, &entry)
+	a.Reads = append(a.Reads, entry.Reads...)
 	if err != nil {
 		return err
 	}
-	if r.Cache != nil && r.files.Unchanged(result.Reads) {
-		r.Cache.Put(key, &result)
+	if r.Cache != nil && r.files.Unchanged(entry.Reads) {
+		r.Cache.Put(key, &entry)
 	}
-	return a.adopt(&result)
+	return a.adopt(&entry)
 }
 
 func (r *pageRun) cacheKey(a *Analysis, p param.Set) string {
@@ -71,9 +71,9 @@ func (r *pageRun) cacheKey(a *Analysis, p param.Set) string {
 	return fmt.Sprintf("analysis %q %#v %q %q", folder, a.Frame, p.Table().TOML(), a.Written.Without("expect").TOML())
 }
 
-func (r *pageRun) compute(a *Analysis, p param.Set, publisher *live.Publisher, into *finished) error {
+func (r *pageRun) compute(a *Analysis, scope directive.Scope, p param.Set, publisher *live.Publisher, into *cacheEntry) error {
 	d := a.Directive
-	result, err := d.Run(p, publisher.Watch(func(p param.Set) (engine.Dataset, error) {
+	outcome, computed, err := d.Run(scope, publisher.Watch(func(p param.Set) (engine.Dataset, error) {
 		read := r.load(d.Engine, p)
 		if len(read.reads) > 0 && !slices.Equal(read.reads, into.Reads) {
 			into.Reads = append(into.Reads, read.reads...)
@@ -83,17 +83,17 @@ func (r *pageRun) compute(a *Analysis, p param.Set, publisher *live.Publisher, i
 	if err != nil {
 		return err
 	}
-	view, err := d.View(result)
+	view, err := d.View(computed)
 	if err != nil {
 		return err
 	}
 	if d.Freeze && r.Freezing {
 		a.ToFreeze = &frozen.Report{Name: a.frozenName, Engine: d.Engine.Name, Settings: frozen.Settings(d, p), View: view}
 	}
-	if into.Figure, into.Publication, err = publisher.Render(p, view, a.Frame); err != nil {
+	if into.Markup, into.Payload, err = publisher.Render(outcome.Given, view, a.Frame); err != nil {
 		return err
 	}
-	into.Outcome, err = json.Marshal(result.Outcome)
+	into.Outcome, err = json.Marshal(outcome)
 	return err
 }
 
@@ -147,7 +147,7 @@ func (a *Analysis) adoptFrozen(p param.Set, view *report.View) (err error) {
 	defer directive.Recover(&err) // the file may have been edited
 	frame := a.Frame
 	frame.Note = "Frozen report: saved with shardbook freeze, as its data was not available to this build."
-	a.Figure = figure.Render(view, frame)
+	a.Markup = figure.Render(view, frame)
 	a.Outcome = &directive.Outcome{Engine: frame.Engine, Given: p.Table(), Answer: view.Answer}
 	return nil
 }

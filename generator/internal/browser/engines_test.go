@@ -1,66 +1,41 @@
 package browser_test
 
 import (
-	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/shardbook/shardbook/analyses"
+	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/generator/internal/browser"
 )
 
-// scenarios holds directives that between them bring out every chart of each engine.
-var scenarios = map[string][]string{
-	"topology": {"nodes = 3\ntp = 4\npp = 4", "nodes = 512\ntp = 8\npp = 16"},
-	"schedule": {
-		"devices = 4\nmicrobatches = 8\nstrategies = ['1f1b', 'zb1p', 'dualpipe']\noverlapped = 2.5",
-		"strategies = 'dualpipe'\nsweep = { microbatches = [4, 8, 16] }\nsweep_values = 'best_time'\nshow = 'sweep'",
-		"strategies = 'dualpipe'\nsweep = { microbatches = [8, 16], devices = [2, 3, 4] }\nsweep_values = 'best_time'\nshow = 'sweep'",
-	},
-	"plan": {
-		"model = 'llama-3.1-70b'\nnodes = 32\nglobal_batch = 128\ntp = 8\npp = 4",
-		"model = 'llama-3.1-8b'\nnodes = 2\nglobal_batch = 64\nsearch = true",
-	},
-	"benchmark": {
-		"data = 'benchmark/synthetic-attention.csv'\nx = 'tokens'\ny = 'ms'\nseries_by = 'kernel'\nbaseline = 'eager'\ny_scale = 'log'",
-		"data = 'benchmark/synthetic-step.csv'\nx = 'gpus'\nseries = { step = 'forward + backward + all_reduce' }",
-	},
-	"network":     {"data = 'network/synthetic.csv'\nmax_bandwidth_gbps = 100"},
-	"leaderboard": {"data = { big = 'leaderboard/synthetic-80gb.csv', small = 'leaderboard/synthetic-24gb.csv' }"},
-}
-
-// manualData gives the data files of the manual as sources under content/.
-func manualData(t *testing.T) map[string]string {
+// exampleFiles gives the data of every engine's examples as sources in a folder.
+func exampleFiles(t testing.TB, folder string) map[string]string {
 	t.Helper()
-	sources, data := map[string]string{}, os.DirFS("../../../content/docs/engines/data")
-	err := fs.WalkDir(data, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, err := fs.ReadFile(data, path)
-		sources["content/"+path] = string(content)
-		return err
-	})
+	files, err := engine.ExampleFiles(analyses.Examples()...)
 	if err != nil {
 		t.Fatal(err)
+	}
+	sources := map[string]string{}
+	for name, content := range files {
+		sources[folder+name] = string(content)
 	}
 	return sources
 }
 
 func TestEveryChartOfEveryEngineDraws(t *testing.T) {
 	t.Parallel()
-	sources := manualData(t)
-	for _, engine := range analyses.Engines {
-		page := "# " + engine.Name + "\n"
-		for _, scenario := range scenarios[engine.Name] {
-			if !strings.Contains(scenario, "show =") {
-				scenario += "\nshow = ['" + strings.Join(engine.BlockNames(), "', '") + "']"
+	sources := exampleFiles(t, "content/")
+	for _, e := range analyses.Engines {
+		page := "# " + e.Name + "\n"
+		for _, example := range e.Examples {
+			body := example.Directive
+			if !strings.Contains(body, "show =") {
+				body = "show = ['" + strings.Join(e.BlockNames(), "', '") + "']\n" + body
 			}
-			page += fmt.Sprintf("```%s\n%s\n```\n", engine.Name, scenario)
+			page += fence(e.Name, body)
 		}
-		sources["content/"+engine.Name+".md"] = page
+		sources["content/"+e.Name+".md"] = page
 	}
 	site := browser.Build(t, sources)
 

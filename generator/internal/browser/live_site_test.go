@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,15 +35,15 @@ const livePage = "deep/page.html"
 func buildLive(t testing.TB, markdown string) liveSite {
 	t.Helper()
 	browser.Require(t)
-	sources := browser.Write(t, map[string]string{
-		"site.toml":                `title = "Live"`,
-		"content/deep/page.md":     "# Live\n\n" + markdown,
-		"content/deep/trace.csv":   readFile(t, "../../../testdata/network/synthetic_2k.csv"),
-		"content/deep/tiny.csv":    readFile(t, "../../../testdata/network/tiny.csv"),
-		"content/deep/small.csv":   readFile(t, "../../../content/docs/engines/data/leaderboard/synthetic-24gb.csv"),
-		"content/deep/large.csv":   readFile(t, "../../../content/docs/engines/data/leaderboard/synthetic-80gb.csv"),
-		"content/deep/kernels.csv": readFile(t, "../../../content/docs/engines/data/benchmark/synthetic-attention.csv"),
+	files := exampleFiles(t, "content/deep/")
+	maps.Copy(files, map[string]string{
+		"site.toml":              `title = "Live"`,
+		"content/deep/page.md":   "# Live\n\n" + markdown,
+		"content/deep/trace.csv": readFile(t, "../../../testdata/network/synthetic_2k.csv"),
+		"content/deep/tiny.csv":  readFile(t, "../../../testdata/network/tiny.csv"),
+		"content/deep/small.csv": readFile(t, "../../../content/docs/engines/data/leaderboard/synthetic-24gb.csv"),
 	})
+	sources := browser.Write(t, files)
 	return liveSite{build(t, sources), filepath.Join(sources.Dir, "content", "deep")}
 }
 
@@ -90,6 +91,27 @@ func (s liveSite) checkShown(t *testing.T, page *browser.Page, figure, engine, b
 func of(id, selector string) string { return `.sb-figure[data-id="` + id + `"] ` + selector }
 
 func field(id, name string) string { return of(id, `[name="`+name+`"]`) }
+
+// setControl changes a parameter as a reader would, whichever kind of control it has.
+func setControl(page *browser.Page, id, name, text string) {
+	control := field(id, name)
+	page.Do(`$(%s).closest("details")?.setAttribute("open", "")`, control)
+	switch browser.Eval[string](page, `$(%s).role ?? $(%s).type`, control, control) {
+	case "select-one":
+		page.Choose(control, text)
+	case "switch":
+		page.Click(control)
+	case "checkbox": // ticks come first, so that the list is never empty
+		const differing = `$$(%s).filter(box => box.checked !== %s.split(",").includes(box.value)).sort((a, b) => a.checked - b.checked).map(box => box.value)`
+		for _, value := range browser.Eval[[]string](page, differing, control, text) {
+			page.Click(control + `[value="` + value + `"]`)
+			page.Wait(isSettled)
+		}
+	default:
+		page.Fill(control, text)
+	}
+	page.Wait(isSettled)
+}
 
 func waitForFragment(page *browser.Page, fragment string) {
 	page.Wait(isSettled+` && location.hash === %s`, fragment)

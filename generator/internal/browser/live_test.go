@@ -8,41 +8,20 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/shardbook/shardbook/analyses"
+	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/generator"
 	"github.com/shardbook/shardbook/generator/internal/browser"
 )
 
 func TestEveryEngineFollowsItsControls(t *testing.T) {
-	cases := []struct {
-		engine, body, added string
-		act                 func(page *browser.Page, id string)
-	}{
-		{"topology", "pp = 2", "tp = 16\norder = 'deepspeed'", func(page *browser.Page, id string) {
-			page.Fill(field(id, "tp"), "16")
-			page.Choose(of(id, "[data-field=order] > select"), "deepspeed")
-		}},
-		{"schedule", "sweep = { devices = [2, 4] }", "strategies = ['1f1b_interleave', 'zb1p']\nmicrobatches = 17", func(page *browser.Page, id string) {
-			page.Click(of(id, "[value=zb1p]"))
-			page.Fill(field(id, "microbatches"), kb.ArrowUp)
-		}},
-		{"plan", "nodes = 2", "model = 'mistral-7b'\nsearch = true", func(page *browser.Page, id string) {
-			page.Choose(field(id, "model"), "mistral-7b")
-			page.Click(field(id, "search"))
-		}},
-		{"benchmark", "data = 'kernels.csv'\nx = 'tokens'\ny = 'ms'\nseries_by = 'kernel'\nlive = true", "baseline = 'eager'", func(page *browser.Page, id string) {
-			page.Choose(field(id, "baseline"), "eager")
-		}},
-		{"network", "data = 'trace.csv'\nlive = true", "skip_ms = 250.5", func(page *browser.Page, id string) {
-			page.Fill(field(id, "skip_ms"), "250.5")
-		}},
-		{"leaderboard", "data = { small = 'small.csv', large = 'large.csv' }", "model_contains = 'birch'\noptimization = ['BetterTransformer', 'FlashAttentionV2']", func(page *browser.Page, id string) {
-			page.Fill(field(id, "model_contains"), "birch")
-			page.Click(of(id, "[name=optimization][value=None]"))
-		}},
-	}
 	var markdown string
-	for _, c := range cases {
-		markdown += fence(c.engine, "id = '"+c.engine+"'\n"+c.body)
+	changed := map[string]string{}
+	for _, e := range analyses.Engines {
+		keys, _ := param.ParseTOML(e.Examples[0].Directive, 1) // the build reports a fault
+		keys = keys.Without("expect").With(param.Entry{Key: "id", Value: e.Name}, param.Entry{Key: "live", Value: true})
+		markdown += fence(e.Name, keys.TOML())
+		changed[e.Name] = keys.With(e.Examples[0].Changed(e)...).TOML()
 	}
 	site := buildLive(t, markdown)
 	site.EachWay(t, func(t *testing.T, root string) {
@@ -51,13 +30,15 @@ func TestEveryEngineFollowsItsControls(t *testing.T) {
 		if page.Requested("assets/engine") {
 			t.Error("the engine loaded before anyone reached for a control")
 		}
-		for _, c := range cases {
-			c.act(page, c.engine)
-			site.checkShown(t, page, of(c.engine, ""), c.engine, c.body+"\n"+c.added)
+		for _, e := range analyses.Engines {
+			for _, key := range e.Examples[0].Changed(e).Keys() {
+				setControl(page, e.Name, key, e.Examples[0].Change[key])
+			}
+			site.checkShown(t, page, of(e.Name, ""), e.Name, changed[e.Name])
 		}
-		linked := browser.Open(t, copied(page, "topology", "Copy link"))
-		for _, c := range cases {
-			site.checkShown(t, linked, of(c.engine, ""), c.engine, c.body+"\n"+c.added)
+		linked := browser.Open(t, copied(page, analyses.Engines[0].Name, "Copy link"))
+		for _, e := range analyses.Engines {
+			site.checkShown(t, linked, of(e.Name, ""), e.Name, changed[e.Name])
 		}
 	})
 }

@@ -16,6 +16,8 @@ import (
 // Options are the site's settings that bear on Markdown.
 type Options struct {
 	Directives []string // the fence languages that are directives
+	// IsCode, if set, tells by its body that a fence in one of those languages is only code.
+	IsCode     func(language, body string) bool
 	UnsafeHTML bool
 	FirstLine  int // the line of the file on which the body starts
 	// Title is the front matter's, if any. An opening heading that differs from it stays in the HTML.

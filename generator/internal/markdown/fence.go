@@ -72,16 +72,21 @@ func (d *Document) isDirective(language string) bool {
 	return slices.Contains(d.options.Directives, language)
 }
 
+func (d *Document) isCode(language string, block ast.Node) bool {
+	return d.options.IsCode != nil && d.options.IsCode(language, string(block.Lines().Value(d.source)))
+}
+
 func (d *Document) surveyFence(node *ast.FencedCodeBlock, at *locator) {
 	language := d.language(node)
+	isDirective := d.isDirective(language) && !d.isCode(language, node)
 	problem, broken := d.closingProblem(node, language, at)
 	if broken {
-		problem.Warning = !d.isDirective(language)
+		problem.Warning = !isDirective
 		d.problems = append(d.problems, problem)
 	}
-	if !d.isDirective(language) {
+	if !isDirective {
 		if language != "" && language != "math" && !highlight.Knows(language) {
-			d.checkSpelling(language, node.Pos(), at)
+			d.checkSpelling(language, node, at)
 		}
 		return
 	}
@@ -101,13 +106,13 @@ func (d *Document) surveyFence(node *ast.FencedCodeBlock, at *locator) {
 }
 
 // checkSpelling warns of a language that was probably meant to be a directive.
-func (d *Document) checkSpelling(language string, offset int, at *locator) {
+func (d *Document) checkSpelling(language string, node ast.Node, at *locator) {
 	near := diag.Nearest(language, d.options.Directives)
 	// In a short word, two edits make another word: "plain" and "plot" are not "plan".
-	if near == "" || len(near) < 6 && !sameLetters(language, near) && !strings.HasPrefix(language, near) {
+	if near == "" || len(near) < 6 && !sameLetters(language, near) && !strings.HasPrefix(language, near) || d.isCode(near, node) {
 		return
 	}
-	d.problems = append(d.problems, at.warningAt(offset, "%q is not a directive, so this block is shown as code; did you mean %q?", language, near))
+	d.problems = append(d.problems, at.warningAt(node.Pos(), "%q is not a directive, so this block is shown as code; did you mean %q?", language, near))
 }
 
 // sameLetters tells whether a is b with letters swapped, doubled or left out.
@@ -140,7 +145,7 @@ func (d *Document) surveyHTML(node *ast.HTMLBlock, at *locator) {
 		return
 	}
 	for _, line := range segments(node.Lines()) {
-		if _, language := cutFence(line.Value(d.source)); d.isDirective(language) {
+		if _, language := cutFence(line.Value(d.source)); d.isDirective(language) && !d.isCode(language, node) {
 			d.problems = append(d.problems, at.warningAt(line.Start, "this %s block is read as part of the HTML above it; put a blank line before it", language))
 		}
 	}

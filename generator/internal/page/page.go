@@ -64,7 +64,7 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 		return p
 	}
 	document := markdown.Parse(text, markdown.Options{
-		Directives: analysis.Languages, UnsafeHTML: runner.Config.UnsafeHTML, FirstLine: firstLine, Title: meta.Title,
+		Directives: analysis.Languages, IsCode: analysis.IsCode, UnsafeHTML: runner.Config.UnsafeHTML, FirstLine: firstLine, Title: meta.Title,
 	})
 	fences := document.Fences()
 	if len(fences) > 0 && !o.Outline {

@@ -13,19 +13,19 @@ import (
 )
 
 // JSON writes the results with the named tables, a row to a line so that a long table streams.
-func JSON(w io.Writer, result *directive.Result, tables []string) error {
+func JSON(w io.Writer, outcome *directive.Outcome, r *report.Report, tables []string) error {
 	out := jsonWriter{Writer: bufio.NewWriterSize(w, 64<<10)}
 	notices := []param.Table{}
-	for _, notice := range result.Answer.Notices {
+	for _, notice := range outcome.Answer.Notices {
 		notices = append(notices, param.Table{{Key: "level", Value: notice.Level}, {Key: "text", Value: notice.Text}})
 	}
-	out.value("{\n  \"engine\": ", result.Engine)
-	out.value(",\n  \"params\": ", result.Params())
-	out.value(",\n  \"values\": ", result.Values())
+	out.value("{\n  \"engine\": ", outcome.Engine)
+	out.value(",\n  \"params\": ", outcome.Params())
+	out.value(",\n  \"values\": ", outcome.Values())
 	out.text(",\n  \"tables\": {")
 	for i, name := range tables {
 		out.value(separator(i)+"\n    ", name)
-		out.table(result.Report.Table(name))
+		out.table(r.Table(name))
 	}
 	out.value("\n  },\n  \"notices\": ", notices)
 	out.text("\n}\n")

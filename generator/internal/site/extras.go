@@ -124,11 +124,11 @@ func (s *Site) results() ([]byte, error) {
 }
 
 // figure gives what stands in place of a page's directive.
-func (n *node) figure(i int) figure.Figure {
+func (n *node) figure(i int) figure.Markup {
 	if answer, ok := n.compared[i]; ok {
 		return answer
 	}
-	return n.page.Analyses[i].Figure
+	return n.page.Analyses[i].Markup
 }
 
 func (n *node) needs(needs theme.Needs) theme.Needs {

@@ -31,7 +31,7 @@ func (j *joiner) answerComparisons() {
 			problems = n.page.Place(i, a.Written.Locate(problems, a.Line))
 			j.report(problems...)
 			if n.compared == nil {
-				n.compared = map[int]figure.Figure{}
+				n.compared = map[int]figure.Markup{}
 			}
 			if view == nil {
 				n.compared[i] = analysis.Failure(a.Frame, problems, "")

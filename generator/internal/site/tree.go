@@ -39,7 +39,7 @@ type node struct {
 	tags      []*node
 	links     []target // one for each of the page's links
 	backlinks []*node
-	compared  map[int]figure.Figure // the answers to its compare blocks
+	compared  map[int]figure.Markup // the answers to its compare blocks
 }
 
 func (j *joiner) addPages(pages []*page.Page) {

@@ -27,9 +27,10 @@ const (
 
 // Engine is the benchmark engine.
 var Engine = &engine.Engine{
-	Name:    "benchmark",
-	Summary: "Draws benchmark results from a table or a tool's own output, and compares them with a baseline.",
-	Params:  params,
+	Name:     "benchmark",
+	Summary:  "Draws benchmark results from a table or a tool's own output, and compares them with a baseline.",
+	Reserved: true,
+	Params:   params,
 	Blocks: []engine.BlockInfo{
 		{Name: "series", Help: "Every series against x, with the spread of repeats."},
 		{Name: "comparison", Help: "Each candidate against the baseline."},

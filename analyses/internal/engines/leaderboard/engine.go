@@ -14,10 +14,11 @@ const maxPrice = 1e9
 
 // Engine is the leaderboard engine.
 var Engine = &engine.Engine{
-	Name:    "leaderboard",
-	Summary: "Ranks inference benchmarks by quality, speed, memory and cost, and measures what each optimization gains.",
-	Live:    true,
-	Uploads: true,
+	Name:     "leaderboard",
+	Summary:  "Ranks inference benchmarks by quality, speed, memory and cost, and measures what each optimization gains.",
+	Reserved: true,
+	Live:     true,
+	Uploads:  true,
 	Params: param.Schema{
 		engine.DataParam("Benchmark results. A table of label = path gives a tab for each hardware.", true),
 		engine.LatestParam,

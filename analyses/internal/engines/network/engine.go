@@ -12,9 +12,10 @@ import (
 
 // Engine is the network engine.
 var Engine = &engine.Engine{
-	Name:    "network",
-	Summary: "Latency, throughput and slow pairs in the transfers of an XSpace, PyTorch or CSV trace.",
-	Params:  params,
+	Name:     "network",
+	Summary:  "Latency, throughput and slow pairs in the transfers of an XSpace, PyTorch or CSV trace.",
+	Reserved: true,
+	Params:   params,
 	Blocks: []engine.BlockInfo{
 		{Name: "summary", Help: "One row for each profile; shown unasked when there are several."},
 		{Name: "latency", Help: "The latency of each transfer over time, by size."},

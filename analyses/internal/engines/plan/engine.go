@@ -19,9 +19,10 @@ const (
 
 // Engine is the plan engine.
 var Engine = &engine.Engine{
-	Name:    "plan",
-	Summary: "Estimates whether a training layout fits and how fast it runs, or searches for the best one.",
-	Live:    true,
+	Name:     "plan",
+	Summary:  "Estimates whether a training layout fits and how fast it runs, or searches for the best one.",
+	Reserved: true,
+	Live:     true,
 	Params: param.Schema{
 		{
 			Name: "model", Kind: param.Text, Examples: model.ModelNames(), File: true, Loads: true, Auto: defaultModel + ", unless hidden is given",

@@ -24,10 +24,11 @@ var (
 
 // Engine is the schedule engine.
 var Engine = &engine.Engine{
-	Name:    "schedule",
-	Summary: "Simulates pipeline schedules and compares their time, bubbles and activation memory.",
-	Live:    true,
-	Uploads: true,
+	Name:     "schedule",
+	Summary:  "Simulates pipeline schedules and compares their time, bubbles and activation memory.",
+	Reserved: true,
+	Live:     true,
+	Uploads:  true,
 	Params: param.Schema{
 		{
 			Name: "strategies", Kind: param.TextList, Choices: StrategyNames(), Auto: string(model.Interleaved) + ", or none with data",

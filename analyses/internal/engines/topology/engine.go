@@ -18,9 +18,10 @@ var anySize = param.Between(1, model.MaxGPUs)
 
 // Engine is the topology engine.
 var Engine = &engine.Engine{
-	Name:    "topology",
-	Summary: "Shows which GPU does what in a parallel layout, and which groups cross nodes.",
-	Live:    true,
+	Name:     "topology",
+	Summary:  "Shows which GPU does what in a parallel layout, and which groups cross nodes.",
+	Reserved: true,
+	Live:     true,
 	Params: param.Schema{
 		{Name: "nodes", Kind: param.Int, Default: 8, Range: anySize, Help: "Nodes in the cluster."},
 		{Name: "gpus_per_node", Kind: param.Int, Default: 8, Range: param.Between(1, maxGPUsPerNode), Help: "GPUs in each node."},
