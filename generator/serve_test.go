@@ -184,6 +184,14 @@ func TestErrorsShowWhereTheyAreAndClear(t *testing.T) {
 	p.await("good.html", ok, "!"+overlay)
 }
 
+func TestThePreviewShowsWhatAPageWithholdsOfAnError(t *testing.T) {
+	p := newSite(t, map[string]string{
+		"content/a.md":  "```network\ndata = 't.csv'\n```",
+		"content/t.csv": "private_column,other\n1,2\n",
+	}).serve(generator.Options{})
+	p.await("a.html", ok, "private_column")
+}
+
 func TestServesOnlyTheSiteAsItsHostWould(t *testing.T) {
 	p := newSite(t, map[string]string{
 		"site.toml":          "title = 'W'\nbase_url = 'https://o.github.io/repo'",

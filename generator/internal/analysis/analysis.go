@@ -166,7 +166,7 @@ func (r *pageRun) analyse(a *Analysis, above []*Analysis) {
 		}
 	}
 	if a.Outcome == nil && (a.Compare == nil || a.Problems != nil) {
-		a.Compare, a.Markup = nil, Failure(a.Frame, a.Problems.In(r.page), "What this directive uses has an error.")
+		a.Compare, a.Markup = nil, Failure(a.Frame, a.publicProblems(r.page), "What this directive uses has an error.")
 	} else if a.Problems.Errors() > 0 {
 		// A missed expectation is best understood beside the result.
 		a.Markup.HTML = Failure(figure.Options{DOMID: a.Frame.DOMID + ".errors"}, a.Problems.In(r.page), "").HTML + a.Markup.HTML
