@@ -36,6 +36,11 @@ func Export(ctx context.Context, path string, o Options) (html []byte, problems 
 		return nil, nil, err
 	}
 	problems = slices.DeleteFunc(slices.Clone(built.Problems), func(d diag.Diagnostic) bool { return d.File != source && page.IsSource(d.File) })
+	if problems.Errors() == 0 {
+		var deadLinks diag.List
+		html, deadLinks, err = built.Standalone(source, opened.Loose != "" && o.BaseURL == "")
+		problems = append(problems, deadLinks...).Sorted()
+	}
 	for i := range problems {
 		if problems[i].File == source && opened.Loose != "" {
 			problems[i].File = filepath.ToSlash(path)
@@ -44,7 +49,6 @@ func Export(ctx context.Context, path string, o Options) (html []byte, problems 
 	if problems.Errors() > 0 {
 		return nil, nil, problems
 	}
-	html, err = built.Standalone(source)
 	return html, problems, err
 }
 
@@ -68,5 +72,8 @@ func WriteFile(path string, content []byte) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // such as /dev/stdout
 		return os.WriteFile(path, content, 0o666)
 	}
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), output.Replace(path, content))
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return output.Replace(path, content)
 }

@@ -12,6 +12,7 @@ import (
 )
 
 func exportCommand() *cobra.Command {
+	var o generator.Options
 	var out string
 	command := &cobra.Command{
 		Use:   "export PAGE.md",
@@ -21,7 +22,11 @@ func exportCommand() *cobra.Command {
 			if slices.Contains([]string{".md", ".markdown", ".toml"}, strings.ToLower(filepath.Ext(out))) {
 				return usagef("--out %s would replace a source with HTML; name an .html file", out)
 			}
-			html, warnings, err := generator.Export(command.Context(), args[0], generator.Options{Meter: meter(command)})
+			if err := generator.CheckBaseURL(o.BaseURL); err != nil {
+				return usagef("--base-url %v", err)
+			}
+			o.Meter = meter(command)
+			html, warnings, err := generator.Export(command.Context(), args[0], o)
 			if printProblems(command.ErrOrStderr(), warnings); err != nil {
 				return err
 			}
@@ -37,5 +42,6 @@ func exportCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&out, "out", "", "write to `FILE` (default standard output or, at a terminal, PAGE.html here)")
+	command.Flags().StringVar(&o.BaseURL, "base-url", "", "the `URL` of the published site, to which links lead, in place of base_url")
 	return command
 }

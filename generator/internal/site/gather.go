@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/generator/figure"
 	"github.com/shardbook/shardbook/generator/internal/analysis"
@@ -23,23 +24,29 @@ func (j *joiner) answerComparisons() {
 			if a.Compare == nil {
 				continue
 			}
-			view, problems := a.Compare.Answer(candidates(), compare.Place{
-				Folder:    n.page.Folder,
-				HasFolder: func(folder string) bool { return j.folders[folder] != nil },
-				Href:      func(url string) string { return j.href(n, url) },
-			})
-			problems = n.page.Place(i, a.Written.Locate(problems, a.Line))
+			answer, problems := j.answer(n, i, candidates(), func(url string) string { return j.href(n, url) })
 			j.report(problems...)
 			if n.compared == nil {
 				n.compared = map[int]figure.Markup{}
 			}
-			if view == nil {
-				n.compared[i] = analysis.Failure(a.Frame, problems, "")
-			} else {
-				n.compared[i] = figure.Render(view, a.Frame)
-			}
+			n.compared[i] = answer
 		}
 	}
+}
+
+// answer gives the figure of one of a page's analyses, which is a compare block.
+func (s *Site) answer(n *node, i int, candidates []compare.Candidate, href func(url string) string) (figure.Markup, diag.List) {
+	a := n.page.Analyses[i]
+	view, problems := a.Compare.Answer(candidates, compare.Place{
+		Folder:    n.page.Folder,
+		HasFolder: func(folder string) bool { return s.folders[folder] != nil },
+		Href:      href,
+	})
+	problems = n.page.Place(i, a.Written.Locate(problems, a.Line))
+	if view == nil {
+		return analysis.Failure(a.Frame, problems, ""), problems
+	}
+	return figure.Render(view, a.Frame), problems
 }
 
 func (s *Site) candidates() (candidates []compare.Candidate) {

@@ -18,11 +18,12 @@ import (
 )
 
 // Standalone writes the page with that source as one file. Its images go inside it,
-// and its other links lead to the published site if base_url says where that is.
-func (s *Site) Standalone(source string) ([]byte, error) {
+// and its other links lead to the published site if base_url says where that is. It warns of the
+// links that will not work, which for a loose page, one that is not part of that site, is all of them.
+func (s *Site) Standalone(source string, loose bool) ([]byte, diag.List, error) {
 	at := slices.IndexFunc(s.pages, func(n *node) bool { return n.page.Source == source })
 	if at < 0 {
-		return nil, diag.At(source, 0, "is not a page of the site; pages are the Markdown files in %s/", config.ContentDir)
+		return nil, nil, diag.At(source, 0, "is not a page of the site; pages are the Markdown files in %s/", config.ContentDir)
 	}
 	n := s.pages[at]
 	var failed error
@@ -35,28 +36,26 @@ func (s *Site) Standalone(source string) ([]byte, error) {
 	for i, to := range n.links {
 		embedded[to.entry] = embedded[to.entry] || to.entry != nil && n.page.Body.Links[i].Embedded
 	}
-	p := s.layout(n, func(to target) string {
-		switch {
-		case embedded[to.entry]:
+	alone := *n
+	compared, warnings := s.comparedOutward(n)
+	alone.compared = compared
+	p := s.layout(&alone, func(to target) string {
+		if embedded[to.entry] {
 			return inline(to.entry)
-		case to.node == n:
-			return ""
-		case s.Config.BaseURL != "":
-			return s.Config.BaseURL + to.url
 		}
-		return s.href(n, to.url)
+		return s.outward(n, to.url)
 	})
 	identity := s.identity
 	identity.Logo, p.Site, p.Kind = "", &identity, theme.KindPage
 	var parts [][]byte
 	for i := range n.page.Analyses {
-		for _, part := range n.figure(i).Parts {
+		for _, part := range alone.figure(i).Parts {
 			parts = append(parts, part.Content)
 		}
 	}
 	var html bytes.Buffer
 	err := s.theme.Standalone(&html, p, parts)
-	return html.Bytes(), errors.Join(failed, err)
+	return html.Bytes(), append(warnings, s.deadLinks(n, embedded, loose)...), errors.Join(failed, err)
 }
 
 func dataURL(e *entry) (string, error) {
