@@ -22,6 +22,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/printout"
 	"github.com/shardbook/shardbook/generator/internal/theme"
 	"github.com/shardbook/shardbook/generator/live"
+	"github.com/shardbook/shardbook/generator/progress"
 )
 
 const runDOMID = "analysis.1"
@@ -42,8 +43,10 @@ func EngineHelp(e *engine.Engine) string { return printout.Help(e) }
 
 // Analyse runs an engine on the keys of a directive, with ordinary paths. `use` takes presets
 // from the site around the current folder. The error holds diagnostics that carry a Key.
-func Analyse(e *engine.Engine, written param.Table) (*Run, error) {
+func Analyse(e *engine.Engine, written param.Table, meter *progress.Meter) (*Run, error) {
+	defer meter.Start()()
 	d, problems := directive.New(e, written)
+	d.Progress = meter.Task
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err

@@ -112,6 +112,10 @@ func Number(value any) (float64, bool) {
 }
 
 func (s *Spec) integer(value any) (any, error) {
+	value, err := s.expand(value)
+	if err != nil {
+		return nil, err
+	}
 	if text, ok := value.(string); ok && groupedDigits.MatchString(text) {
 		value = strings.ReplaceAll(text, ",", "")
 	}
@@ -129,6 +133,10 @@ func (s *Spec) integer(value any) (any, error) {
 }
 
 func (s *Spec) number(value any) (any, error) {
+	value, err := s.expand(value)
+	if err != nil {
+		return nil, err
+	}
 	number, ok := Number(value)
 	if !ok {
 		return nil, mismatch("a finite number, written like 1024 or 0.5", value)

@@ -67,6 +67,9 @@ func ParseValue(spec *Spec, text string) any {
 	if spec != nil {
 		kind = spec.Kind
 	}
+	if kind == Map && trimmed[0] != '{' && strings.Contains(trimmed, "=") {
+		trimmed = "{ " + trimmed + " }"
+	}
 	delimited := strings.ContainsAny(trimmed[:1], `"'[{`)
 	if delimited || kind != Text && kind != TextList && kind != Paths {
 		if table, problems := ParseTOML("value = "+trimmed, 0); problems == nil && len(table) == 1 {

@@ -5,6 +5,9 @@ package param
 type Set struct {
 	schema Schema
 	values Table // one entry per declaration, in order; nil when unset
+
+	swept    []string
+	progress Progress
 }
 
 // Table returns every parameter in declared order, with nil for those unset.

@@ -74,6 +74,14 @@ type Spec struct {
 	File bool
 	// NamesColumns marks a Map whose keys are columns of the data, which may have any name.
 	NamesColumns bool
+	// Binary marks a count for which 8k means 8,192, as for a context length.
+	Binary bool
+	// PartOf names the number that this one and its siblings add up to. When a reader changes
+	// that number, the parts that nobody has set move with it.
+	PartOf string
+	// Baseline marks a Text that picks, from its hinted choices, what the rest is compared with.
+	// When a reader drops several files, it is set to the choice that is named after one of them.
+	Baseline bool
 }
 
 // A Schema is an engine's parameters, in the order in which people should meet them.

@@ -1,6 +1,10 @@
 package report
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/shardbook/shardbook/analyses/param"
+)
 
 // A Block is one titled part of an analysis on a page. It holds any of a chart, a table,
 // prose and code, shown in that order.
@@ -44,6 +48,9 @@ type Table struct {
 	// Marked lists rows to highlight, ascending, and Mark is the word they carry, such as "fastest".
 	Marked []int  `json:"marked,omitempty"`
 	Mark   string `json:"mark,omitempty"`
+	// Changes holds, for each row, the parameters that make it the scenario. Where readers
+	// have controls for them, the row's first cell becomes a button that does so.
+	Changes []param.Table `json:"-"`
 	// Common holds what is true of every row and is shown outside the table, such as the
 	// hardware that names its tab. A download has a column for each.
 	Common []Value `json:"common,omitempty"`

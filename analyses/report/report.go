@@ -25,6 +25,14 @@ type Answer struct {
 	Hints map[string]Hint `json:"hints,omitempty"`
 	// Derived holds, by engine, parameters for a directive that names this one in `use`.
 	Derived map[string]param.Table `json:"derived,omitempty"`
+	// Proposal is a change that the engine found, which a reader can take with one click.
+	Proposal *Proposal `json:"proposal,omitempty"`
+}
+
+// A Proposal is a set of parameters, and the words on its button: "Use this layout".
+type Proposal struct {
+	Label   string      `json:"label"`
+	Changes param.Table `json:"changes"`
 }
 
 // A Figure is one large number of the headline.
@@ -76,6 +84,11 @@ type Slider struct {
 // A Report is the result of one run. The zero value is ready to be filled.
 type Report struct {
 	Answer
+	// Work is what the run cost, in microseconds of a typical processor, estimated from counts
+	// such as ops simulated. It bounds sweeps in the same way on every machine. An engine that
+	// leaves it 0 is charged by the rows of its data, if that is engine.Counted.
+	Work float64
+
 	tables  []lazy[*Table]
 	blocks  []lazy[[]Block]
 	exports []lazy[[]byte]

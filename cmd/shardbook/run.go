@@ -84,9 +84,8 @@ func runEngine(command *cobra.Command, e *engine.Engine, args []string, flags ru
 		}
 		return problems.Sorted()
 	}
-	stop := meter(command).Start()
-	run, err := generator.Analyse(e, written)
-	if stop(); err != nil {
+	run, err := generator.Analyse(e, written, meter(command))
+	if err != nil {
 		return place(diag.From(err))
 	}
 	if err := printRun(command.OutOrStdout(), run, flags); err != nil {

@@ -52,6 +52,12 @@ type Directive struct {
 
 	Written param.Table // every key as written, with its place
 	Own     param.Table // those that are parameters
+
+	// Progress, if set, hears of a sweep's points and of the engine's long tasks.
+	Progress param.Progress
+	// ByReader says that a reader may have changed the scenario. What a sweep then cannot
+	// draw is a gap, not a mistake of the author's.
+	ByReader bool
 }
 
 var validID = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]*$`)

@@ -40,7 +40,7 @@ func (d *Directive) compute(p param.Set, load Loader) (r *report.Report, err err
 	if err != nil {
 		return nil, err
 	}
-	if r, err = d.Engine.Run(p, data); err != nil {
+	if r, err = d.Engine.Run(p.WithProgress(d.Progress), data); err != nil {
 		return nil, err
 	}
 	return r, d.addSweep(r, p, data, load)

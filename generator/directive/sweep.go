@@ -1,6 +1,7 @@
 package directive
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -12,8 +13,14 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// MaxSweepPoints bounds the runs of one sweep.
-const MaxSweepPoints = 1024
+const (
+	// MaxSweepPoints bounds the runs of one sweep.
+	MaxSweepPoints = 1024
+	// MaxSweepWork bounds the sum of their report.Report.Work: about a minute.
+	MaxSweepWork = 60e6
+	// The work of a row of data, for an engine that gives no estimate, and of reading the row.
+	workPerRow, workPerRowRead = 0.5, 2
+)
 
 const (
 	sweepBlock = "sweep"
@@ -49,9 +56,10 @@ func (d *Directive) checkSweep() (problems diag.List) {
 
 // A sweep is the engine's answer at each point of a line or grid.
 type sweep struct {
-	axes   []sweepAxis
-	points []sweepPoint
-	drawn  []report.Value // names and units only
+	axes    []sweepAxis
+	points  []sweepPoint
+	drawn   []report.Value // names and units only
+	reloads bool           // its points differ in their data
 }
 
 type sweepAxis struct {
@@ -73,26 +81,68 @@ func (d *Directive) addSweep(base *report.Report, p param.Set, data engine.Datas
 	for _, entry := range d.Sweep {
 		s.addAxis(d.Engine.Params.Find(entry.Key), param.List(entry.Value))
 	}
-	if !slices.ContainsFunc(s.axes, func(axis sweepAxis) bool { return axis.spec.Loads }) {
+	if s.reloads = slices.ContainsFunc(s.axes, func(axis sweepAxis) bool { return axis.spec.Loads }); !s.reloads {
 		load = func(param.Set) (engine.Dataset, error) { return data, nil }
 	}
-	refused := 0
-	for i := range s.points {
-		point := &s.points[i]
-		if err := s.run(point, d.Engine, p.Table(), load); err != nil {
-			point.refusal = strings.ReplaceAll(err.Error(), "\n", "; ")
-			refused++
-		}
+	if err := s.runAll(d, p.Table(), load); err != nil {
+		return err
 	}
-	if refused == len(s.points) {
+	if !d.ByReader && !slices.ContainsFunc(s.points, func(point sweepPoint) bool { return point.refusal == "" }) {
 		return diag.Key("sweep", "%s refuses every point of the sweep; the first because %s", d.Engine.Name, s.points[0].refusal)
 	}
-	if err := s.choose(d.SweepValues); err != nil {
-		return err
+	known := s.knownValues()
+	for _, name := range s.choose(d.SweepValues, known) {
+		if !d.ByReader {
+			names := (&Outcome{Answer: known}).Values().Keys()
+			return diag.Key("sweep_values", "sweep_values names %q, which no point of the sweep has%s", name, diag.SuggestOrList(name, names))
+		}
+		base.Info("The sweep leaves out %s, which this scenario does not have.", name)
 	}
 	base.AddTable(sweepBlock, s.table)
 	base.Show(sweepBlock, s.blocks)
 	return nil
+}
+
+// runAll runs the corners of the grid first. The cheapest point is nearly always among them, so
+// a sweep that is far too much work is refused without the wait.
+func (s *sweep) runAll(d *Directive, raw param.Table, load Loader) error {
+	var corners, others []*sweepPoint
+	for i := range s.points {
+		if point := &s.points[i]; s.isCorner(point) {
+			corners = append(corners, point)
+		} else {
+			others = append(others, point)
+		}
+	}
+	spent, cheapest := 0.0, math.Inf(1)
+	for done, point := range append(corners, others...) {
+		expected := spent
+		if done >= len(corners) {
+			expected += cheapest * float64(len(s.points)-done)
+		}
+		if expected > MaxSweepWork {
+			return diag.Key("sweep", "the %s of this sweep are too much work: about %s or more, and the limit is %s; list fewer values, or make the scenario smaller",
+				units.Count(len(s.points), "point"), units.Fixed(expected/1e6, "s", 0), units.Format(MaxSweepWork/1e6, "s"))
+		}
+		if d.Progress != nil {
+			d.Progress("Sweeping", done, len(s.points))
+		}
+		work, err := s.run(point, d, raw, load)
+		if err != nil {
+			point.refusal = strings.ReplaceAll(err.Error(), "\n", "; ")
+		}
+		spent, cheapest = spent+work, min(cheapest, work)
+	}
+	return nil
+}
+
+func (s *sweep) isCorner(point *sweepPoint) bool {
+	for i, at := range point.at {
+		if at != 0 && at != len(s.axes[i].values)-1 {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *sweep) addAxis(spec *param.Spec, written []any) {
@@ -112,28 +162,35 @@ func (s *sweep) addAxis(spec *param.Spec, written []any) {
 	s.axes, s.points = append(s.axes, axis), points
 }
 
-func (s *sweep) run(point *sweepPoint, e *engine.Engine, raw param.Table, load Loader) error {
+func (s *sweep) run(point *sweepPoint, d *Directive, raw param.Table, load Loader) (work float64, err error) {
 	for i, axis := range s.axes {
 		raw = raw.With(param.Entry{Key: axis.spec.Name, Value: axis.values[point.at[i]]})
 	}
-	p, problems := e.Params.Decode(e.Name, raw)
+	p, problems := d.Engine.Params.Decode(d.Engine.Name, raw)
 	if problems != nil {
-		return problems
+		return 0, problems
 	}
 	data, err := load(p)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	answered, err := e.Run(p, data)
-	if err == nil {
-		point.answer = answered.Answer
+	rows := 0.0
+	if counted, ok := data.(engine.Counted); ok {
+		rows = float64(counted.Rows())
 	}
-	return err
+	if s.reloads {
+		work = rows * workPerRowRead
+	}
+	r, err := d.Engine.Run(p.WithSwept(d.Sweep.Keys()), data)
+	if err != nil {
+		return work, err
+	}
+	point.answer = r.Answer
+	return work + cmp.Or(r.Work, rows*workPerRow), nil
 }
 
-// choose settles the values to draw: those asked for, else the first that change along the sweep.
-func (s *sweep) choose(asked []string) error {
-	var known report.Answer
+// knownValues gives each value that some point has.
+func (s *sweep) knownValues() (known report.Answer) {
 	for _, point := range s.points {
 		for _, value := range point.answer.Values {
 			if _, seen := known.Value(value.Name); !seen && value.Value != nil {
@@ -141,16 +198,21 @@ func (s *sweep) choose(asked []string) error {
 			}
 		}
 	}
+	return known
+}
+
+// choose settles the values to draw: those asked for, else the first that change along the sweep.
+// It lists those asked for that no point has.
+func (s *sweep) choose(asked []string, known report.Answer) (lacking []string) {
 	for _, name := range asked {
-		value, ok := known.Value(name)
-		if !ok {
-			names := (&Outcome{Answer: known}).Values().Keys()
-			return diag.Key("sweep_values", "sweep_values names %q, which no point of the sweep has%s", name, diag.SuggestOrList(name, names))
+		if value, ok := known.Value(name); ok {
+			s.drawn = append(s.drawn, value)
+		} else {
+			lacking = append(lacking, name)
 		}
-		s.drawn = append(s.drawn, value)
 	}
 	if asked != nil {
-		return nil
+		return lacking
 	}
 	numbers := slices.DeleteFunc(known.Values, func(value report.Value) bool { return !isNumber(value) })
 	for _, value := range numbers {

@@ -37,6 +37,7 @@ func (s *setup) directive(changed map[string]*directive.Outcome) (*directive.Dir
 		return nil, fmt.Errorf("there is no engine %q", s.Engine)
 	}
 	d, problems := directive.New(e, s.Keys)
+	d.ByReader = true
 	scope := directive.Scope{Presets: directive.Presets{}, Earlier: changed}
 	for _, used := range s.Used {
 		scope.Presets[used.Key], _ = used.Value.(param.Table)

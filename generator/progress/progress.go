@@ -4,6 +4,7 @@ package progress
 import (
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,7 +19,7 @@ const (
 // A Meter keeps one line of a terminal up to date. A nil Meter, as for a pipe, shows nothing.
 type Meter struct {
 	terminal    io.Writer
-	phase       atomic.Value
+	phase, task atomic.Value
 	done, total atomic.Int64
 }
 
@@ -29,6 +30,7 @@ func New(terminal io.Writer) *Meter { return &Meter{terminal: terminal} }
 func (m *Meter) Phase(name string, total int) {
 	if m != nil {
 		m.phase.Store(name)
+		m.task.Store("")
 		m.done.Store(0)
 		m.total.Store(int64(total))
 	}
@@ -38,6 +40,18 @@ func (m *Meter) Phase(name string, total int) {
 func (m *Meter) Step() {
 	if m != nil {
 		m.done.Add(1)
+	}
+}
+
+// Task shows how far one long step has got, such as a sweep.
+func (m *Meter) Task(name string, done, total int) {
+	if m == nil {
+		return
+	}
+	if done+1 >= total {
+		m.task.Store("")
+	} else {
+		m.task.Store(fmt.Sprintf(" (%s %d/%d)", strings.ToLower(name), done, total))
 	}
 }
 
@@ -73,5 +87,5 @@ func (m *Meter) draw(elapsed time.Duration) {
 	if total := m.total.Load(); total > 0 {
 		count = fmt.Sprintf(" %d/%d", m.done.Load(), total)
 	}
-	fmt.Fprintf(m.terminal, "%s%s%s, %.1f s", wipeLine, m.phase.Load(), count, elapsed.Seconds())
+	fmt.Fprintf(m.terminal, "%s%s%s%s, %.1f s", wipeLine, m.phase.Load(), count, m.task.Load(), elapsed.Seconds())
 }

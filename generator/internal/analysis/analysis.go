@@ -43,7 +43,9 @@ type Runner struct {
 	Freezing bool
 	// Begun, if set, is called whenever a page turns out to have directives.
 	Begun func()
-	Hits  atomic.Int64
+	// Progress, if set, hears of long tasks, from several goroutines.
+	Progress param.Progress
+	Hits     atomic.Int64
 }
 
 // An Analysis is one directive of a page, run.
@@ -221,6 +223,7 @@ func (r *pageRun) rootPath(written string) string {
 
 func (r *pageRun) resolveAndRun(a *Analysis, scope directive.Scope, above []*Analysis) {
 	d := a.Directive
+	d.Progress = r.Progress
 	p, problems := d.Resolve(scope)
 	if a.report(problems); problems != nil {
 		return

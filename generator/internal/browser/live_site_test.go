@@ -61,7 +61,7 @@ func (s liveSite) run(t *testing.T, engine, body string) string {
 	t.Helper()
 	t.Chdir(s.data)
 	written, problems := param.ParseTOML(body, 1)
-	analysed, err := generator.Analyse(analyses.Find(engine), written)
+	analysed, err := generator.Analyse(analyses.Find(engine), written, nil)
 	var html strings.Builder
 	if err == nil {
 		err = analysed.Write(&html, "html", "")

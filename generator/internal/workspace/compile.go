@@ -24,7 +24,7 @@ func bySource(p *page.Page, source string) int { return strings.Compare(p.Source
 
 func (w *Workspace) compile(ctx context.Context) error {
 	names := slices.Sorted(maps.Keys(w.pending))
-	runner := &analysis.Runner{Config: w.Config, Cache: w.options.Cache, Freezing: w.options.Freezing}
+	runner := &analysis.Runner{Config: w.Config, Cache: w.options.Cache, Freezing: w.options.Freezing, Progress: w.options.Meter.Task}
 	// One long analysis leaves a core free, on which the theme can get its bundles ready.
 	var bundling sync.WaitGroup
 	defer bundling.Wait()

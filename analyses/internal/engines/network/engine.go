@@ -29,6 +29,7 @@ var Engine = &engine.Engine{
 		{Name: "long_tail", Help: "The pairs with transfers slower than min_latency_us."},
 	},
 	Uploads: true,
+	Takes:   "An .xplane.pb from JAX, a PyTorch profile, or a CSV with the columns start_ns, latency_us, bytes, src and dst.",
 	Load:    load,
 	Unpack:  unpack,
 	Run:     run,
@@ -41,31 +42,31 @@ var params = param.Schema{
 	engine.DataParam("XSpace, PyTorch or CSV traces, gzipped or not. The files under one label merge into one profile.", true),
 	engine.LatestParam,
 	{
-		Name: "window_ms", Kind: param.Float, Unit: "ms", Default: 1.0, Range: windowRange,
+		Name: "window_ms", Label: "Throughput window", Kind: param.Float, Unit: "ms", Default: 1.0, Range: windowRange,
 		Help: "The window over which throughput is averaged.",
 	},
 	{
-		Name: "inflight_window_ms", Kind: param.Float, Unit: "ms", Default: 100.0, Range: windowRange,
+		Name: "inflight_window_ms", Label: "In-flight window", Kind: param.Float, Unit: "ms", Default: 100.0, Range: windowRange,
 		Help: "The window in which the most transfers open at once are counted.",
 	},
 	{
-		Name: "max_bandwidth_gbps", Kind: param.Float, Unit: gbps, Default: 100.0, Range: param.Between(0, 1e9),
+		Name: "max_bandwidth_gbps", Label: "Link limit", Kind: param.Float, Unit: gbps, Default: 100.0, Range: param.Between(0, 1e9),
 		Help: "The link limit, drawn as a line across the throughput; 0 hides it.",
 	},
 	{
-		Name: "min_latency_us", Kind: param.Float, Unit: micros, Default: 1000.0, Range: param.Between(0, 1e12),
+		Name: "min_latency_us", Label: "Long tail above", Kind: param.Float, Unit: micros, Default: 1000.0, Range: param.Between(0, 1e12),
 		Help: "A transfer that takes longer than this is in the long tail.",
 	},
 	{
-		Name: "skip_ms", Kind: param.Float, Unit: "ms", Default: 0.0, Range: param.Between(0, 1e9),
+		Name: "skip_ms", Label: "Warm-up to skip", Kind: param.Float, Unit: "ms", Default: 0.0, Range: param.Between(0, 1e9),
 		Help: "Warm-up to leave out of the long tail, counted from the first transfer.",
 	},
 	{
-		Name: "loopback", Kind: param.Text, Default: "include", Choices: []string{"include", "exclude"}, Level: param.Advanced,
+		Name: "loopback", Label: "Transfers to self", Kind: param.Text, Default: "include", Choices: []string{"include", "exclude"}, Level: param.Advanced,
 		Help: "Whether transfers from a device to itself count.",
 	},
 	{
-		Name: "anchor", Kind: param.Text, Default: "end", Choices: []string{"end", "start"}, Level: param.Advanced,
+		Name: "anchor", Label: "Event time marks", Kind: param.Text, Default: "end", Choices: []string{"end", "start"}, Level: param.Advanced,
 		Help: "Which end of a transfer the time of an XSpace receive event marks.",
 	},
 	tabular.DecimalParam,

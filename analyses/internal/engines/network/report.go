@@ -18,6 +18,9 @@ import (
 // unlabelled is what tables call a profile that has no label.
 const unlabelled = "profile"
 
+// workPerTransfer is about the microseconds that it takes to analyse a transfer.
+const workPerTransfer = 0.3
+
 // An analysis is one profile's result, with all that showing it needs.
 type analysis struct {
 	*model.Result
@@ -45,6 +48,7 @@ func newReport(p param.Set, all []*analysis) *report.Report {
 	lead(r, all)
 	all[0].setValues(r, "")
 	for _, a := range all {
+		r.Work += workPerTransfer * float64(a.trace.Len())
 		if a.profile.Label != "" {
 			a.setValues(r, a.profile.Label+".")
 		}

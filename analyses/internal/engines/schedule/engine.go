@@ -10,6 +10,9 @@ import (
 
 const timeUnit = "ms"
 
+// workPerOp is about the microseconds that it takes to order and simulate an op.
+const workPerOp = 0.15
+
 // The bounds on an op's time, within which sums keep their precision.
 const (
 	ShortestTime = 1e-9
@@ -31,41 +34,41 @@ var Engine = &engine.Engine{
 	Uploads:  true,
 	Params: param.Schema{
 		{
-			Name: "strategies", Kind: param.TextList, Choices: StrategyNames(), Auto: string(model.Interleaved) + ", or none with data",
+			Name: "strategies", Label: "Strategies", Group: "Pipeline", Kind: param.TextList, Choices: StrategyNames(), Auto: string(model.Interleaved) + ", or none with data",
 			Help: "The strategies to simulate.",
 		},
-		{Name: "devices", Kind: param.Int, Default: 4, Range: param.Between(1, model.MaxDevices), Help: "Devices in the pipeline."},
-		{Name: "stages", Kind: param.Int, Default: 8, Range: param.Between(1, model.MaxStages), Help: "Stages of the interleaved strategies, a multiple of devices. The others set their own."},
-		{Name: "microbatches", Kind: param.Int, Default: 16, Range: count, Help: "Microbatches in one step."},
-		{Name: "forward", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Help: "One microbatch's forward pass through all of a device's stages."},
-		{Name: "backward", Kind: param.Float, Default: 2.0, Unit: timeUnit, Range: opTime, Help: "Its backward pass, in strategies that do not split it."},
-		{Name: "p2p_latency", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Help: "The delay of a result that goes to another device."},
+		{Name: "devices", Label: "Devices", Group: "Pipeline", Kind: param.Int, Default: 4, Range: param.Between(1, model.MaxDevices), Help: "Devices in the pipeline."},
+		{Name: "stages", Label: "Stages", Group: "Pipeline", Kind: param.Int, Default: 8, Range: param.Between(1, model.MaxStages), Help: "Stages of the interleaved strategies, a multiple of devices. The others set their own."},
+		{Name: "microbatches", Label: "Microbatches", Group: "Pipeline", Kind: param.Int, Default: 16, Range: count, Help: "Microbatches in one step."},
+		{Name: "forward", Label: "Forward", Group: "Times", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Help: "One microbatch's forward pass through all of a device's stages."},
+		{Name: "backward", Label: "Backward", Group: "Times", Kind: param.Float, Default: 2.0, Unit: timeUnit, Range: opTime, Help: "Its backward pass, in strategies that do not split it."},
+		{Name: "p2p_latency", Label: "Send delay", Group: "Times", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Help: "The delay of a result that goes to another device."},
 		{
-			Name: "backward_d", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Level: param.Advanced,
+			Name: "backward_d", Label: "Input gradient", PartOf: "backward", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Level: param.Advanced,
 			Help: "The input gradient, in strategies that split the backward pass.",
 		},
 		{
-			Name: "backward_w", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Level: param.Advanced,
+			Name: "backward_w", Label: "Weight gradient", PartOf: "backward", Kind: param.Float, Default: 1.0, Unit: timeUnit, Range: opTime, Level: param.Advanced,
 			Help: "The weight gradient, in strategies that split the backward pass.",
 		},
 		{
-			Name: "overlapped", Kind: param.Float, Auto: "forward + backward", Unit: timeUnit, Range: opTime, Level: param.Advanced,
+			Name: "overlapped", Label: "Overlapped pair", Kind: param.Float, Auto: "forward + backward", Unit: timeUnit, Range: opTime, Level: param.Advanced,
 			Help: "A forward and a backward pass run together, in strategies that pair them.",
 		},
 		{
-			Name: "group_size", Kind: param.Int, Auto: "devices", Range: count, Level: param.Advanced,
+			Name: "group_size", Label: "Microbatches in a group", Kind: param.Int, Auto: "devices", Range: count, Level: param.Advanced,
 			Help: "Microbatches that an interleaved device runs through one stage before it turns to its next.",
 		},
 		{
-			Name: "first_stage_extra", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Level: param.Advanced,
+			Name: "first_stage_extra", Label: "Extra on the first stage", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Level: param.Advanced,
 			Help: "Added to each forward of the first stage, as for an embedding. Its backward grows in proportion.",
 		},
 		{
-			Name: "last_stage_extra", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Level: param.Advanced,
+			Name: "last_stage_extra", Label: "Extra on the last stage", Kind: param.Float, Default: 0.0, Unit: timeUnit, Range: addedTime, Level: param.Advanced,
 			Help: "Added to each forward of the last stage, as for the output layer and loss. Its backward grows in proportion.",
 		},
 		{
-			Name: "stage_times", Kind: param.FloatList, Range: param.Between(1e-6, 1e6), Level: param.Advanced,
+			Name: "stage_times", Label: "Relative stage times", Kind: param.FloatList, Range: param.Between(1e-6, 1e6), Level: param.Advanced,
 			Help: "The relative time of each stage, first to last: 1 is the times above, and 1.5 is half as long again.",
 		},
 		engine.DataParam("Schedules in PyTorch's CSV format, to time beside or in place of the strategies.", false),
@@ -103,10 +106,14 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, x := range results {
+		r.Work += workPerOp * float64(x.ops)
+	}
 	s.explain(r, results)
 	s.fitControls(r, p)
 	ranked := rank(results)
 	answer(r, ranked)
+	r.Summary += s.unevenness(results)
 
 	r.Show("gantt", func() []report.Block { return ganttBlocks(results) })
 	r.Show("memory", func() []report.Block { return memoryBlocks(results) })

@@ -69,6 +69,18 @@ func (s *scenario) adjustments(results []*result) []string {
 	return sentences
 }
 
+// unevenness is a further sentence for the headline, where schedules that split the backward pass
+// are compared with others for which it takes another time.
+func (s *scenario) unevenness(results []*result) string {
+	split := namesOf(results, func(x *result) bool { return x.Schedule.Split })
+	whole := namesOf(results, func(x *result) bool { return !x.Schedule.Split })
+	if split == "" || whole == "" || same(s.splitBackward(), s.times.Backward) {
+		return ""
+	}
+	return fmt.Sprintf(" This comparison is uneven: a backward pass takes %s in %s, but %s in %s.",
+		duration(s.times.Backward), whole, duration(s.splitBackward()), split)
+}
+
 func (s *scenario) splitBackward() float64 { return s.times.InputGradient + s.times.WeightGradient }
 
 // namesOf lists the results that pass a test, or gives "".
