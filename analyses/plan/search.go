@@ -218,7 +218,11 @@ func (s *search) ruleOut(layout Layout, err error) {
 
 func (s *search) finish() (*Ranking, error) {
 	if s.Fitting == nil && s.NearestMiss == nil {
-		return nil, broken("search", "no valid layout", "no layout is valid; of the first one tried, %v", s.firstRefusal)
+		field := "search"
+		if refusal, ok := errors.AsType[*RuleError](s.firstRefusal); ok && slices.Contains(s.hold, refusal.Field) {
+			field = refusal.Field
+		}
+		return nil, broken(field, "no valid layout", "no layout is valid; of the first one tried, %v", s.firstRefusal)
 	}
 	if s.tooLarge.Count > 0 {
 		s.tooLarge.Rule = "does not fit in memory"

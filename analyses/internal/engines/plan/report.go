@@ -63,7 +63,7 @@ func analyse(p param.Set, data engine.Dataset) (*analysis, error) {
 	}
 	a := &analysis{asked: asked, tokens: p.Float("tokens")}
 	if p.Bool("search") {
-		if a.ranking, err = asked.Search(p.Texts("hold")...); err != nil {
+		if a.ranking, err = asked.Search(held(p)...); err != nil {
 			return nil, err
 		}
 		if a.Estimate = a.ranking.NearestMiss; len(a.ranking.Fitting) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/chart"
+	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -20,6 +21,9 @@ const (
 	// drawnSlowdown keeps hopeless layouts from squeezing the rest into a corner of the chart.
 	drawnSlowdown = 2
 )
+
+// About the microseconds that a search spends on a layout that fits, and on one that it rules out.
+const workPerLayout, workPerExclusion = 3, 1
 
 var layoutColumns = []report.Column{
 	{Name: "tp", Label: "tp"}, {Name: "pp", Label: "pp"}, {Name: "cp", Label: "cp"}, {Name: "ep", Label: "ep"}, {Name: "dp", Label: "dp"},
@@ -58,7 +62,28 @@ func choicesName(l model.Layout, dp int) string {
 	return join(", ", split, above1("ep %d", l.EP), above1("%d virtual stages", l.VirtualStages), above1("micro-batch %d", l.MicroBatch), recompute)
 }
 
+// held lists the choices that a search leaves alone: those of `hold`, and those that a sweep sets.
+func held(p param.Set) []string {
+	return slices.DeleteFunc(slices.Concat(p.Texts("hold"), p.Swept()), func(name string) bool { return !slices.Contains(model.Searched(), name) })
+}
+
+// layoutKeys gives the parameters that describe a search's layout without the search.
+func layoutKeys(e *model.Estimate) param.Table {
+	keys := param.Table{{Key: "search", Value: false}}
+	for i, value := range layoutCells(e) {
+		if name := layoutColumns[i].Name; slices.Contains(model.Searched(), name) {
+			keys = append(keys, param.Entry{Key: name, Value: value})
+		}
+	}
+	return keys
+}
+
 func (a *analysis) addSearch(r *report.Report) {
+	r.Work = workPerLayout * float64(len(a.ranking.Fitting))
+	for _, excluded := range a.ranking.RuledOut {
+		r.Work += workPerExclusion * float64(excluded.Count)
+	}
+	r.Proposal = &report.Proposal{Label: "Use this layout", Changes: layoutKeys(a.Estimate)}
 	r.AddTable("layouts", func() *report.Table { return a.layoutsTable(len(a.ranking.Fitting)) })
 	r.AddTable("ruled_out", a.ruledOutTable)
 	r.Show("layouts", a.layoutsBlocks)
@@ -120,6 +145,9 @@ func (a *analysis) layoutsTable(limit int) *report.Table {
 		}
 		table.Add(slices.Concat([]any{i + 1, e.Time.Total(), e.Required() / gib, fit}, layoutCells(e),
 			[]any{e.MFU(), e.TokensPerSecond(), e.Allocated() / gib, e.Headroom() / gib, front[i]})...)
+		if i < listedLayouts {
+			table.Changes = append(table.Changes, layoutKeys(e))
+		}
 	}
 	return table
 }

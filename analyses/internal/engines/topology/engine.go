@@ -81,7 +81,8 @@ func run(p param.Set, _ engine.Dataset) (*report.Report, error) {
 		return nil, problems
 	}
 
-	r := &report.Report{}
+	const workPerGPU = 0.15
+	r := &report.Report{Work: workPerGPU * float64(config.Nodes*config.GPUsPerNode)}
 	s := &scenario{Layout: layout, config: config, hosts: hosts[:min(len(hosts), config.Nodes)]}
 	advice := s.advise()
 	s.answer(r)
