@@ -91,6 +91,9 @@ func prepare(version string) (r release, err error) {
 	if _, err := os.Stat(mainPackage); err != nil {
 		return r, fmt.Errorf("run this at the top of the checkout: %w", err)
 	}
+	if err := checkEngine(); err != nil {
+		return r, err
+	}
 	if r.version = version; version == "" {
 		if r.version, err = output(nil, "git", "describe", "--tags", "--always", "--dirty"); err != nil {
 			return r, err

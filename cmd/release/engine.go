@@ -1,0 +1,38 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+const engineFolder = "generator/internal/module"
+
+// checkEngine fails unless the browser's engine in the checkout is what its sources make.
+// A release with a stale one would give readers other numbers than its pages show.
+func checkEngine() error {
+	fresh, err := os.MkdirTemp(".", ".engine-") // inside the module, where the go command can build
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(fresh)
+	// This is what go generate runs. It writes into the current folder.
+	if _, err := output([]string{"GOWORK=off"}, "go", "-C", fresh, "run", "../"+engineFolder+"/build"); err != nil {
+		return fmt.Errorf("building the browser's engine: %w", err)
+	}
+	for _, name := range []string{"engine.wasm.gz", "licenses.txt"} {
+		want, err := os.ReadFile(filepath.Join(fresh, name))
+		if err != nil {
+			return err
+		}
+		have, err := os.ReadFile(filepath.Join(engineFolder, name))
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(have, want) {
+			return fmt.Errorf(`%s/%s differs from a fresh build; run "go generate ./..." with the version of Go that go.mod names, and commit the result`, engineFolder, name)
+		}
+	}
+	return nil
+}
