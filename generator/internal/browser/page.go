@@ -157,14 +157,14 @@ func call[P, R any](p *Page, command cdp.Command[P, R], params P) {
 }
 
 // script makes each %s of a format a JavaScript literal, and lets it use $(selector) and $$(selector).
-func script(p *Page, format string, args []any) string {
-	p.t.Helper()
+func script(t testing.TB, format string, args []any) string {
+	t.Helper()
 	if len(args) > 0 {
 		literals := make([]any, len(args))
 		for i, arg := range args {
 			literal, err := json.Marshal(arg)
 			if err != nil {
-				p.t.Fatal(err)
+				t.Fatal(err)
 			}
 			literals[i] = literal
 		}
@@ -177,7 +177,7 @@ func script(p *Page, format string, args []any) string {
 // an argument as a literal; $ and $$ find the first and all elements for a selector.
 func Eval[T any](p *Page, expression string, args ...any) T {
 	p.t.Helper()
-	return run(p, fmt.Sprintf("%.200s", expression), chromedp.Evaluate[T](script(p, expression, args), chromedp.EvalAwaitPromise))
+	return run(p, fmt.Sprintf("%.200s", expression), chromedp.Evaluate[T](script(p.t, expression, args), chromedp.EvalAwaitPromise))
 }
 
 // Do is Eval for an expression whose value does not matter.
@@ -191,7 +191,7 @@ var cutOffByReload = regexp.MustCompile(`target navigated|context was destroyed`
 // Wait returns once an expression, written as for Eval, is truthy.
 func (p *Page) Wait(condition string, args ...any) {
 	p.t.Helper()
-	what, evaluate := fmt.Sprint(condition, " ", args), chromedp.Evaluate[bool](script(p, "Boolean("+condition+")", args), chromedp.EvalAwaitPromise)
+	what, evaluate := fmt.Sprint(condition, " ", args), chromedp.Evaluate[bool](script(p.t, "Boolean("+condition+")", args), chromedp.EvalAwaitPromise)
 	p.until(what, func() bool {
 		return run(p, what, func(ctx context.Context, target *chromedp.Target) (bool, error) {
 			holds, err := evaluate(ctx, target)
