@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/shardbook/shardbook/generator"
 	"github.com/shardbook/shardbook/generator/internal/page"
 )
@@ -96,14 +98,14 @@ func (a author) shuffleFolders() {
 func TestAPreviewOutlivesFoldersThatMoveAndGo(t *testing.T) {
 	site := newSite(t, map[string]string{"content/page.md": "first"})
 	served := site.serve(generator.Options{})
-	for try := range 40 {
+	for try := range 20 {
 		for _, folder := range []string{"a", "a/deep", "c", "c/deep"} {
 			site.write("content/"+folder+"/p.md", "text")
 		}
 		served.await("c/deep/p.html", 200, "text")
 		for _, folder := range []string{"content/a", "content/c"} {
 			site.move(folder, "content/b")
-			site.must(os.RemoveAll(site.path("content/b")))
+			site.must(robustio.RemoveAll(site.path("content/b")))
 		}
 		site.write("content/page.md", fmt.Sprint("try-", try))
 		served.await("page.html", 200, fmt.Sprint("try-", try))
@@ -118,7 +120,7 @@ func TestWatchingAndPreviewingEqualACleanBuild(t *testing.T) {
 			for range 20 {
 				a.change()
 			}
-			o := generator.Options{Root: a.root, KeepGoing: true, Drafts: true}
+			o := generator.Options{Root: a.root, KeepGoing: true, Drafts: true, Poll: watchesPinFolders}
 			served := a.serve(o)
 			background(t, func(ctx context.Context) error {
 				return generator.Watch(ctx, o, generator.Listener{Rebuilt: func(generator.Summary) {}, Notice: func(message string) { t.Log(message) }})

@@ -7,16 +7,22 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/shardbook/shardbook/generator"
 )
 
 // patience is how long a test waits for a change to show. It is no measure of speed.
 const patience = 60 * time.Second
+
+// Windows refuses to move a folder while one inside it is watched, so these tests poll there.
+const watchesPinFolders = runtime.GOOS == "windows"
 
 // A folder is a site on disk that a test edits.
 type folder struct {
@@ -50,7 +56,7 @@ func (f folder) write(name, content string) {
 
 func (f folder) move(from, to string) {
 	f.Helper()
-	f.must(os.Rename(f.path(from), f.path(to)))
+	f.must(robustio.Rename(f.path(from), f.path(to)))
 }
 
 func (f folder) saveAtomically(name, content string) {
@@ -110,7 +116,7 @@ type preview struct {
 func (f folder) serve(o generator.Options) *preview {
 	f.Helper()
 	p, urls := &preview{folder: f}, make(chan string, 100)
-	o.Root = f.root
+	o.Root, o.Poll = f.root, o.Poll || watchesPinFolders
 	background(f.TB, func(ctx context.Context) error {
 		return generator.Serve(ctx, o, "127.0.0.1:0", generator.Listener{
 			Serving: func(url string) { urls <- url },

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"testing"
 	"testing/fstest"
@@ -110,7 +111,8 @@ func nowhere(ts *testscript.TestScript, negated bool, args []string) {
 	}
 }
 
-// rewrite FILE OLD NEW replaces text, and keeps the file's modification time.
+// rewrite FILE OLD NEW replaces text, and keeps the file's modification time. On Windows that time is
+// all that shows a change, so there it moves on.
 func rewrite(ts *testscript.TestScript, _ bool, args []string) {
 	path := ts.MkAbs(args[0])
 	info, err := os.Stat(path)
@@ -120,7 +122,9 @@ func rewrite(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s does not hold %q", args[0], args[1])
 	}
 	ts.Check(os.WriteFile(path, bytes.ReplaceAll(content, []byte(args[1]), []byte(args[2])), 0o666))
-	ts.Check(os.Chtimes(path, info.ModTime(), info.ModTime()))
+	if runtime.GOOS != "windows" {
+		ts.Check(os.Chtimes(path, info.ModTime(), info.ModTime()))
+	}
 }
 
 // write FILE TEXT creates a file from a Go string, for names and bytes that a script cannot hold.
