@@ -117,6 +117,10 @@ func (m Memory) Open(name string) (io.ReadSeekCloser, error) {
 	return memoryFile{bytes.NewReader(content)}, nil
 }
 
+// Dropped holds a reader's own files. Nothing of them is published, so an engine may offer
+// every column that they have.
+type Dropped struct{ Memory }
+
 type memoryFile struct{ *bytes.Reader }
 
 func (memoryFile) Close() error { return nil }

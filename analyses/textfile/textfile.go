@@ -24,6 +24,21 @@ func Decode(content []byte) []byte {
 	return content
 }
 
+// IsLegacy reports whether Decode reads some bytes as Windows-1252. Doubtful says that they come
+// in runs, as the letters of Chinese, Japanese and Cyrillic encodings do and European accents do not.
+func IsLegacy(content []byte) (legacy, doubtful bool) {
+	if utf8.Valid(content) || utf16Order(content) != nil {
+		return false, false
+	}
+	for run := 0; len(content) > 0 && !doubtful; content = content[1:] {
+		if run++; content[0] < utf8.RuneSelf {
+			run = 0
+		}
+		doubtful = run > 3
+	}
+	return true, doubtful
+}
+
 var byteOrderMark = []byte("\ufeff")
 
 // NewReader decodes a stream: UTF-8 or UTF-16, with or without a byte order mark.

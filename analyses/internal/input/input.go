@@ -54,6 +54,12 @@ func Open(files engine.Files, name string) (io.ReadCloser, error) {
 
 // ReadText reads a whole text file of at most MaxWhole bytes as UTF-8 with LF line ends.
 func ReadText(files engine.Files, name string) ([]byte, error) {
+	content, err := ReadAll(files, name)
+	return textfile.Decode(content), err
+}
+
+// ReadAll reads a whole file of at most MaxWhole bytes as it is.
+func ReadAll(files engine.Files, name string) ([]byte, error) {
 	size, err := measure(files, name)
 	if err != nil {
 		return nil, err
@@ -70,7 +76,7 @@ func ReadText(files engine.Files, name string) ([]byte, error) {
 	if _, err := content.ReadFrom(io.LimitReader(file, size)); err != nil {
 		return nil, err
 	}
-	return textfile.Decode(content.Bytes()), nil
+	return content.Bytes(), nil
 }
 
 // measure gives a file's size once decompressed, or something above MaxWhole, in no memory.

@@ -2,6 +2,7 @@
 package prose
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -20,6 +21,16 @@ func List[T ~string](items []T, conjunction string) string {
 		text.WriteString(string(item))
 	}
 	return text.String()
+}
+
+// Some lists the first few of many things.
+func Some(items []string) string {
+	const few = 3
+	list := strings.Join(items[:min(few, len(items))], ", ")
+	if len(items) > few {
+		list += " and " + strconv.Itoa(len(items)-few) + " more"
+	}
+	return list
 }
 
 // Shorten cuts the middle out of text of more than longest letters, since names differ at either end.

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"math"
 	"sort"
+
+	"github.com/shardbook/shardbook/analyses/diag"
 )
 
 // A Column is the cells under one name. A nil *Column stands for one that the table lacks:
 // every cell of it is missing.
 type Column struct {
 	Name  string
+	Unit  string // from a row of units under the header
 	table *Table
 	text  []byte   // the cells, end to end
 	ends  []uint32 // where each ends; rows beyond these are empty
@@ -32,6 +35,10 @@ func (c *Column) set(row int, cell []byte) {
 		c.text, c.ends = c.text[:len(c.text)-len(c.cell(row))], c.ends[:row]
 	}
 	c.padTo(row)
+	c.append(cell)
+}
+
+func (c *Column) append(cell []byte) {
 	c.text = append(c.text, cell...)
 	c.ends = append(c.ends, uint32(len(c.text)))
 }
@@ -73,6 +80,37 @@ func (c *Column) Texts() []string {
 	return texts
 }
 
+// Keys numbers the distinct cells in the order first seen. A missing cell gets -1.
+func (c *Column) Keys() (ids []int32, labels []string) {
+	ids, seen := make([]int32, c.table.rows), map[string]int32{}
+	var previous []byte
+	for row := range ids {
+		cell := c.cell(row)
+		if row > 0 && string(cell) == string(previous) {
+			ids[row] = ids[row-1]
+			continue
+		}
+		id, ok := seen[string(cell)]
+		if !ok {
+			text := string(cell)
+			if id = -1; !isMissing(cell) {
+				id, labels = int32(len(labels)), append(labels, text)
+			}
+			seen[text] = id
+		}
+		ids[row], previous = id, cell
+	}
+	return ids, labels
+}
+
+// Same reports whether two rows have the same text.
+func (c *Column) Same(row, other int) bool {
+	return string(c.cell(row)) == string(c.cell(other)) || c.Missing(row) && c.Missing(other)
+}
+
+// IsEmpty reports whether no cell has any text.
+func (c *Column) IsEmpty() bool { return len(c.text) == 0 }
+
 // Float gives a cell as a number, or NaN if it is missing or "None". It may be infinite.
 // With an error, which names the cell's file and line, the number is NaN too.
 func (c *Column) Float(row int) (float64, error) {
@@ -80,16 +118,29 @@ func (c *Column) Float(row int) (float64, error) {
 	if outcome == fine || outcome == missing {
 		return value, nil
 	}
-	return value, c.table.Errorf(row, "%s", outcome.explain(c.Name, c.cell(row)))
+	return value, c.failure(row, outcome)
+}
+
+func (c *Column) failure(row int, outcome verdict) error {
+	file, line := c.table.Place(row)
+	return outcome.blame(diag.At(file, line, "%s", outcome.explain(c.Name, c.cell(row))))
 }
 
 func (c *Column) parse(row int) (float64, verdict) {
 	if c == nil {
 		return math.NaN(), missing
 	}
-	value, outcome := parseFloat(c.cell(row), unsure)
+	return c.parseAt(row, c.cell(row))
+}
+
+// parseAt reads a number with the decimal mark of a row's file.
+func (c *Column) parseAt(row int, number []byte) (float64, verdict) {
+	if len(c.marks) == 1 {
+		return parseFloat(number, c.marks[0])
+	}
+	value, outcome := parseFloat(number, unsure)
 	if outcome == ambiguous {
-		return parseFloat(c.cell(row), c.marks[c.table.partOf(row)])
+		return parseFloat(number, c.marks[c.table.partOf(row)])
 	}
 	return value, outcome
 }

@@ -2,10 +2,11 @@ package tabular
 
 import (
 	"bytes"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
 
 // What people and terminals put in and round a table, and is no data.
@@ -25,61 +26,34 @@ func startsComment(text []byte) bool {
 	return len(text) > 0 && (text[0] == '#' || bytes.HasPrefix(text, []byte("//")) || bytes.HasPrefix(text, []byte("```")))
 }
 
-var commonUnits = strings.Fields("s sec ms us µs μs ns b bytes kb mb gb kib mib gib % w kg eur usd € $ tflops gbps")
-
-// isUnderHeading recognises a row that belongs to the header above it: units, or a rule of dashes.
-func isUnderHeading(cells [][]byte) bool {
-	return len(cells) > 1 && !slices.ContainsFunc(cells, func(cell []byte) bool {
-		text := strings.ToLower(string(cell))
-		bracketed := len(text) > 2 && strings.Contains("() []", text[:1]+text[len(text)-1:]) && !strings.ContainsAny(text, "0123456789")
-		return strings.Trim(text, "-:=") != "" && !bracketed && !strings.HasSuffix(text, "/s") && !slices.Contains(commonUnits, text)
-	})
+// isRule recognises the dashes under a header in Markdown and in a terminal.
+func isRule(cells [][]byte) bool {
+	return len(cells) > 1 && !slices.ContainsFunc(cells, func(cell []byte) bool { return len(bytes.Trim(cell, "-:=")) > 0 })
 }
 
-// isTotal recognises a spreadsheet's summary row. "total" is also a fine name for a measurement,
-// so the row must break the pattern of the first: have that word under a number, or no label
-// under a label.
-func isTotal(cells, first [][]byte) bool {
-	if !saysTotal(cells[0]) {
-		return false
+// unitsRow reads a row of units under the header: a unit or "" for each cell. Any other row gives nil.
+func unitsRow(cells [][]byte) []string {
+	if len(cells) < 2 {
+		return nil
 	}
-	for i, above := range first {
-		_, outcome := parseFloat(above, point)
-		if i == 0 && outcome == fine || outcome == notNumber && len(cells[i]) == 0 {
-			return true
+	units, isUnits := make([]string, len(cells)), false
+	for i, cell := range cells {
+		text := string(cell)
+		bracketed := len(text) > 2 && slices.Contains([]string{"()", "[]"}, text[:1]+text[len(text)-1:]) && !strings.ContainsAny(text, "0123456789")
+		switch unit, known := vocabulary.ParseUnit(text); {
+		case known && digits(cell) == 0 && text != "x" && text != "b" && text != "h" && text != "j":
+			units[i], isUnits = unit.Name, true
+		case bracketed:
+			units[i], isUnits = text[1:len(text)-1], true
+		case strings.Trim(text, "-:=") != "" && !slices.Contains(unitless, strings.ToLower(text)):
+			return nil
 		}
 	}
-	return false
+	if !isUnits {
+		return nil
+	}
+	return units
 }
 
-func saysTotal(cell []byte) bool {
-	return len(cell) >= len("sum") && len(cell) <= len("grand total:") && cell[0] >= 'A' &&
-		slices.ContainsFunc([]string{"total", "totals", "grand total", "subtotal", "sum", "average"}, func(word string) bool {
-			return strings.EqualFold(word, string(bytes.TrimSuffix(cell, []byte(":"))))
-		})
-}
-
-// withoutSums drops a last row that isTotal let through, if it adds up every column of a table
-// whose labels repeat. Below labels that each come once, such as phases, a total is a measurement.
-func (t *Table) withoutSums() *Table {
-	last := t.rows - 1
-	if last < 2 || !saysTotal(t.columns[0].cell(last)) {
-		return t
-	}
-	labels := t.columns[0].Texts()
-	if slices.Index(labels, labels[last]) < last || !slices.Contains(labels[1:], labels[0]) {
-		return t
-	}
-	for _, column := range t.columns[1:] {
-		sum := 0.0
-		for row := range last {
-			if value, _ := column.parse(row); !math.IsNaN(value) {
-				sum += value
-			}
-		}
-		if total, _ := column.parse(last); math.Abs(total-sum) > 1e-3*math.Abs(sum) {
-			return t
-		}
-	}
-	return t.Select(t.AllRows()[:last])
-}
+// unitless lists what a row of units has under the other columns.
+var unitless = strings.Fields("unit units n/a # x count text name tokens samples elements items gpus kg")

@@ -172,8 +172,8 @@ func mostCommon(rows []sketch, measure func(sketch) int) int {
 	return usual
 }
 
-// columnNames gives every column a name of its own.
-func columnNames(cells [][]byte) []string {
+// columnNames gives every column a name of its own, and lists the names that came twice.
+func columnNames(cells [][]byte) (names, twins []string) {
 	names, seen := make([]string, len(cells)), map[string]int{}
 	for i, cell := range cells {
 		name := strings.Join(strings.Fields(string(cell)), " ")
@@ -181,12 +181,17 @@ func columnNames(cells [][]byte) []string {
 			name = strings.TrimPrefix(name, "# ")
 		}
 		if name == "" {
-			name = fmt.Sprintf("column %d", i+1)
+			name = unnamed(i)
+		}
+		if seen[name] == 1 {
+			twins = append(twins, name)
 		}
 		for seen[name]++; seen[name] > 1; seen[name]++ {
 			name = fmt.Sprintf("%s (%d)", name, seen[name])
 		}
 		names[i] = name
 	}
-	return names
+	return names, twins
 }
+
+func unnamed(index int) string { return fmt.Sprintf("column %d", index+1) }

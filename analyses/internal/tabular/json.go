@@ -3,6 +3,7 @@ package tabular
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 )
@@ -40,6 +41,9 @@ type jsonParser struct {
 
 func parseJSON(file string, text []byte, options Options) (*Table, error) {
 	p := jsonParser{Builder: newBuilder(file, options), text: text, line: 1}
+	if p.readFrame() {
+		return p.finish(options.Decimal, point)
+	}
 	p.fits(bytes.Count(text, []byte("\n{")), 0) // refuses oversized JSON Lines unread
 	for p.peek(); p.err == nil && p.at < len(text); p.peek() {
 		if p.take('[') {
@@ -72,7 +76,7 @@ func ParseUnder(file string, text []byte, key string, options Options) (*Table, 
 }
 
 func (p *jsonParser) currentLine() int {
-	at := min(p.at, len(p.text))
+	at := max(min(p.at, len(p.text)), p.counted)
 	p.line, p.counted = p.line+bytes.Count(p.text[p.counted:at], []byte("\n")), at
 	return p.line
 }
@@ -182,6 +186,9 @@ func (p *jsonParser) value(depth int, keep bool) {
 	}
 	if keep && p.err == nil {
 		column := p.pathColumn()
+		if column != nil && len(column.ends) == p.table.rows && !slices.Contains(p.table.Twins, column.Name) {
+			p.table.Twins = append(p.table.Twins, column.Name)
+		}
 		// JSON's own numbers have a decimal point, whatever its strings or the author say.
 		if p.set(column, cell); bare && column != nil && column.marks == nil && bytes.IndexByte(cell, '.') >= 0 {
 			column.marks = []mark{point}

@@ -2,11 +2,14 @@ package tabular
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/shardbook/shardbook/analyses/diag"
 )
 
 // A mark says how to read a number such as 1.234 or 1,234, which alone can be read two ways.
@@ -167,10 +170,12 @@ func (n numeral) under(m mark) ([]byte, bool) {
 // evidence gives the decimal mark that a cell proves, if any.
 func evidence(cell []byte) mark {
 	var space numeralSpace
-	if n, ok := readNumeral(cell, &space); ok {
-		return n.shows
+	n, ok := readNumeral(cell, &space)
+	if !ok {
+		number, _ := splitQuantity(cell)
+		n, _ = readNumeral(number, &space)
 	}
-	return unsure
+	return n.shows
 }
 
 // A verdict is how reading a number went.
@@ -194,6 +199,20 @@ func (v verdict) explain(column string, cell []byte) string {
 		return subject + " is not a whole number of at most 19 digits"
 	}
 	return subject + " is not a number; correct it, or leave the cell empty"
+}
+
+// blame points an error at the key that cures it, so that a page can offer that key's control.
+func (v verdict) blame(problem diag.Diagnostic) error {
+	if v == ambiguous {
+		problem.Key = []string{DecimalParam.Name}
+	}
+	return problem
+}
+
+// IsAmbiguous reports whether an error is that of a number which can be read two ways.
+func IsAmbiguous(err error) bool {
+	problem, ok := errors.AsType[diag.Diagnostic](err)
+	return ok && len(problem.Key) > 0 && problem.Key[0] == DecimalParam.Name
 }
 
 // quote shortens and quotes text from a file for a message.

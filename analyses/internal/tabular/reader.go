@@ -23,6 +23,9 @@ type Reader struct {
 	header     [][]byte
 	headerLine int
 	first      [][]byte // the first row of data
+	units      []string // of a row under the header
+	twins      []string
+	summaries  int
 
 	// marks is found on meeting the first number that can be read two ways, by a second pass.
 	marks  []mark
@@ -67,7 +70,7 @@ func newReader(name string, text io.Reader, options Options) (*Reader, error) {
 				return nil, r.tooWide()
 			}
 			r.header = cloneCells(r.cells)
-			r.names = columnNames(r.header)
+			r.names, r.twins = columnNames(r.header)
 			return r, nil
 		}
 	}
@@ -102,27 +105,58 @@ func (r *Reader) Column(names ...string) int { return find(r.names, names) }
 // A row with too few or too many cells is an error, since its values may have shifted.
 func (r *Reader) Next() bool {
 	for r.next() {
-		fits := len(r.cells) >= extent(r.header) && extent(r.cells) <= len(r.header)
+		fits := (len(r.cells) >= extent(r.header) || r.options.ShortRows) && extent(r.cells) <= len(r.header)
 		switch {
-		case fits && r.repeatsHeader():
+		case fits && len(r.cells) >= extent(r.header) && r.repeatsHeader():
 		case startsComment(r.cells[0]) && (!fits || extent(r.cells) == 1 || bytes.HasPrefix(r.cells[0], []byte("# "))):
 		case fits:
 			for len(r.cells) < len(r.header) {
 				r.cells = append(r.cells, nil)
 			}
-			if r.first == nil && !isUnderHeading(r.cells) {
-				r.first = cloneCells(r.cells[:len(r.header)])
+			if r.isData() {
 				return true
 			}
-			if r.first != nil && !isTotal(r.cells, r.first) {
-				return true
-			}
+		case r.first != nil && len(r.cells) < len(r.header) && summaryWord(r.cells[0]) != noSummary:
+			r.summaries++
 		default:
 			r.err = r.misfit()
 		}
 	}
 	return false
 }
+
+// isData tells a row of data from what stands under the header, and from a summary.
+func (r *Reader) isData() bool {
+	switch {
+	case r.first != nil && breaksPattern(r.cells, r.first):
+		r.summaries++
+		return false
+	case r.first != nil:
+		return true
+	case isRule(r.cells):
+		return false
+	}
+	if units := unitsRow(r.cells[:len(r.header)]); units != nil && r.units == nil {
+		r.units = units
+		return false
+	}
+	r.first = cloneCells(r.cells[:len(r.header)])
+	return true
+}
+
+// Summaries counts the rows of totals and averages that were passed over so far.
+func (r *Reader) Summaries() int { return r.summaries }
+
+// Unit gives what a row of units says of a column, or "".
+func (r *Reader) Unit(column int) string {
+	if r.units == nil {
+		return ""
+	}
+	return r.units[column]
+}
+
+// Twins lists the names that the header has more than once.
+func (r *Reader) Twins() []string { return r.twins }
 
 func (r *Reader) repeatsHeader() bool {
 	for i, name := range r.header[:extent(r.header)] {
@@ -185,7 +219,7 @@ func (r *Reader) failure(column int, outcome verdict) error {
 	if outcome == fine || outcome == missing {
 		return nil
 	}
-	return r.Errorf("%s", outcome.explain(r.names[column], r.cells[column]))
+	return outcome.blame(diag.At(r.file, r.line, "%s", outcome.explain(r.names[column], r.cells[column])))
 }
 
 func (r *Reader) mark(column int) mark {

@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -18,6 +19,11 @@ type Table struct {
 	names   []string
 	lines   []int32
 	parts   []part
+
+	// Summaries counts the rows of totals and averages that Parse passed over, and Twins lists
+	// the names that came twice. A table that is made from others has neither.
+	Summaries int
+	Twins     []string
 }
 
 // A part is a run of rows from one file.
@@ -36,11 +42,20 @@ func Read(files engine.Files, name string, options Options) (*Table, error) {
 }
 
 // Parse loads what input.ReadText gave: delimited text, a JSON array of objects, or one or more
-// JSON objects. Nested objects become columns with dotted names. A table may have no rows.
+// JSON objects, or JSON by column as pandas writes it. Nested objects become columns with dotted names. A table may have no rows.
 func Parse(name string, text []byte, options Options) (*Table, error) {
+	parse := parseDelimited
 	if text = composed(WithoutColours(text)); IsJSON(text) {
-		return parseJSON(name, text, options)
+		parse = parseJSON
 	}
+	table, err := parse(name, text, options)
+	if err != nil || options.KeepSummaries {
+		return table, err
+	}
+	return table.withoutSummaries(), nil
+}
+
+func parseDelimited(name string, text []byte, options Options) (*Table, error) {
 	r, err := newReader(name, bytes.NewReader(text), options)
 	if err != nil {
 		return nil, err
@@ -57,7 +72,7 @@ func Parse(name string, text []byte, options Options) (*Table, error) {
 	for b.err == nil && r.Next() {
 		b.Row(r.line)
 		for i, column := range b.table.columns {
-			column.set(b.table.rows-1, r.cells[i])
+			column.append(r.cells[i])
 		}
 		if b.table.rows == rowsToEstimateFrom {
 			b.reserve(len(text))
@@ -66,11 +81,11 @@ func Parse(name string, text []byte, options Options) (*Table, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	table, err := b.finish(options.Decimal, usualMark(r.delimiter))
-	if err != nil {
-		return nil, err
+	for i, column := range b.table.columns {
+		column.Unit = r.Unit(i)
 	}
-	return table.withoutSums(), nil
+	b.table.Summaries, b.table.Twins = r.summaries, r.twins
+	return b.finish(options.Decimal, usualMark(r.delimiter))
 }
 
 func countFilledLines(text []byte) (count int) {
@@ -87,6 +102,9 @@ func (t *Table) Len() int { return t.rows }
 
 // Names lists the columns in the order first seen. The caller must not change the list.
 func (t *Table) Names() []string { return t.names }
+
+// Columns lists the columns in the same order. The caller must not change the list.
+func (t *Table) Columns() []*Column { return t.columns }
 
 // Column gives the first of these columns that exists, or nil. See Fold.
 func (t *Table) Column(names ...string) *Column {
@@ -110,6 +128,9 @@ func (t *Table) Place(row int) (file string, line int) {
 	return t.parts[t.partOf(row)].file, int(t.lines[row])
 }
 
+// SameFile reports whether two rows came from one file. An unpacked table knows that too.
+func (t *Table) SameFile(row, other int) bool { return t.partOf(row) == t.partOf(other) }
+
 // Errorf blames a row.
 func (t *Table) Errorf(row int, format string, args ...any) error {
 	file, line := t.Place(row)
@@ -125,15 +146,27 @@ func (t *Table) add(column *Column) *Column {
 // With returns t with a column that has the same text in every row, such as a file's label.
 // It replaces a column of exactly that name.
 func (t *Table) With(name, text string) *Table {
+	return t.WithCells(name, name, func(int) string { return text })
+}
+
+// WithCells returns t with a column written anew, under a name that may be new as well.
+// It is added at the end if t has no column called old. Its numbers have a decimal point.
+func (t *Table) WithCells(old, name string, cell func(row int) string) *Table {
+	written := &Column{Name: name, marks: slices.Repeat([]mark{point}, len(t.parts)), ends: make([]uint32, 0, t.rows)}
+	for row := range t.rows {
+		written.text = append(written.text, cell(row)...)
+		written.ends = append(written.ends, uint32(len(written.text)))
+	}
 	with := &Table{rows: t.rows, lines: t.lines, parts: t.parts}
 	for _, column := range t.columns {
-		if column.Name != name {
+		if column.Name == old {
+			with.add(written)
+		} else {
 			with.add(new(*column))
 		}
 	}
-	added, cell := with.add(&Column{Name: name, marks: slices.Repeat([]mark{point}, len(t.parts))}), []byte(text)
-	for row := range t.rows {
-		added.set(row, cell)
+	if written.table == nil {
+		with.add(written)
 	}
 	return with
 }
@@ -152,9 +185,9 @@ func (t *Table) Select(rows []int) *Table {
 		selected.parts = append(selected.parts, p)
 	}
 	for _, column := range t.columns {
-		kept := selected.add(&Column{Name: column.Name, marks: column.marks, ends: make([]uint32, 0, len(rows))})
-		for i, row := range rows {
-			kept.set(i, column.cell(row))
+		kept := selected.add(&Column{Name: column.Name, Unit: column.Unit, marks: column.marks, ends: make([]uint32, 0, len(rows))})
+		for _, row := range rows {
+			kept.append(column.cell(row))
 		}
 	}
 	return selected
@@ -185,6 +218,7 @@ func Concat(tables ...*Table) (*Table, error) {
 			if uint64(len(into.text))+uint64(len(column.text)) > math.MaxInt32 {
 				return nil, diag.Key("data", "together, the files hold more than 2 GiB in column %s, which is the limit", quote(into.Name))
 			}
+			into.Unit = cmp.Or(into.Unit, column.Unit)
 			into.extend(column, all)
 		}
 		for _, p := range t.parts {

@@ -41,6 +41,10 @@ type Options struct {
 	Decimal string
 	// MaxRows lowers the limit of that name, unless it is 0.
 	MaxRows int
+	// ShortRows allows rows that end early, for a tool that is known to write them.
+	ShortRows bool
+	// KeepSummaries is for a tool's file, whose rows named "mean" are its reader's to judge.
+	KeepSummaries bool
 }
 
 // Fold reduces a column's name to what identifies it: "Start (ns) ⏱️" and "start_ns" fold alike.

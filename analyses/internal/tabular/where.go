@@ -17,6 +17,7 @@ type Condition struct {
 	texts    map[string]bool
 	numbers  map[float64]bool
 	ranged   bool
+	dated    bool // the bounds are times
 	min, max float64
 }
 
@@ -51,11 +52,15 @@ func parseCondition(column string, value any) (Condition, error) {
 		c.ranged = true
 		for _, bound := range bounds {
 			number, ok := param.Number(bound.Value)
+			if text, isText := bound.Value.(string); isText && !ok {
+				number = timeBound(text, bound.Key == "max")
+				ok, c.dated = !math.IsNaN(number), true
+			}
 			switch {
 			case bound.Key != "min" && bound.Key != "max":
 				return c, fmt.Errorf("takes min and max, not %s", quote(bound.Key))
 			case !ok:
-				return c, fmt.Errorf("needs a number for %s, not %s", bound.Key, param.Format(bound.Value))
+				return c, fmt.Errorf("needs a number or a date for %s, not %s", bound.Key, param.Format(bound.Value))
 			case bound.Key == "min":
 				c.min = number
 			default:
@@ -76,14 +81,30 @@ func parseCondition(column string, value any) (Condition, error) {
 			text = ""
 		}
 		c.texts[strings.ToLower(text)] = true
-		// In quotes, "2.10" is a version, which must not match 2.1.
+		// In quotes, "2.10" is a version, which must not match 2.1, nor must "007" match 7.
 		_, quoted := item.(string)
-		if number, ok := param.Number(item); ok && (!quoted || !strings.Contains(text, ".") || !strings.HasSuffix(text, "0")) {
+		isName := isIdentifier([]byte(text)) || strings.Contains(text, ".") && strings.HasSuffix(text, "0")
+		if number, ok := param.Number(item); ok && (!quoted || !isName) {
 			c.numbers[number] = true
 		}
 	}
 	return c, nil
 }
+
+// timeBound reads a date. As a maximum, a day without a time lasts until its end.
+func timeBound(text string, isMax bool) float64 {
+	const day = 24 * 60 * 60
+	if isMax && !strings.Contains(text, ":") {
+		return math.Nextafter(ParseTime(text)+day, 0)
+	}
+	return ParseTime(text)
+}
+
+// IsRange reports whether the condition is { min, max }.
+func (c Condition) IsRange() bool { return c.ranged }
+
+// IsDated reports whether the bounds of a range are dates.
+func (c Condition) IsDated() bool { return c.dated }
 
 // HoldsNumber tests a number. NaN is a missing one, which only the value "" matches.
 func (c Condition) HoldsNumber(value float64) bool {

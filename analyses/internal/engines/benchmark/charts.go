@@ -14,9 +14,11 @@ import (
 // mostOverlaid is how many lines the comparisons of all groups may have and still share a chart.
 const mostOverlaid = 8
 
+var betterCaptions = map[model.Better]string{model.Lower: "Lower is better.", model.Higher: "Higher is better."}
+
 // sideBySide reports whether the series and the comparison are one chart of lines each.
 func (s *study) sideBySide() bool {
-	return s.versus != nil && s.shown.xs.numbers != nil && len(s.shown.groups.labels) == 1 && len(s.comparisonPanels()) == 1
+	return s.versus != nil && s.shown.xs.Numbers != nil && len(s.shown.groups.Labels) == 1 && len(s.comparisonPanels()) == 1
 }
 
 func halves(blocks []report.Block, half bool) []report.Block {
@@ -47,7 +49,7 @@ func (s *study) seriesCharts() []report.Block {
 			d.tab = c.groupLabel(groups[i][0].group)
 		}
 		if s.directed {
-			d.captions = append(d.captions, map[model.Better]string{model.Lower: "Lower is better.", model.Higher: "Higher is better."}[s.better])
+			d.captions = append(d.captions, betterCaptions[s.better])
 		}
 		switch {
 		case repeats > 1 && s.hasRepeats():
@@ -71,7 +73,7 @@ func (s *study) seriesTrace(one curve, factor float64) trace {
 	}
 	for _, point := range one.points {
 		m := mark{x: int(point.X), value: point.Value * factor, low: math.NaN(), high: math.NaN()}
-		if s.shown.xs.numbers == nil && len(t.marks) < mostBars {
+		if s.shown.xs.Numbers == nil && len(t.marks) < mostBars {
 			m.callout = s.formatValue(point.Value)
 		}
 		if low, high := point.Range(); len(point.Samples) > 1 && s.hasRepeats() {
@@ -85,7 +87,7 @@ func (s *study) seriesTrace(one curve, factor float64) trace {
 // comparisonPanels gives the matches of each chart: all in one while that stays legible.
 func (s *study) comparisonPanels() [][]match {
 	matches := s.versus.matches
-	if len(matches) <= mostOverlaid && s.curves.xs.numbers != nil {
+	if len(matches) <= mostOverlaid && s.curves.xs.Numbers != nil {
 		return [][]match{matches}
 	}
 	return runsOf(matches, func(m match) int { return m.group })
@@ -101,6 +103,9 @@ func (s *study) comparisonCharts() []report.Block {
 	return halves(s.blocks(c, len(panels), func(i int) drawing {
 		d := drawing{value: chart.Axis{Name: "Ratio", Unit: unit}, rule: &chart.Rule{Label: "no change", At: noChange}}
 		d.captions = []string{fmt.Sprintf("Above 1 the candidate is better: its value is %s.", s.better)}
+		if !s.directed {
+			d.captions[0] = "Above 1 the candidate's value is lower, which is assumed to be better."
+		}
 		if unit == units.Percent {
 			d.value.Name, d.captions[0] = "Time saved", "Time saved is (1 − 1/ratio) × 100, so twice as fast saves 50%."
 		}
@@ -110,7 +115,7 @@ func (s *study) comparisonCharts() []report.Block {
 		if d.alt = d.title + ", by " + s.x + "."; len(panels) > 1 {
 			d.tab = c.groupLabel(panels[i][0].group)
 		}
-		overlaid := len(panels) == 1 && len(c.groups.labels) > 1
+		overlaid := len(panels) == 1 && len(c.groups.Labels) > 1
 		for j, m := range panels[i] {
 			t := s.comparisonTrace(&m)
 			if overlaid {
@@ -130,7 +135,7 @@ func (s *study) comparisonTrace(m *match) trace {
 	for i, pair := range m.Pairs {
 		value, _ := s.gain(pair.Ratio)
 		point := mark{x: int(pair.Baseline.X), value: value, low: math.NaN(), high: math.NaN(), note: m.test(i).String()}
-		if s.curves.xs.numbers == nil && i < mostBars {
+		if s.curves.xs.Numbers == nil && i < mostBars {
 			if point.callout = s.formatGain(pair.Ratio); m.test(i).verdict == model.WithinNoise {
 				point.callout += ", within noise"
 			}

@@ -1,17 +1,20 @@
 package benchmark
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
 	model "github.com/shardbook/shardbook/analyses/benchmark"
 	"github.com/shardbook/shardbook/analyses/diag"
-	"github.com/shardbook/shardbook/analyses/param"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
 
 // A match is one candidate against the baseline within one group.
 type match struct {
+	study            *study
 	group, candidate int
 	model.Comparison
 	tests []noiseTest // for each pair; nil if none was tested
@@ -30,38 +33,76 @@ type comparison struct {
 	untested   bool // there were too many repeats to test in reasonable time
 }
 
-// newComparison gives nil when there is no baseline.
-func newComparison(p param.Set, d *dataset, c *curveSet) (*comparison, error) {
+// compare sets the study's comparison, if it has the baseline. A study that is not the first may
+// lack the baseline or some candidates.
+func (s *study) compare(isFirst bool) error {
+	p, c, data := s.keys, s.curves, s.frame.Data
 	label := p.Text("baseline")
-	if !p.Has("baseline") && c.seriesBy == fileColumn && len(c.series) > 1 && slices.Contains(c.series, d.Baseline) {
-		label = d.Baseline
+	if !p.Has("baseline") && !s.history && c.seriesBy == dataset.FileColumn && len(c.series) > 1 && slices.Contains(c.series, data.Baseline) {
+		label = data.Baseline
 	}
 	if label == "" {
 		if len(p.Texts("candidate")) > 0 && !p.Has("baseline") {
-			return nil, diag.Key("candidate", "candidate needs a baseline to be compared with%s", diag.SuggestOrList("", c.series))
+			return diag.Key("candidate", "candidate needs a baseline to be compared with%s", diag.SuggestOrList("", c.series))
 		}
-		return nil, nil
+		return nil
 	}
-	baseline, err := findSeries("baseline", []string{label}, c.series)
-	if err != nil {
-		return nil, err
+	baseline, baselineErr := s.findSeries("baseline", []string{label})
+	candidates, candidateErr := s.findSeries("candidate", p.Texts("candidate"))
+	if err := cmp.Or(baselineErr, candidateErr); err != nil && isFirst {
+		return err
+	}
+	if baseline == nil || candidates == nil && candidateErr != nil {
+		return nil
 	}
 	versus := &comparison{baseline: baseline[0]}
-	if versus.candidates, err = findSeries("candidate", p.Texts("candidate"), c.series); err != nil {
-		return nil, err
-	}
-	versus.candidates = slices.DeleteFunc(versus.candidates, func(series int) bool { return series == versus.baseline })
-	if len(versus.candidates) == 0 {
+	if versus.candidates = slices.DeleteFunc(candidates, func(series int) bool { return series == versus.baseline }); len(versus.candidates) == 0 {
 		for series := range c.series {
 			if series != versus.baseline {
 				versus.candidates = append(versus.candidates, series)
 			}
 		}
 	}
-	if len(versus.candidates) == 0 {
-		return nil, diag.Key("baseline", "%q is the only series, so there is nothing to compare with it; add data, series or series_by", label)
+	switch {
+	case len(versus.candidates) > 0:
+		s.versus = versus
+		return s.match()
+	case !isFirst:
+		return nil
+	case s.measureName != "":
+		return diag.Key("baseline", "%q is the only series of its measure, so there is nothing to compare with it; add data, series or series_by", label)
 	}
-	return versus, versus.match(c)
+	return diag.Key("baseline", "%q is the only series, so there is nothing to compare with it; add data, series or series_by", label)
+}
+
+// findSeries also finds a column by the words that are not its measure or unit: "old" and
+// "old_ms" both find old_memory_mb among the columns of memory.
+func (s *study) findSeries(key string, labels []string) ([]int, error) {
+	series := s.curves.series
+	labels = slices.Clone(labels)
+	for i, label := range labels {
+		if at := sameStem(label, series); s.guessed && s.seriesBy == "" && at >= 0 {
+			labels[i] = series[at]
+		}
+	}
+	return findSeries(key, labels, series)
+}
+
+// sameStem gives the column with exactly this name, or else the only one with its stem, or -1.
+func sameStem(label string, columns []string) int {
+	if at := slices.IndexFunc(columns, func(name string) bool { return strings.EqualFold(name, label) }); at >= 0 {
+		return at
+	}
+	stem, found := vocabulary.Read(label).Stem(), -1
+	for i, name := range columns {
+		if stem != "" && vocabulary.Read(name).Stem() == stem {
+			if found >= 0 {
+				return -1
+			}
+			found = i
+		}
+	}
+	return found
 }
 
 // findSeries looks up labels, forgiving their case.
@@ -82,8 +123,8 @@ func findSeries(key string, labels, series []string) ([]int, error) {
 	return found, problems.Err()
 }
 
-func (versus *comparison) match(c *curveSet) error {
-	total := 0
+func (s *study) match() error {
+	c, versus, total := s.curves, s.versus, 0
 	for _, curves := range c.byGroup() {
 		points := map[int][]model.Point{}
 		for _, one := range curves {
@@ -95,7 +136,7 @@ func (versus *comparison) match(c *curveSet) error {
 		for _, candidate := range versus.candidates {
 			if len(points[versus.baseline])+len(points[candidate]) > 0 {
 				versus.matches = append(versus.matches, match{
-					group: curves[0].group, candidate: candidate,
+					study: s, group: curves[0].group, candidate: candidate,
 					Comparison: model.Compare(points[versus.baseline], points[candidate], c.better),
 				})
 			}
@@ -166,16 +207,23 @@ type tally struct {
 	withinNoise, tested, unproven int
 }
 
-// tally counts the matches of one candidate, or with -1 of all.
-func (versus *comparison) tally(candidate int) tally {
+// matchesOf lists the matches of some studies: those of one candidate, or with "" of all.
+func matchesOf(candidate string, studies ...*study) (matches []*match) {
+	for _, s := range studies {
+		for i := 0; s.versus != nil && i < len(s.versus.matches); i++ {
+			if m := &s.versus.matches[i]; candidate == "" || s.curves.series[m.candidate] == candidate {
+				matches = append(matches, m)
+			}
+		}
+	}
+	return matches
+}
+
+func tallyOf(matches []*match) tally {
 	t := tally{worst: extreme{Pair: model.Pair{Ratio: math.NaN()}}}
 	t.best = t.worst
 	var ratios []float64
-	for i := range versus.matches {
-		m := &versus.matches[i]
-		if candidate >= 0 && m.candidate != candidate {
-			continue
-		}
+	for _, m := range matches {
 		t.unmatched += len(m.OnlyBaseline) + len(m.OnlyCandidate)
 		for j, pair := range m.Pairs {
 			if math.IsNaN(pair.Ratio) {

@@ -6,20 +6,21 @@ import (
 
 	model "github.com/shardbook/shardbook/analyses/benchmark"
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 )
 
 // A curve is one series within one group. The X of a point is an id among the set's xs.
 type curve struct {
 	group, series int
-	measure       measure
+	measure       dataset.Formula
 	points        []model.Point
 }
 
 // A curveSet is the aggregated data: its curves in order of group, then series.
 type curveSet struct {
 	*plan
-	frame      *frame
-	xs, groups keySet
+	frame      *dataset.Frame
+	xs, groups dataset.Keys
 	series     []string
 	curves     []curve
 
@@ -29,7 +30,10 @@ type curveSet struct {
 	gapsIn         []string // the measures that have them
 }
 
-func gather(f *frame, pl *plan) (*curveSet, error) {
+// noNumbers is the error of a measure that has no value at all.
+type noNumbers struct{ diag.Diagnostic }
+
+func gather(f *dataset.Frame, pl *plan) (*curveSet, error) {
 	c := &curveSet{plan: pl, frame: f}
 	by, err := c.readKeys()
 	if err != nil {
@@ -39,65 +43,98 @@ func gather(f *frame, pl *plan) (*curveSet, error) {
 	if len(c.runs)*len(pl.measures) > maxPoints {
 		return nil, diag.Key("x", "this makes %d points; the limit is %d, so keep fewer with where", len(c.runs)*len(pl.measures), maxPoints)
 	}
-	// Each measure is a series, unless a column makes the series: then each is a group.
+	// Each formula is a series, unless a column makes the series: then each is a group.
 	measuresAreGroups := pl.seriesBy != "" && len(pl.measures) > 1
 	for i, m := range pl.measures {
-		values, err := f.eval(m.formula)
+		values, err := f.Eval(m.Formula)
 		if err != nil {
 			return nil, err
 		}
-		c.addCurves(m, values, func(row int) (group, series int) {
+		c.addCurves(m, pl.inOneUnit(f, m, values), func(row int) (group, series int) {
 			switch {
 			case measuresAreGroups:
-				return c.groups.ids[row]*len(pl.measures) + i, by.ids[row]
+				return c.groups.IDs[row]*len(pl.measures) + i, by.IDs[row]
 			case pl.seriesBy != "":
-				return c.groups.ids[row], by.ids[row]
+				return c.groups.IDs[row], by.IDs[row]
 			}
-			return c.groups.ids[row], i
+			return c.groups.IDs[row], i
 		})
 	}
 	c.name(by, measuresAreGroups)
 	slices.SortStableFunc(c.curves, func(a, b curve) int { return cmp.Or(a.group-b.group, a.series-b.series) })
-	if c.gaps == (f.table.Len()-c.withoutX)*len(pl.measures) {
-		return nil, diag.Key("data", "no row has a number for both %s and %s", pl.x, pl.measures[0].formula.Text)
+	if c.gaps == (f.Len()-c.withoutX)*len(pl.measures) {
+		return nil, noNumbers{diag.Key("data", "no row has a number for both %s and %s", pl.x, pl.measures[0].Text)}
 	}
 	return c, nil
 }
 
-func (c *curveSet) readKeys() (by keySet, err error) {
-	if c.xs, err = c.frame.axisKeys(c.x); err != nil {
+func (c *curveSet) readKeys() (by dataset.Keys, err error) {
+	if c.xs, err = c.frame.AxisKeys(c.x); err != nil {
 		return by, err
 	}
 	if c.groups, err = c.limitedCategories("group_by", c.groupBy); err != nil {
 		return by, err
 	}
+	if c.alsoBy != nil {
+		if c.groups, err = c.combinedGroups(); err != nil {
+			return by, err
+		}
+	}
+	if c.history && c.x == dataset.FileColumn {
+		c.xs = c.xs.WithLabels(inNumberOrder(c.frame.Labels))
+	}
 	// A file of which where left nothing is still a series, so that a comparison misses its points.
-	if by, err = c.limitedCategories("series_by", c.seriesBy); err == nil && c.seriesBy == fileColumn {
-		by = by.withLabels(c.frame.labels)
+	if by, err = c.limitedCategories("series_by", c.seriesBy); err == nil && c.seriesBy == dataset.FileColumn {
+		by = by.WithLabels(c.frame.Labels)
 	}
 	return by, err
 }
 
-func (c *curveSet) limitedCategories(key, column string) (keySet, error) {
-	k, err := c.frame.categories(column)
-	if err == nil && len(k.labels) > maxSeries {
+// combinedGroups makes a group of each combination of the columns that set rows apart.
+func (c *curveSet) combinedGroups() (dataset.Keys, error) {
+	labels := make([]string, c.frame.Len())
+	for i, name := range append([]string{c.groupBy}, c.alsoBy...) {
+		k, err := c.frame.Categories(name)
+		if err != nil {
+			return k, err
+		}
+		for row, id := range k.IDs {
+			if i > 0 {
+				labels[row] += ", "
+			}
+			labels[row] += standalone(name, k, id)
+		}
+	}
+	groups, ids := dataset.Keys{IDs: make([]int, len(labels))}, map[string]int{}
+	for row, label := range labels {
+		if _, seen := ids[label]; !seen {
+			ids[label], groups.Labels = len(ids), append(groups.Labels, label)
+		}
+		groups.IDs[row] = ids[label]
+	}
+	return groups, nil
+}
+
+func (c *curveSet) limitedCategories(key, column string) (dataset.Keys, error) {
+	k, err := c.frame.Categories(column)
+	if err == nil && len(k.Labels) > maxSeries {
 		err = diag.Key(key, "%s: %s has %d different values; the limit is %d, so choose another column or keep fewer with where",
-			key, column, len(k.labels), maxSeries)
+			key, column, len(k.Labels), maxSeries)
 	}
 	return k, err
 }
 
-func (c *curveSet) findRuns(by keySet) {
-	rows := slices.DeleteFunc(c.frame.table.AllRows(), func(row int) bool { return c.xs.ids[row] < 0 })
-	c.withoutX = c.frame.table.Len() - len(rows)
+func (c *curveSet) findRuns(by dataset.Keys) {
+	rows := slices.DeleteFunc(c.frame.AllRows(), func(row int) bool { return c.xs.IDs[row] < 0 })
+	c.withoutX = c.frame.Len() - len(rows)
 	point := func(row int) int {
-		return (c.groups.ids[row]*len(by.labels)+by.ids[row])*len(c.xs.labels) + c.xs.ids[row]
+		return (c.groups.IDs[row]*len(by.Labels)+by.IDs[row])*len(c.xs.Labels) + c.xs.IDs[row]
 	}
 	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(point(a)-point(b), a-b) })
 	c.runs = runsOf(rows, point)
 }
 
-func (c *curveSet) addCurves(m measure, values []float64, place func(row int) (group, series int)) {
+func (c *curveSet) addCurves(m dataset.Formula, values []float64, place func(row int) (group, series int)) {
 	first, gapsBefore := len(c.curves), c.gaps
 	for _, rows := range c.runs {
 		group, series := place(rows[0])
@@ -110,7 +147,7 @@ func (c *curveSet) addCurves(m measure, values []float64, place func(row int) (g
 		current.points = append(current.points, point)
 	}
 	if c.gaps > gapsBefore {
-		c.gapsIn = append(c.gapsIn, m.label)
+		c.gapsIn = append(c.gapsIn, m.Label)
 	}
 }
 
@@ -119,29 +156,41 @@ func (c *curveSet) point(rows []int, values []float64) model.Point {
 	for _, row := range rows {
 		measurements = append(measurements, values[row])
 	}
-	return model.NewPoint(float64(c.xs.ids[rows[0]]), measurements, c.aggregate)
+	return model.NewPoint(float64(c.xs.IDs[rows[0]]), measurements, c.aggregate)
 }
 
-func (c *curveSet) name(by keySet, measuresAreGroups bool) {
-	if c.series = by.labels; c.seriesBy == "" {
+func (c *curveSet) name(by dataset.Keys, measuresAreGroups bool) {
+	if c.series = by.Labels; c.seriesBy == "" {
 		c.series = nil
 		for _, m := range c.measures {
-			c.series = append(c.series, m.label)
+			c.series = append(c.series, m.Label)
 		}
 	}
 	if !measuresAreGroups {
 		return
 	}
 	var labels []string
-	for _, group := range c.groups.labels {
+	for _, group := range c.groups.Labels {
 		if group != "" {
 			group += ", "
 		}
 		for _, m := range c.measures {
-			labels = append(labels, group+m.label)
+			labels = append(labels, group+m.Label)
 		}
 	}
-	c.groups.labels, c.groups.numbers = labels, nil
+	c.groups.Labels, c.groups.Numbers = labels, nil
+}
+
+// groupValue names a group in the results. Where a column makes the series, that includes the measure.
+func (c *curveSet) groupValue(group int) any {
+	switch label := c.groups.Labels[group]; {
+	case !c.groupsNameMeasure:
+		return c.groups.Value(group)
+	case label == "":
+		return c.measureName
+	default:
+		return label + ", " + c.measureName
+	}
 }
 
 // byGroup gives the curves of each group that has any.
@@ -163,14 +212,14 @@ func runsOf[T any](items []T, key func(T) int) [][]T {
 
 // offAxis reports whether a point's x cannot go on a log axis.
 func (c *curveSet) offAxis(point model.Point) bool {
-	return c.xLog && c.xs.numbers != nil && c.xs.numbers[int(point.X)] <= 0
+	return c.xLog && c.xs.Numbers != nil && c.xs.Numbers[int(point.X)] <= 0
 }
 
 // needsLogAxis reports whether one line would press another flat against a linear axis.
 func (c *curveSet) needsLogAxis() bool {
 	const flatBelow = 0.01
 	lowest, highest, _ := extremes(c.curves)
-	return c.xs.numbers != nil && lowest.Value > 0 && c.lowestPeak().Value < flatBelow*highest.Value
+	return c.xs.Numbers != nil && lowest.Value > 0 && c.lowestPeak().Value < flatBelow*highest.Value
 }
 
 // repeats gives the fewest and the most samples of a point that is drawn.
@@ -189,17 +238,23 @@ func (c *curveSet) repeats() (fewest, most int) {
 func (c *curveSet) mixedParameters() []string {
 	var mixed []string
 	for _, name := range c.suspects {
-		column := c.frame.table.Column(name)
+		column := c.frame.Cells(name)
 		isName := name == "name" || name == "command" // says nothing new after any other
 		if column == nil || name == c.x || name == c.seriesBy || name == c.groupBy || slices.Contains(mixed, name) || isName && mixed != nil {
 			continue
 		}
 		differs := func(rows []int) bool {
-			return slices.ContainsFunc(rows[1:], func(row int) bool { return column.Text(row) != column.Text(rows[0]) })
+			return slices.ContainsFunc(rows[1:], func(row int) bool { return !column.Same(row, rows[0]) })
 		}
 		if slices.ContainsFunc(c.runs, differs) {
-			c.frame.used[name], mixed = true, append(mixed, name)
+			c.frame.Use(name)
+			mixed = append(mixed, name)
 		}
 	}
 	return mixed
+}
+
+// mergesFiles reports whether some point has rows from several files that nothing sets apart.
+func (c *curveSet) mergesFiles() bool {
+	return !c.frame.Data.Distinct && slices.ContainsFunc(c.runs, func(rows []int) bool { return !c.frame.SameFile(rows[0], rows[len(rows)-1]) })
 }

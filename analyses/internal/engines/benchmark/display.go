@@ -1,14 +1,17 @@
 package benchmark
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	model "github.com/shardbook/shardbook/analyses/benchmark"
-	"github.com/shardbook/shardbook/analyses/internal/engines/benchmark/formats"
+	"github.com/shardbook/shardbook/analyses/chart"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -28,7 +31,7 @@ func timeStep(unit string) (int, bool) {
 // 0.0000016 s should be. A unit that the author chose stays, and results are never converted.
 func (s *study) convertsUnits() bool {
 	_, isTime := timeStep(s.unit)
-	return (isTime || s.unit == rateLadder[0]) && !s.keys.Has("unit") && !formats.IsTable(s.data.Format)
+	return (isTime || s.unit == rateLadder[0]) && !s.keys.Has("unit") && (!s.frame.Data.Kind().IsTable() || s.frame.Data.UnitColumn != "")
 }
 
 // readable gives the unit in which to show a value of this size, and the factor that converts to it.
@@ -53,38 +56,62 @@ func (s *study) formatValue(value float64) string {
 	return units.Format(value*factor, unit)
 }
 
-func (s *study) xMeaning() formats.Meaning { return formats.Explain(s.data.Format, s.x) }
+// xAxis gives the name and the unit of x. A unit that is part of the name is not said again.
+func (s *study) xAxis() chart.Axis {
+	x := s.xMeaning
+	if x.Title == s.x && s.frame.Cells(s.x) != nil && vocabulary.Read(s.x).Unit != "" && x.Unit != units.Bytes {
+		x.Title = cmp.Or(strings.Join(vocabulary.Read(s.x).Words, " "), x.Title)
+	}
+	return chart.Axis{Name: x.Title, Unit: x.Unit, Time: x.Role == vocabulary.Time}
+}
 
 // xName names x inside a title. A name that is ours, not the data's, loses its capital.
 func (s *study) xName() string {
-	if title := s.xMeaning().Title; !strings.HasPrefix(s.x, title) {
+	if title := s.xMeaning.Title; !strings.HasPrefix(s.x, title) {
 		return strings.ToLower(title[:1]) + title[1:]
 	}
 	return s.x
 }
 
 func (s *study) xLabel(c *curveSet, x int) string {
-	if c.xs.numbers == nil {
-		return c.xs.labels[x]
+	switch {
+	case c.xs.Numbers == nil:
+		return c.xs.Labels[x]
+	case c.xs.IsTime:
+		return units.Format(c.xs.Numbers[x], units.Time)
 	}
-	return units.Format(c.xs.numbers[x], s.xMeaning().Unit)
+	return units.Format(c.xs.Numbers[x], s.xAxis().Unit)
 }
 
-// groupLabel names a group so that it can stand alone: a bare number would not.
-func (c *curveSet) groupLabel(group int) string {
-	if label := strings.ToLower(c.groups.labels[group]); c.groups.numbers != nil || label == "true" || label == "false" {
-		return c.groupBy + " = " + c.groups.labels[group]
+func (c *curveSet) groupLabel(group int) string { return standalone(c.groupBy, c.groups, group) }
+
+// standalone names a value of a column so that it can stand alone: a bare number would not.
+func standalone(column string, k dataset.Keys, id int) string {
+	if label := strings.ToLower(k.Labels[id]); k.Numbers != nil && !k.IsTime || label == "true" || label == "false" {
+		return column + " = " + k.Labels[id]
 	}
-	return c.groups.labels[group]
+	return k.Labels[id]
 }
+
+// quality is the word by which a sentence compares: "twice as fast".
+func (s *study) quality() string {
+	aspect := vocabulary.Read(s.title).Aspect()
+	isTime := vocabulary.IsDuration(s.unit) || s.unit == "" && strings.Contains(aspect, "time")
+	if isTime && s.better == model.Lower || s.better == model.Higher && (vocabulary.IsRate(s.unit) || strings.Contains(aspect, "throughput")) {
+		return "fast"
+	}
+	return "good"
+}
+
+func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
 // place says where a point is, as in "N = 4,096, batch = 8".
 func (s *study) place(c *curveSet, group int, point model.Point) string {
 	where := s.xLabel(c, int(point.X))
-	if c.xs.numbers != nil && s.xMeaning().Unit != units.Bytes {
-		where = s.xMeaning().Title + " = " + where
+	if c.xs.Numbers != nil && !c.xs.IsTime && s.xAxis().Unit != units.Bytes {
+		where = s.xAxis().Name + " = " + where
 	}
-	if len(c.groups.labels) > 1 {
+	if len(c.groups.Labels) > 1 {
 		where += ", " + c.groupLabel(group)
 	}
 	return where

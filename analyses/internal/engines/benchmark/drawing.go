@@ -1,7 +1,6 @@
 package benchmark
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -14,14 +13,13 @@ import (
 
 // How much is drawn, to keep charts legible and pages light. The tables hold the rest.
 const (
-	mostCharts     = 12 // tabs of one block
-	mostLines      = 24 // in one chart
-	mostBars       = 60
-	mostDrawn      = 4000 // points of all charts of one block
-	mostTicks      = 12
-	mostAnnotated  = 40 // points of a line that get whiskers and notes
-	fewestPerCurve = 12
-	crowdedHeight  = 420 // CSS pixels, for many lines
+	mostCharts    = 12 // tabs of one block
+	mostLines     = 24 // in one chart
+	mostBars      = 60
+	mostDrawn     = 4000 // points of all charts of one block
+	mostTicks     = 12
+	mostAnnotated = 40  // points of a line that get whiskers and notes
+	crowdedHeight = 420 // CSS pixels, for many lines
 )
 
 // A trace is one line or set of bars, before it is fitted to a chart.
@@ -63,10 +61,10 @@ func (s *study) blocks(c *curveSet, count int, draw func(i int) drawing) []repor
 			d.traces = d.traces[:mostLines]
 		}
 		var xy chart.XY
-		if c.xs.numbers == nil || d.stacked {
+		if c.xs.Numbers == nil || d.stacked {
 			xy = s.bars(c, &d)
 		} else {
-			xy = s.lines(c, &d, mostDrawn/min(count, mostCharts))
+			xy = s.lines(c, &d, mostDrawn/min(count, mostCharts)/s.siblings)
 		}
 		block := report.Block{Title: d.title, Caption: strings.Join(d.captions, " ")}
 		if d.tab != "" {
@@ -87,29 +85,25 @@ func hasPoint(series chart.Series) bool {
 }
 
 func (s *study) lines(c *curveSet, d *drawing, budget int) chart.XY {
-	xy := chart.XY{X: chart.Axis{Name: s.xMeaning().Title, Unit: s.xMeaning().Unit, Log: s.xLog}, Y: d.value}
-	if len(s.shown.series) > mostOverlaid {
+	xy := chart.XY{X: s.xAxis(), Y: d.value, Limit: budget}
+	if xy.X.Log = s.xLog; len(s.shown.series) > mostOverlaid {
 		xy.Height = crowdedHeight
 	}
-	perLine, thinned := max(budget/max(len(d.traces), 1), fewestPerCurve), false
+	if c.xs.IsTime {
+		xy.Zoom = "x"
+	}
 	for _, t := range d.traces {
-		t.marks = slices.DeleteFunc(t.marks, func(m mark) bool { return s.xLog && c.xs.numbers[m.x] <= 0 })
-		if len(t.marks) > perLine {
-			t.marks, thinned = thin(t.marks, perLine), true
-		}
+		t.marks = slices.DeleteFunc(t.marks, func(m mark) bool { return s.xLog && c.xs.Numbers[m.x] <= 0 })
 		series := t.series(chart.Line, d.value.Log, len(t.marks) <= mostAnnotated || len(d.traces) <= 4 && len(t.marks) <= 4*mostAnnotated)
 		for _, m := range t.marks {
-			series.X = append(series.X, c.xs.numbers[m.x])
+			series.X = append(series.X, c.xs.Numbers[m.x])
 		}
 		xy.Series, xy.X.Ticks = append(xy.Series, series), append(xy.X.Ticks, series.X...)
-	}
-	if thinned {
-		d.captions = append(d.captions, "Lines are thinned, keeping each stretch's highest and lowest point.")
 	}
 	slices.Sort(xy.X.Ticks)
 	xy.X.Ticks = slices.Compact(xy.X.Ticks)
 	xy.X.Integer = !slices.ContainsFunc(xy.X.Ticks, func(x float64) bool { return x != math.Trunc(x) })
-	if len(xy.X.Ticks) > mostTicks {
+	if len(xy.X.Ticks) > mostTicks || xy.X.Time {
 		xy.X.Ticks = nil
 	}
 	if d.rule != nil {
@@ -135,7 +129,7 @@ func (s *study) bars(c *curveSet, d *drawing) chart.XY {
 		d.captions = append(d.captions, fmt.Sprintf("The first %d of %s values of %s are drawn.", most, units.Format(float64(len(xs)), ""), s.x))
 		xs = xs[:most]
 	}
-	xy := chart.XY{X: d.value, Y: chart.Axis{Name: s.xMeaning().Title}}
+	xy := chart.XY{X: d.value, Y: chart.Axis{Name: s.xAxis().Name}}
 	for _, x := range xs {
 		xy.Y.Categories = append(xy.Y.Categories, shorten(s.xLabel(c, x)))
 	}
@@ -176,19 +170,4 @@ func (t trace) series(kind chart.Mark, log, annotate bool) chart.Series {
 		}
 	}
 	return series
-}
-
-// thin keeps both ends, and the lowest and highest mark of each of most/2 stretches.
-func thin(marks []mark, most int) []mark {
-	byValue := func(a, b mark) int { return cmp.Compare(a.value, b.value) }
-	kept := []mark{marks[0], marks[len(marks)-1]}
-	for stretch := range slices.Chunk(marks, (2*len(marks)+most-1)/most) {
-		if present := slices.DeleteFunc(slices.Clone(stretch), func(m mark) bool { return math.IsNaN(m.value) }); len(present) > 0 {
-			kept = append(kept, slices.MinFunc(present, byValue), slices.MaxFunc(present, byValue))
-		} else {
-			kept = append(kept, stretch[0])
-		}
-	}
-	slices.SortFunc(kept, func(a, b mark) int { return a.x - b.x })
-	return slices.CompactFunc(kept, func(a, b mark) bool { return a.x == b.x })
 }

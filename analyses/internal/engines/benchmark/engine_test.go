@@ -75,13 +75,13 @@ func TestAggregatesBeforeComparing(t *testing.T) {
 	r := runText(t, "n,a,b,c\n1,1.0,9,4\n1,4.0,1,4\n1,9.0,2,4\n2,8,1,16\n", "x = 'n'\nbaseline = 'a'")
 	wantValues(t, r, "b.geomean_ratio", 4, "c.worst_ratio", 0.5, "worst_ratio", 0.5, "best_ratio", 8, "unmatched_points", 0)
 	near(t, row(t, r, "comparison", "candidate", "b", "x", 1)["time_saved_pct"], 50)
-	wantNotices(t, r, "n is 1 to 3")
+	wantNotices(t, r, "n is 1 to 3", "lower is assumed")
 }
 
 func TestMissingTermsAreGapsAndNeverZero(t *testing.T) {
 	r := runText(t, "n,a,b\n1,1,2\n2,N/A,2\n3,inf,2\n4,1,0\n5,OOM,1\n,1,1\n", "x = 'n'\nseries = { sum = 'a + b', quotient = 'a / b' }\nbaseline = 'sum'")
 	wantSeries(t, r, "sum@1=3 sum@2=<nil> sum@3=<nil> sum@4=1 sum@5=<nil> quotient@1=0.5 quotient@2=<nil> quotient@3=<nil> quotient@4=<nil> quotient@5=<nil>")
-	wantNotices(t, r, "1 row with no n", "Left out 7 values", "quotient lacks n = 4")
+	wantNotices(t, r, "1 row with no n", "Left out 7 values", "quotient lacks n = 4", "lower is assumed")
 	if !r.Notices[1].Dropped {
 		t.Error("missing values would not fail a strict build")
 	}
@@ -215,8 +215,8 @@ func TestChartsStayLightAndKeepOutliers(t *testing.T) {
 	}
 	block := r.View([]string{"series"}).Blocks[0]
 	encoded, _ := json.Marshal(block)
-	if len(encoded) > 100_000 || !bytes.Contains(encoded, []byte("[3086,501.26]")) || !strings.Contains(block.Caption, "thinned") {
-		t.Errorf("the chart has %d bytes, with the caption %q", len(encoded), block.Caption)
+	if len(encoded) > 100_000 || !bytes.Contains(encoded, []byte("[3086,501.26]")) || !strings.Contains(block.Chart.Note, "Thinned") {
+		t.Errorf("the chart has %d bytes, with the note %q", len(encoded), block.Chart.Note)
 	}
 	wantError(t, "data = 'f'\nx = 'impl'\nseries_by = 'n'", manyRows(8000), "2000 different values; the limit is 1000")
 }

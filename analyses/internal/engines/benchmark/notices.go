@@ -4,19 +4,21 @@ import (
 	"slices"
 	"strings"
 
-	model "github.com/shardbook/shardbook/analyses/benchmark"
-	"github.com/shardbook/shardbook/analyses/internal/engines/benchmark/formats"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/formats"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
 func (s *study) noteData(r *report.Report) {
 	c := s.curves
-	if s.wide && s.keys.Text("y") != "" {
+	if s.keys.Has("series") && s.keys.Text("y") != "" {
 		r.Warn("y has no effect, because series is set.")
 	}
-	if s.guessed && !s.keys.Has("x") && c.xs.numbers != nil && looksMeasured(s.frame.table.Column(s.x), s.frame.table.Len()) {
+	if s.guessed && !s.keys.Has("x") && c.xs.Numbers != nil && dataset.LooksMeasured(s.frame.Cells(s.x), s.frame.Len()) {
 		r.Info("No column stands out as the setting that was varied, so %s is used; choose another with x.", s.x)
 	}
 	if c.withoutX > 0 {
@@ -24,17 +26,20 @@ func (s *study) noteData(r *report.Report) {
 	}
 	if c.gaps > 0 {
 		r.Dropped("Left out %s of %s: missing, not finite or divided by zero. A point with none left is a gap.",
-			units.Count(c.gaps, "value"), formats.Some(c.gapsIn, len(c.gapsIn)))
+			units.Count(c.gaps, "value"), prose.Some(c.gapsIn))
 	}
 	s.noteLabels(r)
 	s.noteContradictions(r)
 	if s.mixed != nil {
-		r.Warn("Rows merged as repeats differ in %s. Set them apart with series_by, group_by or where.", formats.Some(s.mixed, len(s.mixed)))
+		r.Warn("Rows merged as repeats differ in %s. Set them apart with series_by, group_by or where.", prose.Some(s.mixed))
+	}
+	if c.mergesFiles() && !s.keys.Has("aggregate") {
+		r.Warn(`Rows from different files are merged as repeats. To keep them apart, set series_by or group_by to "file".`)
 	}
 	// pytest-benchmark and hyperfine choose the number of runs to suit each benchmark.
 	if fewest, most := c.repeats(); fewest != most {
 		note := r.Warn
-		if s.data.Format == formats.Pytest || s.data.Format == formats.Hyperfine {
+		if s.frame.Data.Format == formats.Pytest || s.frame.Data.Format == formats.Hyperfine {
 			note = r.Info
 		}
 		note("The number of repeats differs between points: n is %d to %d.", fewest, most)
@@ -42,28 +47,44 @@ func (s *study) noteData(r *report.Report) {
 	s.noteLogAxes(r)
 }
 
-// noteContradictions catches a unit or a direction left over from another y, as use passes them on.
+// noteContradictions catches a unit or a direction left over from another y, as use passes them
+// on, and series that do not measure the same thing.
 func (s *study) noteContradictions(r *report.Report) {
-	y := s.measures[0].formula
-	known := s.frame.meaning(y)
-	if len(s.measures) > 1 || known.Unit == "" || s.frame.values[y.Name()] != nil {
+	y := s.measures[0]
+	known := s.frame.Meaning(y.Formula)
+	for _, m := range s.measures[1:] {
+		other := s.frame.Meaning(m.Formula)
+		if _, converts := vocabulary.Conversion(other.Unit, known.Unit); !converts && other.Unit != "" && known.Unit != "" && s.versus != nil {
+			r.Warn("%s is in %s and %s in %s, so they cannot be compared. Give each measure a directive of its own.", y.Label, known.Unit, m.Label, other.Unit)
+		} else if converts && other.Unit != known.Unit {
+			r.Info("%s was converted from %s to %s.", m.Label, other.Unit, known.Unit)
+		}
+	}
+	if len(s.measures) > 1 || known.Unit == "" || s.frame.IsDerived(y.Name()) {
 		return
 	}
-	if sense := y.Sense(s.frame.sense); sense != 0 && (sense > 0) != (s.better == model.Higher) {
+	if known.Better != 0 && known.Better.String() != string(s.better) {
 		r.Warn("better is %q, which is unusual for %s, in %s.", s.better, y.Text, known.Unit)
 	}
-	plain := strings.NewReplacer("µ", "u", "/op", "")
-	if plain.Replace(known.Unit) != plain.Replace(s.unit) {
+	if convert, converts := vocabulary.Conversion(strings.TrimSuffix(known.Unit, "/op"), strings.TrimSuffix(s.unit, "/op")); !converts || convert(1) != 1 {
 		r.Warn("unit is %q, but %s is in %s. To convert it, scale it in the formula.", s.unit, y.Text, known.Unit)
+	}
+}
+
+// noteAssumption explains the words that the sentence has where nothing tells the direction.
+func (s *study) noteAssumption(r *report.Report) {
+	if !s.directed {
+		r.Warn(`Nothing says whether higher or lower is better for %s, so lower is assumed. Set better = "higher" or "lower", or put the unit in the heading.`,
+			shorten(prose.Some(s.measureLabels())))
 	}
 }
 
 // noteLabels points out what is likelier a slip of the hand than meant.
 func (s *study) noteLabels(r *report.Report) {
 	c := s.curves
-	if column := s.frame.table.Column(s.x); c.xs.numbers == nil && column != nil {
-		if numbers, words := countCells(column, s.frame.table.Len()); numbers > words && words > 0 {
-			first := slices.IndexFunc(s.frame.table.AllRows(), func(row int) bool { return !column.IsNumber(row) && !column.Missing(row) })
+	if column := s.frame.Cells(s.x); c.xs.Numbers == nil && column != nil && !s.frame.Describe(s.x).ID {
+		if numbers, words := dataset.CountCells(column, s.frame.Len()); numbers > words && words > 0 {
+			first := slices.IndexFunc(s.frame.AllRows(), func(row int) bool { return !column.IsNumber(row) && !column.Missing(row) })
 			r.Warn("%s is drawn as text, because %q is not a number.", s.x, shorten(column.Text(first)))
 		}
 	}
@@ -119,7 +140,5 @@ func (s *study) noteComparison(r *report.Report, t tally) {
 	if s.versus.untested {
 		r.Info("There are too many points with repeats to test each against noise; keep fewer with where.")
 	}
-	if !s.directed && (formats.Meaning{Unit: s.unit}).IsRate() {
-		r.Warn(`The comparison takes lower %s to be better. If it is not, set better = "higher".`, s.unit)
-	}
+	s.noteAssumption(r)
 }

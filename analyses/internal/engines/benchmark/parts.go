@@ -25,7 +25,7 @@ func (s *study) breakdowns() []breakdown {
 	c := s.shown
 	var all []breakdown
 	for _, m := range c.measures {
-		terms := s.frame.terms(m.formula)
+		terms := s.frame.Terms(m.Formula)
 		if len(terms) < 2 {
 			continue
 		}
@@ -35,13 +35,13 @@ func (s *study) breakdowns() []breakdown {
 				all = append(all, breakdown{curve: one})
 			}
 		}
-		totals, _ := c.frame.eval(m.formula) // gather has read all of these columns
+		totals, _ := c.frame.Eval(m.Formula) // gather has read all of these columns
 		for _, term := range terms {
 			label := term.Text
 			if i := s.seriesOf(term); i >= 0 {
-				label = c.measures[i].label
+				label = c.measures[i].Label
 			}
-			values, _ := c.frame.eval(term)
+			values, _ := c.frame.Eval(term)
 			for row := range values {
 				if math.IsNaN(totals[row]) {
 					values[row] = math.NaN()
@@ -69,7 +69,7 @@ func (s *study) partsTable() *report.Table {
 	for _, b := range s.breakdowns() {
 		for _, p := range b.parts {
 			for _, point := range p.points {
-				table.Add(c.groups.value(b.group), c.series[b.series], p.label, c.xs.value(int(point.X)), s.valueCell(point.Value))
+				table.Add(c.groupValue(b.group), c.series[b.series], p.label, c.xs.Value(int(point.X)), s.valueCell(point.Value))
 			}
 		}
 	}
@@ -97,7 +97,7 @@ func (s *study) partsCharts() []report.Block {
 			axis.Max = new(roundUp(highest.Value * factor))
 		}
 		d := drawing{title: "Parts of " + shorten(c.series[b.series]), value: axis, stacked: true}
-		if d.alt = d.title + ", stacked, by " + s.x + "."; len(c.groups.labels) > 1 {
+		if d.alt = d.title + ", stacked, by " + s.x + "."; len(c.groups.Labels) > 1 {
 			d.tab = c.groupLabel(b.group)
 		}
 		if !s.partsAddUp() {
@@ -115,11 +115,11 @@ func (s *study) partsCharts() []report.Block {
 		}
 		return d
 	})
-	return halves(blocks, len(all) > len(c.groups.labels))
+	return halves(blocks, len(all) > len(c.groups.Labels))
 }
 
 func (s *study) partsAddUp() bool {
-	return s.aggregate == model.Mean || s.aggregate == model.Sum || len(s.shown.runs) == s.shown.frame.table.Len()-s.shown.withoutX
+	return s.aggregate == model.Mean || s.aggregate == model.Sum || len(s.shown.runs) == s.shown.frame.Len()-s.shown.withoutX
 }
 
 // roundUp gives the next number with one significant digit.

@@ -79,14 +79,14 @@ func withRecipe(p param.Set) (param.Set, error) {
 func (s *study) switchbackPanel(p param.Set) (*curveSet, error) {
 	left, f := *s.plan, s.frame
 	if left.groupBy != "" {
-		batch := max(0, slices.Index(s.curves.groups.labels, switchbackBatch))
-		s.panelTitle = left.groupBy + " = " + s.curves.groups.labels[batch]
-		f = f.keep(slices.DeleteFunc(f.table.AllRows(), func(row int) bool { return s.curves.groups.ids[row] != batch }))
-		left.groupBy = ""
+		batch := max(0, slices.Index(s.curves.groups.Labels, switchbackBatch))
+		s.panelTitle = left.groupBy + " = " + s.curves.groups.Labels[batch]
+		f = f.Keep(slices.DeleteFunc(f.AllRows(), func(row int) bool { return s.curves.groups.IDs[row] != batch }))
+		left.groupBy, left.alsoBy = "", nil
 	}
 	if param.Format(p.Raw("series")) == param.Format(switchbackTotals) {
 		var err error
-		if left.measures, err = f.measures("series", switchbackParts); err != nil {
+		if left.measures, err = f.Formulas("series", switchbackParts); err != nil {
 			return nil, err
 		}
 	}

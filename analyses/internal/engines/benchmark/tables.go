@@ -31,24 +31,47 @@ func tableBlock(title string, table *report.Table) []report.Block {
 	return []report.Block{{Title: title, Table: table, Folded: true}}
 }
 
+// stacked puts the tables of several measures one below another, with a column that names each.
+// Values in different units keep their unit in each cell.
+func stacked(studies []*study, build func(*study) *report.Table) *report.Table {
+	all := &report.Table{}
+	for _, s := range studies {
+		table := build(s)
+		if all.Columns == nil {
+			all.Columns = append(table.Columns, report.Column{Name: "measure", Label: "Measure"})
+		}
+		for _, row := range table.Rows {
+			var measure any
+			if s.measureName != "" {
+				measure = s.measureName
+			}
+			all.Rows = append(all.Rows, append(row, measure))
+		}
+	}
+	return all
+}
+
 func (c *curveSet) groupColumn() report.Column {
 	return report.Column{Name: "group", Label: cmp.Or(c.groupBy, "Group"), Unit: units.Index}
 }
 
 func (s *study) xColumn() report.Column {
-	return report.Column{Name: "x", Label: s.xMeaning().Title, Unit: s.xMeaning().Unit}
+	return report.Column{Name: "x", Label: s.xAxis().Name, Unit: s.xAxis().Unit}
 }
 
 // valueColumn and valueCell show each time in the unit that suits it, and hold it unconverted.
 func (s *study) valueColumn(name, label string) report.Column {
-	if s.convertsUnits() {
+	if s.siblings > 1 && name == "value" {
+		label = "Value"
+	}
+	if s.convertsUnits() || s.siblings > 1 {
 		return report.Column{Name: name, Label: label}
 	}
 	return report.Column{Name: name, Label: label, Unit: s.unit}
 }
 
 func (s *study) valueCell(value float64) any {
-	if s.convertsUnits() && !math.IsNaN(value) {
+	if (s.convertsUnits() || s.siblings > 1) && !math.IsNaN(value) {
 		return report.Cell{Value: value, Text: s.formatValue(value)}
 	}
 	return value
@@ -68,7 +91,7 @@ func (s *study) seriesTable() *report.Table {
 			if most < 2 {
 				low, high = math.NaN(), math.NaN()
 			}
-			table.Add(c.groups.value(one.group), c.series[one.series], c.xs.value(int(point.X)),
+			table.Add(c.groupValue(one.group), c.series[one.series], c.xs.Value(int(point.X)),
 				s.valueCell(point.Value), len(point.Samples), s.valueCell(low), s.valueCell(high))
 		}
 	}
@@ -94,7 +117,7 @@ func (s *study) comparisonTable() *report.Table {
 			if m.test(i).verdict != model.TooFewRepeats {
 				withinNoise = m.test(i).verdict == model.WithinNoise
 			}
-			table.Add(c.groups.value(m.group), c.series[m.candidate], c.xs.value(int(pair.Baseline.X)), pair.Ratio, model.TimeSaved(pair.Ratio),
+			table.Add(c.groupValue(m.group), c.series[m.candidate], c.xs.Value(int(pair.Baseline.X)), pair.Ratio, model.TimeSaved(pair.Ratio),
 				s.valueCell(pair.Baseline.Value), s.valueCell(pair.Candidate.Value), m.test(i).p, withinNoise)
 		}
 	}
@@ -130,7 +153,7 @@ func (s *study) unmatchedTable() *report.Table {
 		c.groupColumn(), {Name: "candidate", Label: "Candidate"}, s.xColumn(), {Name: "missing_from", Label: "Missing from"},
 	}}
 	for point := range s.unmatchedPoints() {
-		table.Add(c.groups.value(point.match.group), c.series[point.match.candidate], c.xs.value(int(point.X)), c.series[point.lacking])
+		table.Add(c.groupValue(point.match.group), c.series[point.match.candidate], c.xs.Value(int(point.X)), c.series[point.lacking])
 	}
 	return table
 }

@@ -1,33 +1,42 @@
 package formats
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-var (
-	// What mpirun --tag-output, srun --label and log collectors put before each line.
-	launcherPrefix = regexp.MustCompile(`^(\d{4}-\d\d-\d\dT[\d:.]+Z )?(\[\d+,\d+\]<std\w+>:| *\d+: )?`)
-	// NCCL's debug output can land in the middle of a row, which then goes on in a later line.
-	debugOutput = regexp.MustCompile(`(\[[\d: -]+\] )?[A-Za-z][\w.-]*:\d+:\d+ \[\d+\] .*`)
-)
-
-func withoutLauncherPrefix(line string) string {
-	if !strings.Contains(line, ":") {
-		return line
-	}
-	return line[len(launcherPrefix.FindString(line)):]
+var nccl = &Format{
+	Name: NCCL, Title: "nccl-tests", X: "size", Y: "busbw",
+	Columns: map[string]vocabulary.Meaning{
+		"size": {Role: vocabulary.Setting, Title: "Message size", Unit: units.Bytes}, "count": {Role: vocabulary.Setting, Title: "count"},
+		"time": measure("Time", "µs"), "algbw": measure("Algorithm bandwidth", "GB/s"), "busbw": measure("Bus bandwidth", "GB/s"),
+		"inplace_time": measure("Time, in place", "µs"), "inplace_algbw": measure("Algorithm bandwidth, in place", "GB/s"),
+		"inplace_busbw": measure("Bus bandwidth, in place", "GB/s"),
+	},
+	isLine:    func(line []byte) bool { return bytes.IndexByte(line, '#') >= 0 && isNCCLLine(string(line)) },
+	readLog:   (*reading).readNCCL,
+	headers:   [][]string{{"size", "out_of_place.bus_bw"}, {"size", "in_place.bus_bw"}, {"size", "inPlace", "algBw", "busBw"}, {"size", "inplace", "algbw", "busbw"}},
+	readTable: (*reading).readNCCLTable,
 }
 
+var (
+	// NCCL's debug output can land in the middle of a row, which then goes on in a later line.
+	debugOutput = regexp.MustCompile(`(\[[\d: -]+\] )?[A-Za-z][\w.-]*:\d+:\d+ \[\d+\] .*`)
+	// rowStart matches the size, the count and the type, to find a row that follows other text.
+	rowStart = regexp.MustCompile(`(^|\s)\d+ +\d+ +(u?int\d+|half|float\d*|double|bfloat16|fp?8\w*|char)\s`)
+)
+
 func isNCCLLine(line string) bool {
-	comment, ok := strings.CutPrefix(strings.TrimSpace(withoutLauncherPrefix(line)), "#")
+	_, comment, _ := strings.Cut(line, "#")
 	words := strings.Fields(comment)
-	return ok && (isNCCLHeader(words) || len(words) > 2 && words[0] == "nThread" && words[2] == "nGpus")
+	return isNCCLHeader(words) || len(words) > 2 && words[0] == "nThread" && words[2] == "nGpus"
 }
 
 func isNCCLHeader(words []string) bool {
@@ -56,25 +65,30 @@ type ncclRun struct {
 	outOfBounds, brokeMidway bool
 }
 
-func (r *reading) readNCCL(text string) {
+func (r *reading) readNCCL(text string) error {
 	log, number := ncclLog{reading: r}, 0
 	for line := range strings.Lines(text) {
 		number++
-		line = strings.TrimSpace(withoutLauncherPrefix(line))
+		line = withoutLauncherPrefix(line)
+		for _, failure := range []string{"Test NCCL failure", "Test CUDA failure", "Test HIP failure", "Test timeout"} {
+			log.run.brokeMidway = log.run.brokeMidway || strings.Contains(line, failure)
+		}
+		start := rowStart.FindStringIndex(line)
+		if start != nil {
+			line = line[start[0]:]
+		}
 		if strings.Contains(line, "NCCL") {
-			log.run.brokeMidway = log.run.brokeMidway || strings.Contains(line, "Test NCCL failure")
 			line = debugOutput.ReplaceAllString(line, "")
 		}
-		if comment, ok := strings.CutPrefix(line, "#"); ok {
+		if _, comment, ok := strings.Cut(line, "#"); ok && start == nil {
 			log.comment(strings.Fields(comment))
-		} else if strings.Contains(line, "Test CUDA failure") || strings.Contains(line, "Test timeout") {
-			log.run.brokeMidway = true
 		} else if log.run.measures != nil {
 			log.cells(strings.Fields(line), number)
 		}
 	}
 	log.endRun()
 	r.unreadable(log.garbled)
+	return nil
 }
 
 func (l *ncclLog) comment(words []string) {
@@ -123,6 +137,18 @@ func (l *ncclLog) header(words []string) {
 	}
 }
 
+// textColumns counts the last columns from the first that may hold words, such as rccl-tests' algo and proto.
+func (run *ncclRun) textColumns() int {
+	at := slices.IndexFunc(run.measures, func(name string) bool {
+		name = strings.TrimPrefix(name, "inplace_")
+		return !slices.Contains([]string{"time", "algbw", "busbw", "wrong", "error"}, name) && !strings.HasPrefix(name, "i_")
+	})
+	if at < 0 {
+		return 0
+	}
+	return len(run.measures) - at
+}
+
 func (l *ncclLog) cells(words []string, line int) {
 	for l.run.stamped && len(words) > 0 && isTimestamp(words[len(words)-1]) {
 		words = words[:len(words)-1]
@@ -131,8 +157,11 @@ func (l *ncclLog) cells(words []string, line int) {
 	case len(words) >= 3 && isWhole(words[0]) && isWhole(words[1]) && !isMeasure(words[2]):
 		l.dropPending()
 		l.pending, l.pendingLine = words, line
-	case l.pending != nil && allMeasures(words):
+	case l.pending != nil && len(words) > 0 && isMeasure(words[0]) && allMeasures(words[:max(0, len(words)-l.run.textColumns())]):
 		l.pending = append(l.pending, words...)
+	case len(words) > 6 && isWhole(words[1]) && rowStart.MatchString("0 "+words[1]+" "+words[2]+" "):
+		l.garbled = append(l.garbled, line) // other text has run into its size
+		return
 	default:
 		return
 	}
@@ -143,7 +172,7 @@ func (l *ncclLog) cells(words []string, line int) {
 		settings = settings[1:]
 	}
 	first := 3 + len(settings)
-	if len(l.pending) == first+len(l.run.measures) && allMeasures(l.pending[first:]) {
+	if len(l.pending) == first+len(l.run.measures) && allMeasures(l.pending[first:len(l.pending)-l.run.textColumns()]) {
 		l.row(settings, l.pending[first:])
 		l.pending = nil
 	}

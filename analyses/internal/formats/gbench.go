@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -8,9 +9,27 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/units"
 )
+
+var gbench = &Format{
+	Name: GBench, Title: "Google Benchmark", X: "name", Y: "real_time",
+	Columns: map[string]vocabulary.Meaning{
+		"real_time": measure("Time", "ns"), "cpu_time": measure("CPU time", "ns"),
+		"bytes_per_second": measure("Throughput", "B/s"), "items_per_second": measure("Throughput", "items/s"),
+		"iterations": {Role: vocabulary.Setting, Title: "iterations"},
+	},
+	headers:   [][]string{{"name", "real_time", "cpu_time", "iterations"}, {"name", "real_time", "time_unit"}, {"name", "error_occurred"}},
+	readTable: (*reading).readGBench,
+}
+
+// isGBenchCSV recognises the CSV, whose rows end early where a benchmark has no counters or failed.
+func isGBenchCSV(head []byte) bool {
+	return bytes.Contains(head, []byte("name,iterations,real_time,cpu_time"))
+}
 
 var nanoseconds = map[string]float64{"": 1, "ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 
@@ -91,11 +110,12 @@ func (r *reading) completedEntries(entries *tabular.Table) []gbenchEntry {
 			completed = append(completed, entry)
 		}
 	}
+	r.file.Unread = len(failures) + len(skips)
 	if r.file.Failed = len(failures); len(failures) > 0 {
-		r.said.Dropped("%s: left out %s that reported an error: %s.", r.Label, units.Count(len(failures), "run"), Some(failures, len(failures)))
+		r.said.Dropped("%s: left out %s that reported an error: %s.", r.Label, units.Count(len(failures), "run"), prose.Some(failures))
 	}
 	if len(skips) > 0 {
-		r.said.Info("%s: the benchmark itself skipped %s.", r.Label, Some(skips, len(skips)))
+		r.said.Info("%s: the benchmark itself skipped %s.", r.Label, prose.Some(skips))
 	}
 	return completed
 }

@@ -6,11 +6,33 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
 // pytest-benchmark and hyperfine both give, for each benchmark, statistics and mostly samples.
+
+var pytest = &Format{
+	Name: Pytest, Title: "pytest-benchmark", X: "name", Y: "time",
+	Columns:   map[string]vocabulary.Meaning{"time": measure("Time", "s")},
+	headers:   [][]string{{"name", "stats.mean"}, {"name", "stats.data"}},
+	readTable: (*reading).readPytest,
+}
+
+var hyperfine = &Format{
+	Name: Hyperfine, Title: "hyperfine", X: "command", Y: "time",
+	Columns: map[string]vocabulary.Meaning{
+		"time": measure("Time", "s"), "user": measure("User CPU time", "s"), "system": measure("System CPU time", "s"),
+	},
+	headers:   [][]string{{"command", "times"}, {"command", "mean", "median", "user", "system"}},
+	readTable: (*reading).readHyperfine,
+}
+
+// StandIn names the column that replaces "time" under an aggregate, in the rows for which a tool
+// saved statistics and no samples. There, "time" itself is the median.
+func StandIn(aggregate string) string { return "time_" + aggregate }
 
 func (r *reading) readPytest(benchmarks *tabular.Table) error {
 	if err := r.require(benchmarks, "name"); err != nil {
@@ -83,7 +105,7 @@ func (r *reading) readHyperfine(results *tabular.Table) error {
 	}
 	if len(failing) > 0 {
 		r.said.Warn("%s: %s had a non-zero exit code, so the times of %s may not be of the whole work.",
-			r.Label, units.Count(r.file.Failed, "run"), Some(failing, len(failing)))
+			r.Label, units.Count(r.file.Failed, "run"), prose.Some(failing))
 	}
 	return nil
 }
@@ -112,6 +134,7 @@ func (r *reading) timings(from *tabular.Table, row int, samples []float64, prefi
 			r.Float("time", value)
 		} else {
 			r.Float(StandIn(aggregate), value)
+			r.file.Columns[StandIn(aggregate)] = vocabulary.Meaning{Role: vocabulary.Spread, Title: StandIn(aggregate), Unit: "s"}
 		}
 	}
 	return nil

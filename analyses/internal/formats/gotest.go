@@ -1,16 +1,46 @@
 package formats
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
 
+var goTest = &Format{
+	Name: GoTest, Title: "go test -bench", X: "name", Y: "ns/op",
+	Columns: map[string]vocabulary.Meaning{
+		"ns/op": measure("Time", "ns/op"), "B/op": measure("Memory", "B/op"), "allocs/op": measure("Allocations", "allocs/op"),
+		"MB/s": measure("Throughput", "MB/s"), "iterations": {Role: vocabulary.Setting, Title: "iterations"},
+	},
+	isLine: func(line []byte) bool {
+		return bytes.HasPrefix(line, []byte("goos: ")) || bytes.Contains(line, []byte("Benchmark")) && isGoTestLine(string(line))
+	},
+	readLog:   (*reading).readGoTest,
+	headers:   [][]string{{"Action", "Output"}},
+	readTable: func(r *reading, events *tabular.Table) error { return r.readGoTest(string(goTestOutput(events))) },
+	reconcile: matchAcrossCoreCounts,
+}
+
+// goWords cuts a line into words, leaving out any text before a benchmark's result.
+func goWords(line string) []string {
+	words := strings.Fields(line)
+	for i, word := range words {
+		if at := strings.Index(word, "Benchmark"); at >= 0 && isGoBenchmark(word[at:]) && isGoResult(words[i+1:]) && (i+at == 0 || strings.Contains(words[i+3], "/")) {
+			words[i] = word[at:]
+			return words[i:]
+		}
+	}
+	return words
+}
+
 func isGoTestLine(line string) bool {
-	words := strings.Fields(withoutLauncherPrefix(line))
+	words := goWords(line)
 	return len(words) > 0 && isGoBenchmark(words[0]) && isGoResult(words[1:]) && strings.Contains(words[3], "/")
 }
 
@@ -50,7 +80,7 @@ const maxGoSettings = 64
 
 type setting struct{ key, value string }
 
-func (r *reading) readGoTest(text string) {
+func (r *reading) readGoTest(text string) error {
 	r.own = []string{"name", "family", "procs", "iterations"}
 	var (
 		settings  []setting
@@ -63,7 +93,7 @@ func (r *reading) readGoTest(text string) {
 	for line := range strings.Lines(text) {
 		number++
 		line = withoutLauncherPrefix(line)
-		words := strings.Fields(line)
+		words := goWords(line)
 		switch {
 		case len(words) == 0:
 		case strings.Contains(line, "--- FAIL: "):
@@ -87,11 +117,12 @@ func (r *reading) readGoTest(text string) {
 	}
 	r.unreadable(garbled)
 	if r.file.Failed = len(failures); len(failures) > 0 {
-		r.said.Warn("%s: %s failed.", r.Label, Some(failures, len(failures)))
+		r.said.Warn("%s: %s failed.", r.Label, prose.Some(failures))
 	} else if failed {
 		r.file.Failed = 1
 		r.said.Warn("%s: the run ended in FAIL or a panic.", r.Label)
 	}
+	return nil
 }
 
 func withSetting(settings []setting, line string) []setting {
@@ -127,6 +158,34 @@ func (r *reading) goResult(line int, name string, result []string, settings []se
 	r.known("procs", procs)
 	r.Text("iterations", result[0])
 	for i := 1; i < len(result); i += 2 {
-		r.Text(result[i+1], result[i])
+		unit := result[i+1]
+		if _, known := r.file.Columns[unit]; !known {
+			parsed, _ := vocabulary.ParseUnit(unit)
+			r.file.Columns[unit] = vocabulary.Meaning{Role: vocabulary.Measure, Title: "Value", Unit: unit, Better: parsed.Better}
+		}
+		r.Text(unit, result[i])
 	}
+}
+
+// matchAcrossCoreCounts takes the "-8" and "-48" off the names, where each file has one core
+// count and the files differ in it. Otherwise no benchmark would meet its twin.
+func matchAcrossCoreCounts(files []*File) (note string) {
+	var counts []string
+	for _, file := range files {
+		_, procs := file.Table.Column("procs").Keys()
+		if len(procs) != 1 {
+			return ""
+		}
+		if !slices.Contains(counts, procs[0]) {
+			counts = append(counts, procs[0])
+		}
+	}
+	if len(counts) < 2 {
+		return ""
+	}
+	for _, file := range files {
+		names, suffix := file.Table.Column("name"), "-"+file.Table.Column("procs").Text(0)
+		file.Table = file.Table.WithCells("name", "name", func(row int) string { return strings.TrimSuffix(names.Text(row), suffix) })
+	}
+	return "The files were measured with different numbers of cores (" + prose.Some(counts) + "). Benchmarks are matched by name without that number."
 }

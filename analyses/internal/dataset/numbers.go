@@ -1,0 +1,232 @@
+package dataset
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/formula"
+	"github.com/shardbook/shardbook/analyses/internal/formats"
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
+)
+
+// Describe gives the description of a column that is known to exist, in any spelling that Resolve takes.
+func (f *Frame) Describe(name string) Column {
+	if f.IsDerived(name) {
+		meaning := f.Meaning(formula.Column(name))
+		meaning.Role = vocabulary.Measure
+		return Column{Name: name, Meaning: meaning, From: FromDirective}
+	}
+	if cells := f.cells.Column(name); cells != nil {
+		name = cells.Name
+	}
+	known := f.Data.Find(name)
+	if known == nil {
+		return Column{Name: name, Meaning: vocabulary.Meaning{Role: vocabulary.Label, Title: name}}
+	}
+	if f.isSaidByRows(name) {
+		return f.describeByRows(*known)
+	}
+	return *known
+}
+
+// IsTime reports whether a column holds dates. Its numbers are then seconds since 1970.
+func (f *Frame) IsTime(name string) bool { return f.Describe(name).Role == vocabulary.Time }
+
+// IsNumeric reports whether a column holds numbers, with or without units. Times and labels do not.
+func (f *Frame) IsNumeric(name string) bool {
+	if f.IsDerived(name) {
+		return true
+	}
+	switch column := f.Describe(name); {
+	case column.Role == vocabulary.Time || column.ID:
+		return false
+	case column.IsResult() || column.Unit != "":
+		if values, err := f.Numbers(name); err == nil {
+			return slices.ContainsFunc(values, func(value float64) bool { return !math.IsNaN(value) })
+		}
+	}
+	return f.cells.Column(name).Numeric()
+}
+
+// Numbers reads a column that is known to exist, in its unit. The caller must not change the list.
+// An empty cell is NaN, and so is a word such as OOM.
+func (f *Frame) Numbers(name string) ([]float64, error) {
+	if values := f.values[name]; values != nil {
+		return values, nil
+	}
+	column := f.Describe(name)
+	if values := f.parsed[column.Name]; values != nil {
+		return values, nil
+	}
+	read := f.quantities
+	if column.Role == vocabulary.Time {
+		read = f.times
+	}
+	values, err := read(column)
+	if err != nil {
+		return nil, err
+	}
+	if f.isSaidByRows(column.Name) {
+		f.convertByRows(values, column.Unit)
+	}
+	f.parsed[column.Name] = values
+	return values, nil
+}
+
+func (f *Frame) times(column Column) ([]float64, error) {
+	cells, values := f.cells.Column(column.Name), make([]float64, f.Len())
+	for row := range values {
+		if values[row] = cells.Time(row, column.Clock); math.IsNaN(values[row]) && !cells.Missing(row) {
+			return nil, f.cells.Errorf(row, "%.60q in column %q is not a date like the others; correct it, or leave the cell empty", cells.Text(row), column.Name)
+		}
+	}
+	return values, nil
+}
+
+func (f *Frame) quantities(column Column) ([]float64, error) {
+	cells, values := f.cells.Column(column.Name), make([]float64, f.Len())
+	summarised, standIn := f.standIns(column.Name)
+	converters := map[string]func(float64) float64{}
+	for row := range values {
+		from := cells
+		if summarised != nil && !summarised.Missing(row) {
+			from = standIn
+		}
+		value, unit, err := from.Quantity(row)
+		if unit != "" && converters[unit] == nil {
+			converters[unit], _ = vocabulary.Conversion(unit, column.Unit)
+		}
+		switch {
+		case err != nil && !isFailure(from.Text(row)):
+			return nil, err
+		case unit == "" && column.From == FromCellUnits && value != 0 && isFinite(value):
+			return nil, f.cells.Errorf(row, "%.60q in column %q has no unit, but the other cells have; add it", from.Text(row), column.Name)
+		case unit == "":
+			values[row] = value
+		case converters[unit] == nil:
+			_, err := from.Float(row)
+			return nil, err
+		default:
+			values[row] = converters[unit](value)
+		}
+	}
+	return values, nil
+}
+
+// standIns serves the rows for which a tool saved statistics and no samples. It gives a column
+// that only those rows have, and the one with the statistic that `aggregate` asks for.
+func (f *Frame) standIns(name string) (summarised, standIn *tabular.Column) {
+	if name != "time" || f.Data.Format != formats.Pytest && f.Data.Format != formats.Hyperfine {
+		return nil, nil
+	}
+	statistics := []string{"mean", "min", "max", "sum"}
+	for _, statistic := range statistics {
+		f.Use(formats.StandIn(statistic)) // a reader may pick any
+	}
+	if !slices.Contains(statistics, f.aggregate) {
+		return nil, nil
+	}
+	return f.cells.Column(formats.StandIn("mean")), f.cells.Column(formats.StandIn(f.aggregate))
+}
+
+// isSaidByRows reports whether a column holds the values of a table such as "metric, value, unit".
+func (f *Frame) isSaidByRows(name string) bool {
+	return f.Data.UnitColumn+f.Data.MetricColumn != "" && slices.Equal(f.Data.Measures, []string{name})
+}
+
+// rowMeanings gives what the metric and the unit of each row say, by an id for each row.
+func (f *Frame) rowMeanings() (ids []int, meanings []vocabulary.Meaning) {
+	f.Use(f.Data.UnitColumn, f.Data.MetricColumn)
+	metrics, units := f.exactly(f.Data.MetricColumn), f.exactly(f.Data.UnitColumn)
+	ids, seen := make([]int, f.Len()), map[[2]string]int{}
+	for row := range ids {
+		key := [2]string{metrics.Text(row), units.Text(row)}
+		id, ok := seen[key]
+		if !ok {
+			meaning := vocabulary.Read(key[0]).Meaning
+			if key[1] != "" {
+				unit, _ := vocabulary.ParseUnit(key[1])
+				meaning.Unit, meaning.Better = cmp.Or(unit.Name, key[1]), cmp.Or(vocabulary.Read(key[0]+" ("+key[1]+")").Better, unit.Better)
+			}
+			id, seen[key], meanings = len(meanings), len(meanings), append(meanings, meaning)
+		}
+		ids[row] = id
+	}
+	return ids, meanings
+}
+
+func (f *Frame) exactly(name string) *tabular.Column {
+	if name == "" {
+		return nil
+	}
+	return f.cells.Column(name)
+}
+
+// describeByRows adds to a description what all rows agree on.
+func (f *Frame) describeByRows(column Column) Column {
+	_, meanings := f.rowMeanings()
+	shared := meanings[0]
+	for _, meaning := range meanings[1:] {
+		if _, converts := vocabulary.Conversion(meaning.Unit, meanings[0].Unit); !converts {
+			shared.Unit = ""
+		}
+		if meaning.Better != shared.Better {
+			shared.Better = 0
+		}
+		if meaning.Title != shared.Title {
+			shared.Title = ""
+		}
+	}
+	column.Unit, column.Better, column.Title = shared.Unit, cmp.Or(column.Better, shared.Better), cmp.Or(shared.Title, column.Title)
+	if shared.Unit != "" || shared.Better != 0 {
+		column.From = FromRows
+	}
+	return column
+}
+
+func (f *Frame) convertByRows(values []float64, unit string) {
+	ids, meanings := f.rowMeanings()
+	converters := make([]func(float64) float64, len(meanings))
+	for id, meaning := range meanings {
+		converters[id], _ = vocabulary.Conversion(meaning.Unit, unit)
+	}
+	for row, id := range ids {
+		if converters[id] != nil {
+			values[row] = converters[id](values[row])
+		}
+	}
+}
+
+// ByMeasure splits a frame in which one column holds several measures, such as times and sizes,
+// into a frame for each. With alike set, measures of one quantity and direction stay together.
+func (f *Frame) ByMeasure(name string, alike bool) []*Frame {
+	if name == "" || !f.isSaidByRows(f.Describe(name).Name) {
+		return []*Frame{f}
+	}
+	ids, meanings := f.rowMeanings()
+	var kinds []vocabulary.Meaning
+	kindOf := make([]int, len(meanings))
+	for id, meaning := range meanings {
+		kind := vocabulary.Meaning{Title: meaning.Title, Unit: vocabulary.QuantityOf(meaning.Unit), Better: meaning.Better}
+		if alike {
+			kind.Title = ""
+		}
+		if kindOf[id] = slices.Index(kinds, kind); kindOf[id] < 0 {
+			kindOf[id], kinds = len(kinds), append(kinds, kind)
+		}
+	}
+	if len(kinds) > MaxFormulas {
+		return []*Frame{f}
+	}
+	rows := make([][]int, len(kinds))
+	for row, id := range ids {
+		rows[kindOf[id]] = append(rows[kindOf[id]], row)
+	}
+	frames := make([]*Frame, len(kinds))
+	for i := range frames {
+		frames[i] = f.Keep(rows[i])
+	}
+	return frames
+}

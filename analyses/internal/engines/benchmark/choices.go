@@ -1,0 +1,214 @@
+package benchmark
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	model "github.com/shardbook/shardbook/analyses/benchmark"
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/formats"
+	"github.com/shardbook/shardbook/analyses/param"
+)
+
+// A plan is what to draw, with every key decided. Columns are spelled as in the data.
+type plan struct {
+	x, seriesBy, groupBy string
+	alsoBy               []string // further columns that set groups apart
+	measures             []dataset.Formula
+	wide                 bool // the measures are the entries of series, or several columns, not y
+	guessed              bool // they were picked from a plain table
+	history              bool
+	// suspects are the columns in which rows that share a point should not differ.
+	suspects   []string
+	aggregate  model.Aggregate
+	xLog, yLog bool
+
+	// The rest is each measure's own. Its name is empty where there is only one.
+	measureName       string
+	groupsNameMeasure bool
+	title, unit       string
+	better            model.Better
+	// directed says that better is known, and not merely the default.
+	directed bool
+}
+
+// A planner fills in a plan from the keys, then from the format and the data.
+type planner struct {
+	plan
+	p        param.Set
+	data     *dataset.Table
+	frame    *dataset.Frame
+	problems diag.List
+}
+
+func newPlan(p param.Set, f *dataset.Frame) (*plan, error) {
+	pl := &planner{p: p, data: f.Data, frame: f}
+	pl.x, pl.seriesBy, pl.groupBy = pl.column("x"), pl.column("series_by"), pl.column("group_by")
+	pl.history = p.Bool("history") || !p.Has("history") && pl.data.Format == formats.Action
+	pl.readMeasures()
+	if pl.problems != nil {
+		return nil, pl.problems
+	}
+	if pl.history && pl.x == "" {
+		pl.x = pl.timeline()
+	}
+	if pl.seriesBy == "" && !p.Has("series_by") && !pl.wide {
+		pl.seriesBy = pl.columnOfBaseline()
+	}
+	if pl.data.Kind().IsTable() {
+		pl.fillForTable()
+	} else {
+		pl.fillForTool()
+	}
+	if pl.problems != nil {
+		return nil, pl.problems
+	}
+	f.Use(append([]string{pl.x, pl.seriesBy, pl.groupBy}, pl.alsoBy...)...)
+	pl.aggregate = model.Aggregate(cmp.Or(p.Text("aggregate"), "median"))
+	pl.xLog = p.Text("x_scale") == "log" && !f.IsTime(pl.x) || !p.Has("x_scale") && pl.data.Format == formats.NCCL && (pl.x == "size" || pl.x == "count")
+	pl.yLog = p.Text("y_scale") == "log"
+	return &pl.plan, nil
+}
+
+// timeline chooses the x of a history: a time, or else the files, a commit or a run's number.
+func (pl *planner) timeline() string {
+	f := pl.frame
+	if name := pl.pick(func(name string) bool { return f.IsTime(name) && f.Varies(name) }); name != "" {
+		return name
+	}
+	if len(f.Labels) > 1 && pl.free(dataset.FileColumn) {
+		return dataset.FileColumn
+	}
+	name := pl.pick(func(name string) bool { return f.Varies(name) && (f.Describe(name).ID || f.Describe(name).Counter) })
+	if name = cmp.Or(name, pl.pick(func(name string) bool { return pl.data.Kind().IsTable() && f.Varies(name) && !f.Describe(name).Subject })); name == "" {
+		pl.problems = append(pl.problems, diag.Key("history", "history needs a column of dates or one file for each run; or name the column that orders the runs with x"))
+	}
+	return name
+}
+
+func (pl *planner) column(key string) string {
+	if pl.p.Text(key) == "" {
+		return ""
+	}
+	name, err := pl.frame.Resolve(pl.p.Text(key))
+	if err != nil && strings.ContainsAny(pl.p.Text(key), "+*(") {
+		pl.problems = append(pl.problems, diag.Key(key, "%s: %v (a formula needs a name in derive first)", key, err))
+	} else if err != nil {
+		pl.problems = append(pl.problems, diag.Key(key, "%s: %v", key, err))
+	}
+	return name
+}
+
+func (pl *planner) readMeasures() {
+	var err error
+	if pl.wide = len(pl.p.Map("series")) > 0; pl.wide {
+		pl.measures, err = pl.frame.Formulas("series", pl.p.Map("series"))
+		pl.problems = append(pl.problems, diag.From(err)...)
+	} else if y := pl.p.Text("y"); y != "" {
+		pl.setY(y)
+	}
+}
+
+func (pl *planner) setY(text string) {
+	parsed, err := pl.frame.Parse(text)
+	if err != nil {
+		pl.problems = append(pl.problems, diag.Key("y", "y: %v", err))
+		return
+	}
+	pl.measures = []dataset.Formula{{Label: parsed.Text, Formula: parsed}}
+}
+
+// free reports whether no key has taken a column yet.
+func (pl *planner) free(name string) bool {
+	return name != pl.x && name != pl.seriesBy && name != pl.groupBy && !slices.Contains(pl.alsoBy, name) &&
+		!slices.ContainsFunc(pl.measures, func(m dataset.Formula) bool { return m.Name() == name })
+}
+
+// pick gives the first free parameter that passes a test, or "".
+func (pl *planner) pick(test func(name string) bool) string {
+	if i := slices.IndexFunc(pl.data.Parameters, func(name string) bool { return pl.free(name) && test(name) }); i >= 0 {
+		return pl.data.Parameters[i]
+	}
+	return ""
+}
+
+// filesCanBeSeries reports whether there are several files and nothing else sets them apart.
+func (pl *planner) filesCanBeSeries() bool {
+	return len(pl.frame.Labels) > 1 && pl.seriesBy == "" && !pl.p.Has("series_by") && pl.free(dataset.FileColumn)
+}
+
+func (pl *planner) baselineIsFile() bool {
+	return slices.Contains(pl.frame.Labels, cmp.Or(pl.p.Text("baseline"), pl.data.Baseline))
+}
+
+// columnOfBaseline finds the column of labels that has the baseline in it, as when one of two
+// commands is named. It gives "" where the usual series may be meant.
+func (pl *planner) columnOfBaseline() string {
+	label, f := pl.p.Text("baseline"), pl.frame
+	if label == "" || pl.baselineIsFile() || f.Cells(label) != nil || pl.data.Format == formats.NCCL {
+		return ""
+	}
+	for _, name := range append(slices.Clone(pl.data.Parameters), pl.data.Kind().X) {
+		if column := f.Cells(name); column != nil && pl.free(name) && !f.IsNumeric(name) {
+			if _, labels := column.Keys(); slices.ContainsFunc(labels, func(known string) bool { return strings.EqualFold(known, label) }) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func (pl *planner) fillForTool() {
+	usualX, usualY := pl.data.Kind().X, pl.data.Kind().Y
+	if pl.measures == nil {
+		pl.setY(usualY)
+	}
+	if pl.x == "" && usualX != pl.seriesBy && usualX != pl.groupBy {
+		pl.x = usualX
+	} else if pl.x == "" {
+		// The usual x names the series, as when two commands are compared.
+		pl.x = cmp.Or(pl.pick(func(name string) bool { return pl.frame.Splits([]string{usualX}, name) }), dataset.FileColumn)
+	}
+	if pl.history {
+		pl.divide(append([]string{usualX}, pl.data.Parameters...))
+	} else if pl.data.Format == formats.NCCL && !pl.p.Has("series_by") && pl.free("test") && !pl.wide {
+		pl.arrangeCollectives()
+	} else if pl.filesCanBeSeries() && (!pl.wide || pl.baselineIsFile()) {
+		pl.seriesBy = dataset.FileColumn
+	}
+	pl.suspects = append(slices.Clone(pl.data.Parameters), usualX)
+}
+
+// arrangeCollectives makes a series of each test, unless the point is to compare files.
+// With several of each, the other of the two makes the groups.
+func (pl *planner) arrangeCollectives() {
+	f := pl.frame
+	f.Use("test")
+	severalFiles := pl.filesCanBeSeries()
+	if pl.seriesBy = "test"; !severalFiles {
+		return
+	}
+	f.Use(dataset.FileColumn)
+	filesShareTests, testsShareFiles := f.Splits([]string{"test"}, dataset.FileColumn), f.Splits([]string{dataset.FileColumn}, "test")
+	other := ""
+	switch {
+	case pl.baselineIsFile() || !pl.p.Has("baseline") && (filesShareTests || pl.data.Distinct):
+		if pl.seriesBy = dataset.FileColumn; testsShareFiles || namesSeveralTests(f) && pl.baselineIsFile() {
+			other = "test"
+		}
+	case filesShareTests:
+		other = dataset.FileColumn
+	}
+	if !pl.p.Has("group_by") {
+		pl.groupBy = other
+	}
+}
+
+// namesSeveralTests reports whether logs name different collectives. An old log names none,
+// and has its file's label for a test.
+func namesSeveralTests(f *dataset.Frame) bool {
+	_, tests := f.Cells("test").Keys()
+	return len(slices.DeleteFunc(tests, func(test string) bool { return slices.Contains(f.Labels, test) })) > 1
+}

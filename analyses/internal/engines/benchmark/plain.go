@@ -1,0 +1,135 @@
+package benchmark
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/formula"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
+)
+
+// The choices that only a plain table leaves open.
+
+func (pl *planner) fillForTable() {
+	pl.guessed = pl.measures == nil
+	choosesX := !pl.p.Has("x")
+	if pl.x == "" {
+		pl.x = pl.chooseX()
+	}
+	if pl.guessed {
+		pl.guessMeasures()
+	}
+	if pl.filesCanBeSeries() && (pl.baselineIsFile() || pl.guessed || pl.data.Distinct && !pl.wide) {
+		// A baseline that is no file is one of the measures, which must then stay the series.
+		if !pl.wide || pl.baselineIsFile() || !pl.p.Has("baseline") {
+			pl.seriesBy = dataset.FileColumn
+		} else if !pl.p.Has("group_by") {
+			pl.groupBy = dataset.FileColumn
+		}
+	}
+	// Beside the author's own x, only a column such as the GPU or the kernel is sure not to count repeats.
+	for _, name := range pl.data.Parameters {
+		column := pl.frame.Describe(name)
+		if !pl.frame.IsStamp(name) && name != pl.data.MetricColumn && (choosesX || column.Subject || pl.guessed && column.Role == vocabulary.Label) {
+			pl.suspects = append(pl.suspects, name)
+		}
+	}
+	switch {
+	case pl.p.Has("aggregate") && !pl.guessed: // the author says how rows merge
+		if !choosesX {
+			pl.suspects = nil
+		}
+	case pl.guessed || pl.data.Dropped:
+		pl.divide(append(slices.Clone(pl.suspects), dataset.FileColumn))
+	default:
+		pl.divide(pl.suspects)
+	}
+	if pl.data.Distinct {
+		pl.suspects = append(pl.suspects, dataset.FileColumn)
+	}
+}
+
+// chooseX prefers a setting that varies, then a time, then a label.
+func (pl *planner) chooseX() string {
+	f := pl.frame
+	usable := func(name string) bool { return f.Varies(name) && name != pl.data.MetricColumn }
+	label := pl.pick(func(name string) bool {
+		return usable(name) && !f.IsNumeric(name) && !f.IsTime(name) && !f.Describe(name).ID
+	})
+	// Times that only stamp each row cannot match a baseline, nor say more than a label that does too.
+	labelRepeats := label != "" && pl.pick(func(name string) bool { return f.IsTime(name) && f.Splits([]string{label}, name) }) != ""
+	comparesStamps := func(name string) bool {
+		return f.IsStamp(name) && (pl.seriesBy != "" && pl.p.Has("baseline") || pl.baselineIsFile())
+	}
+	x := cmp.Or(
+		pl.pick(func(name string) bool { return usable(name) && f.IsNumeric(name) && !f.Describe(name).Counter }),
+		pl.pick(func(name string) bool {
+			return usable(name) && f.IsTime(name) && !comparesStamps(name) && (label == "" || labelRepeats)
+		}),
+		label,
+		pl.pick(func(name string) bool { return usable(name) && !comparesStamps(name) }),
+		pl.spareSetting(),
+		pl.pick(func(name string) bool { return !f.Varies(name) }),
+		dataset.FileColumn)
+	f.Use(label)
+	return x
+}
+
+// divide keeps rows apart that would merge as repeats, but differ in one of these columns.
+// The first such column makes the series, where that is free, and the others the groups.
+func (pl *planner) divide(columns []string) {
+	f := pl.frame
+	rank := func(name string) int { // labels make better series than numbers and dates do
+		return map[vocabulary.Role]int{vocabulary.Setting: 1, vocabulary.Time: 2}[f.Describe(name).Role]
+	}
+	if !pl.history {
+		columns = slices.SortedStableFunc(slices.Values(columns), func(a, b string) int { return rank(a) - rank(b) })
+	}
+	ownGroups := !pl.p.Has("group_by")
+	for _, name := range columns {
+		if !pl.free(name) || !f.Splits(append([]string{pl.x, pl.seriesBy, pl.groupBy}, pl.alsoBy...), name) {
+			continue
+		}
+		switch _, labels := f.Cells(name).Keys(); {
+		case len(labels) > maxSeries:
+		case pl.seriesBy == "" && !pl.p.Has("series_by") && !pl.comparesColumns():
+			pl.seriesBy = name
+		case pl.groupBy == "" && ownGroups:
+			pl.groupBy = name
+		case ownGroups:
+			pl.alsoBy = append(pl.alsoBy, name)
+		}
+	}
+}
+
+// comparesColumns reports whether the columns are rivals, such as Triton and cuBLAS, and so the series.
+func (pl *planner) comparesColumns() bool {
+	return pl.wide && (!pl.guessed || pl.p.Has("baseline") || len(families(pl.frame, pl.measures, true)) < len(pl.measures))
+}
+
+// spareSetting gives a column of whole numbers that passed for a measure, but that the author does not draw.
+func (pl *planner) spareSetting() string {
+	f := pl.frame
+	for _, name := range pl.data.Measures {
+		drawn := slices.ContainsFunc(pl.measures, func(m dataset.Formula) bool { return slices.Contains(m.Columns(), name) })
+		if !pl.guessed && !drawn && pl.free(name) && f.Describe(name).From == dataset.FromValues && f.Varies(name) && dataset.WholeNumbers(f.Cells(name), f.Len()) != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+func (pl *planner) guessMeasures() {
+	for _, name := range pl.data.Measures {
+		if pl.free(name) && len(pl.measures) < dataset.MaxFormulas {
+			pl.frame.Use(name)
+			pl.measures = append(pl.measures, dataset.Formula{Label: name, Formula: formula.Column(name)})
+		}
+	}
+	if pl.wide = len(pl.measures) > 1; pl.measures == nil {
+		pl.problems = append(pl.problems, diag.Key("y", "found no column of measurements beside %s, so this is no benchmark file; or name one with y%s",
+			pl.x, diag.SuggestOrList("", pl.frame.Names())))
+	}
+}

@@ -1,0 +1,78 @@
+package tabular
+
+import (
+	"bytes"
+	"math"
+	"strings"
+)
+
+// Quantity reads a cell that is a number with more text: "2.5 ms", "85%", "$1.20", "2.5 ± 0.1 ms".
+// It gives the number and the unit as written. For any other cell it is Float, with no unit.
+func (c *Column) Quantity(row int) (value float64, unit string, err error) {
+	value, outcome := c.parse(row)
+	if outcome == notNumber {
+		if number, suffix := splitQuantity(c.cell(row)); number != nil {
+			value, outcome = c.parseAt(row, number)
+			unit = string(suffix)
+		}
+	}
+	if outcome == fine || outcome == missing {
+		return value, unit, nil
+	}
+	return math.NaN(), "", c.failure(row, outcome)
+}
+
+// splitQuantity cuts a cell into a number and a unit, leaving out a spread. The number is nil if
+// the cell does not start with one.
+func splitQuantity(cell []byte) (number, unit []byte) {
+	const longest = 48
+	if len(cell) == 0 || len(cell) > longest {
+		return nil, nil
+	}
+	for _, sign := range []string{"$", "€"} {
+		if rest, ok := bytes.CutPrefix(cell, []byte(sign)); ok {
+			return bytes.TrimSpace(rest), []byte(sign)
+		}
+	}
+	if digits(cell) == 0 && (len(cell) < 2 || !strings.ContainsRune("+-.", rune(cell[0])) || digits(cell[1:]) == 0) {
+		return nil, nil
+	}
+	value, spread, hasSpread := bytes.Cut(cell, []byte("±"))
+	if !hasSpread {
+		value, spread, _ = bytes.Cut(cell, []byte("+/-"))
+	}
+	if number, unit = cutAfterNumber(value); len(unit) == 0 {
+		if _, unit = cutAfterNumber(spread); string(unit) == "%" { // of the value
+			unit = nil
+		}
+	}
+	return number, unit
+}
+
+func cutAfterNumber(text []byte) (number, rest []byte) {
+	end := bytes.LastIndexAny(text, "0123456789") + 1
+	return bytes.TrimSpace(text[:end]), bytes.TrimSpace(text[end:])
+}
+
+// HasIdentifiers reports whether some cells only look like numbers, and would be changed by
+// reading them as such: 007, the commit 1234e56, an id of 18 digits.
+func (c *Column) HasIdentifiers() bool {
+	for row := range c.ends {
+		if isIdentifier(c.cell(row)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isIdentifier(cell []byte) bool {
+	const exactDigits, shortestHash = 15, 6
+	lead := digits(cell)
+	switch {
+	case lead == 0:
+		return false
+	case lead == len(cell):
+		return lead > exactDigits || lead > 1 && cell[0] == '0'
+	}
+	return len(cell) >= shortestHash && cell[lead] == 'e' && lead+1 < len(cell) && digits(cell[lead+1:]) == len(cell)-lead-1
+}

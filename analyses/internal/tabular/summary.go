@@ -1,0 +1,180 @@
+package tabular
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
+)
+
+// Spreadsheets end in rows of totals and averages, which are no data. But "sum" and "mean" are
+// also operations that people benchmark, and "total" is a phase, so a word alone is not enough.
+
+// A summaryKind says how sure a label makes it that its row is a summary.
+type summaryKind int
+
+const (
+	noSummary summaryKind = iota
+	maybeSummary
+	likelySummary
+)
+
+var summaryWords = map[string]summaryKind{
+	"total": likelySummary, "totals": likelySummary, "grand total": likelySummary, "subtotal": likelySummary,
+	"average": likelySummary, "overall": likelySummary, "geomean": likelySummary, "geometric mean": likelySummary,
+	"gesamt": likelySummary, "summe": likelySummary, "mittelwert": likelySummary, "moyenne": likelySummary,
+	"合计": likelySummary, "总计": likelySummary, "合計": likelySummary, "平均": likelySummary,
+	"sum": maybeSummary, "mean": maybeSummary, "avg": maybeSummary, "avg.": maybeSummary, "median": maybeSummary,
+}
+
+// summaryWord also knows "**Total**", "Average:" and "Total (3 runs)".
+func summaryWord(cell []byte) summaryKind {
+	const longest = 32
+	if len(cell) < len("sum") || len(cell) > longest || digits(cell) > 0 {
+		return noSummary
+	}
+	word, _, _ := bytes.Cut(cell, []byte(" ("))
+	var lower [longest]byte
+	word = bytes.Trim(word, "*_: ")
+	for i, c := range word {
+		if lower[i] = c; 'A' <= c && c <= 'Z' {
+			lower[i] = c | 0x20
+		}
+	}
+	return summaryWords[string(lower[:len(word)])]
+}
+
+// breaksPattern recognises a summary without its sums: it has its word where the first row has
+// a number or, for the likelier words, nothing where the first row has a label.
+func breaksPattern(cells, first [][]byte) bool {
+	at := 0
+	for at < len(first)-1 && len(cells[at]) == 0 {
+		at++
+	}
+	kind := summaryWord(cells[at])
+	if kind == noSummary {
+		return false
+	}
+	for i, above := range first {
+		_, outcome := parseFloat(above, point)
+		if i == at && outcome == fine || i < at && outcome == fine ||
+			outcome == notNumber && len(cells[i]) == 0 && (kind == likelySummary || cells[at][0] <= 'Z') {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutSummaries drops the summary rows that only their numbers, or their place, give away.
+func (t *Table) withoutSummaries() *Table {
+	labels := t.firstLabels()
+	if labels == nil {
+		return t
+	}
+	const mostSummaries = 1000 // a label that comes more often is data
+	var candidates []int
+	for row := 1; row < t.rows && len(candidates) <= mostSummaries; row++ {
+		if summaryWord(labels.cell(row)) != noSummary {
+			candidates = append(candidates, row)
+		}
+	}
+	if len(candidates) == 0 || len(candidates) > mostSummaries || namesParts(labels.Name) {
+		return t
+	}
+	summaries := t.findSummaries(labels, candidates)
+	if summaries == nil {
+		return t
+	}
+	kept := t.Select(slices.DeleteFunc(t.AllRows(), func(row int) bool {
+		_, isSummary := slices.BinarySearch(summaries, row)
+		return isSummary
+	}))
+	kept.Summaries, kept.Twins = t.Summaries+len(summaries), t.Twins
+	return kept
+}
+
+// firstLabels gives the first column that starts with text.
+func (t *Table) firstLabels() *Column {
+	for _, column := range t.columns {
+		if _, outcome := parseFloat(column.cell(0), point); outcome == notNumber {
+			return column
+		}
+	}
+	return nil
+}
+
+// namesParts recognises a column of the parts of one whole, among which a total is measured too.
+func namesParts(heading string) bool {
+	return slices.ContainsFunc(vocabulary.Words(heading), func(word string) bool {
+		return slices.Contains([]string{"phase", "step", "stage", "part", "metric", "stat", "statistic"}, word)
+	})
+}
+
+func (t *Table) findSummaries(labels *Column, candidates []int) (summaries []int) {
+	section, sectionEnd := 0, 0 // the rows above a candidate, back to the summaries before them
+	for i, row := range candidates {
+		if len(summaries) == 0 || summaries[len(summaries)-1] != row-1 {
+			if sectionEnd = row; len(summaries) > 0 {
+				section = summaries[len(summaries)-1] + 1
+			}
+		}
+		label := labels.cell(row)
+		isLast := t.rows-row == len(candidates)-i
+		isOnly := !slices.ContainsFunc(candidates, func(other int) bool { return other != row && labels.Same(row, other) })
+		if isLast && isOnly && summaryWord(label) == likelySummary && (label[0] < 'a' || label[0] > 'z') ||
+			t.sumsUp(row, section, sectionEnd, nil) || isLast && section > 0 && t.sumsUp(row, 0, sectionEnd, summaries) {
+			summaries = append(summaries, row)
+		}
+	}
+	return summaries
+}
+
+// sumsUp reports whether each number of a row is a statistic of the rows from start to end above
+// it, as closely as it is rounded, and some of those differ.
+func (t *Table) sumsUp(row, start, end int, except []int) bool {
+	telling := false
+	for _, column := range t.columns {
+		value, outcome := column.parse(row)
+		if outcome != fine {
+			continue
+		}
+		var above []float64
+		for other := start; other < end; other++ {
+			_, isExcepted := slices.BinarySearch(except, other)
+			if number, outcome := column.parse(other); outcome == fine && !isExcepted {
+				above = append(above, number)
+			}
+		}
+		isIndex := column.Name == unnamed(0) && value == float64(row)
+		if len(above) == 0 || isIndex {
+			continue
+		}
+		slices.Sort(above)
+		if !isStatisticOf(value, above, rounding(column.cell(row))) {
+			return false
+		}
+		telling = telling || value != above[0] && len(above) > 1
+	}
+	return telling
+}
+
+func isStatisticOf(value float64, sorted []float64, rounding float64) bool {
+	n, sum, logs := float64(len(sorted)), 0.0, 0.0
+	for _, number := range sorted {
+		sum, logs = sum+number, logs+math.Log(number)
+	}
+	median := (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+	return slices.ContainsFunc([]float64{sum, sum / n, median, math.Exp(logs / n)}, func(statistic float64) bool {
+		return math.Abs(value-statistic) <= max(1e-3*math.Abs(statistic), min(rounding, 0.02*math.Abs(statistic)))
+	})
+}
+
+// rounding gives half of the last digit that a number is written with.
+func rounding(cell []byte) float64 {
+	decimals := 0
+	if at := bytes.LastIndexAny(cell, ".,"); at >= 0 {
+		decimals = digits(cell[at+1:])
+	}
+	return 0.5 * math.Pow10(-decimals)
+}

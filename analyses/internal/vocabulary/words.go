@@ -1,0 +1,107 @@
+package vocabulary
+
+import (
+	"strings"
+	"unicode"
+)
+
+const per = "per"
+
+// A sense is what one word of a heading says.
+type sense struct {
+	role   Role
+	better Direction
+	// aspect tells measures of one quantity apart, as ttft and tpot are both times.
+	aspect string
+	// subject marks what a result is a result of: rows that differ in it are no repeats.
+	subject bool
+	// counter marks the number of a repeat, or how many there were.
+	counter bool
+}
+
+// senses is the one table of words, in lower case.
+var senses = bySpelling(map[string]sense{
+	"time times latency latencies lat duration elapsed runtime walltime delay zeit dauer temps": {role: Measure, better: Lower, aspect: "time"},
+	"memory mem vram ram rss footprint speicher":                                                {role: Measure, better: Lower, aspect: "memory"},
+	"throughput thpt tput thrpt speed goodput durchsatz":                                        {role: Measure, better: Higher, aspect: "throughput"},
+	"bandwidth bw": {role: Measure, better: Higher, aspect: "bandwidth"},
+
+	"ttft tpot itl tbt e2el loss perplexity ppl wer cer rmse mse mae cost price energy power overhead " +
+		"allocs allocations misses errors failures cycles": {role: Measure, better: Lower},
+	"busbw algbw accuracy acc score f1 recall bleu rouge auc top1 top5 mfu hfu utilization utilisation util efficiency reward " +
+		"quality elo mmlu gsm8k hellaswag humaneval winogrande truthfulqa gpqa ifeval bbh mbpp": {role: Measure, better: Higher},
+
+	"std stddev stdev sd sem stderr err error variance var ci ci95 iqr mad cv jitter ±": {role: Spread},
+	"speedup improvement gain":              {role: Ratio, better: Higher},
+	"slowdown":                              {role: Ratio, better: Lower},
+	"ratio delta diff difference change vs": {role: Ratio},
+	"date datetime timestamp day night datum created started": {role: Time},
+
+	"size batch bs len length seqlen seq dim tokens gpus nodes ranks threads workers concurrency heads layers " +
+		"tp pp dp ep context ctx clients users": {role: Setting, subject: true},
+	"n x lr": {role: Setting},
+	"run runs rep reps repeat repeats repetition trial trials seed iteration iterations iters rounds attempt index idx": {role: Setting, counter: true},
+
+	"impl implementation kernel backend provider method variant algorithm algo framework engine library " +
+		"gpu device hardware accelerator machine cpu model dtype precision quantization quant workload dataset scenario " +
+		"benchmark test op config configuration": {subject: true},
+	"id uuid commit sha hash revision rev": {role: Label},
+})
+
+// aspects are words that narrow a measure without being one: the time of a phase, or a percentile.
+var aspects = bySpelling(map[string]bool{
+	"fwd forward bwd backward prefill decode compile startup load e2e p90 p95 p99 p999": true,
+})
+
+// statistics are the words that say how repeats were summed up. Bounds are true.
+var statistics = bySpelling(map[string]bool{
+	"mean avg average median med p50":                  false,
+	"min max lo hi low high lower upper q1 q3 p25 p75": true,
+})
+
+// splitWords cuts a heading into words as written. A slash is the word "per".
+func splitWords(text string) []string {
+	var words []string
+	start, lowerRun := -1, 0
+	end := func(at int) {
+		if start >= 0 {
+			words = append(words, text[start:at])
+		}
+		start, lowerRun = -1, 0
+	}
+	for i, r := range text {
+		switch {
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			if unicode.IsUpper(r) && lowerRun >= 2 { // latencyMs has two words, and GiB one
+				end(i)
+			}
+			if start < 0 {
+				start = i
+			}
+			if lowerRun++; !unicode.IsLower(r) {
+				lowerRun = 0
+			}
+		case r == '/':
+			end(i)
+			words = append(words, per)
+		case strings.ContainsRune("%$€×±", r):
+			end(i)
+			words = append(words, string(r))
+		default:
+			end(i)
+		}
+	}
+	end(len(text))
+	return words
+}
+
+// Words cuts a heading into its words, in lower case.
+func Words(heading string) []string { return lowered(splitWords(heading)) }
+
+func lowered(words []string) []string {
+	lower := make([]string, len(words))
+	for i, word := range words {
+		lower[i] = strings.ToLower(word)
+	}
+	return lower
+}
