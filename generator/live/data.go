@@ -63,7 +63,7 @@ func (s *store) loader(e *engine.Engine) directive.Loader {
 		if zipped, ok := s.zipped[key]; ok {
 			data, err = unpack(e, zipped)
 		} else {
-			data, err = e.Read(p, s.files)
+			data, err = e.Read(p, engine.Dropped{Memory: s.files})
 		}
 		if err == nil && data != nil {
 			s.parsed[e.Name+key] = data
