@@ -14,6 +14,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/cache"
 	"github.com/shardbook/shardbook/generator/internal/config"
 	"github.com/shardbook/shardbook/generator/internal/disk"
+	"github.com/shardbook/shardbook/generator/internal/history"
 	"github.com/shardbook/shardbook/generator/internal/output"
 	"github.com/shardbook/shardbook/generator/internal/parallel"
 	"github.com/shardbook/shardbook/generator/internal/site"
@@ -129,6 +130,9 @@ func newLastBuild(o Options, store *cache.Store, w *workspace.Workspace, folder 
 	if store != nil {
 		if digest, sure := w.Tree.Digest(); sure {
 			last.store, last.inputs = store, fmt.Appendf(digest, "%q %q %v %v", w.Config.Text, o.BaseURL, o.Drafts, o.Strict)
+		}
+		if w.Config.LastChanged {
+			last.inputs = append(last.inputs, history.State(w.Config.Bounds.Root)...)
 		}
 	}
 	return last

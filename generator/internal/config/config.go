@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,6 +41,9 @@ var Keys = param.Schema{
 	{Name: "theme", Kind: param.Text, Default: builtInTheme, Help: "The folder in themes/ whose files replace the built-in theme's."},
 	{Name: "data_dirs", Kind: param.TextList, Help: "Folders outside the site from which directives may read."},
 	{Name: "unsafe_html", Kind: param.Bool, Default: false, Help: "Keeps all HTML in pages, scripts included."},
+	{Name: "last_changed", Kind: param.Bool, Default: false, Help: "Shows on each page the date of its last commit in git."},
+	{Name: "nav", Kind: param.TextList, Help: "The sidebar's order, titles and sections, in place of the folders'."},
+	{Name: "redirects", Kind: param.Map, Help: "Old addresses, each with the page or web address that it leads to."},
 	{Name: "presets", Kind: param.Map, Help: "Named sets of parameters for use, each under [presets.NAME]."},
 }
 
@@ -53,6 +57,9 @@ type Site struct {
 	ContentPath string // content/ on disk
 	Bounds      disk.Bounds
 	UnsafeHTML  bool
+	LastChanged bool
+	Nav         []NavEntry
+	Redirects   []Redirect
 	Presets     directive.Presets
 
 	Text    string // the file, decoded
@@ -104,11 +111,11 @@ func Load(root, baseURL string) (*Site, diag.List) {
 // Parse is Load for the text of a site.toml.
 func Parse(root, text, baseURL string) (*Site, diag.List) {
 	written, syntax := param.ParseTOML(text, 1)
-	keys, problems := Keys.Decode(File, written)
+	keys, problems := Keys.Decode(File, written.Without("nav")) // whose items are more than text
 	site := &Site{
 		Title: keys.Text("title"), Description: keys.Text("description"), Language: keys.Text("language"),
 		Logo: keys.Text("logo"), UnsafeHTML: keys.Bool("unsafe_html"), Bounds: disk.Bounds{Root: root}, Text: text, written: written,
-		ContentPath: filepath.Join(root, ContentDir),
+		ContentPath: filepath.Join(root, ContentDir), LastChanged: keys.Bool("last_changed"),
 	}
 	for _, dir := range keys.Texts("data_dirs") {
 		if dir = filepath.FromSlash(dir); !filepath.IsAbs(dir) {
@@ -120,7 +127,8 @@ func Parse(root, text, baseURL string) (*Site, diag.List) {
 		problems = append(problems, diag.Key("title", "title is empty; give the site a name"))
 	}
 	problems = slices.Concat(problems, site.setBaseURL(cmp.Or(baseURL, keys.Text("base_url"))),
-		site.setRepo(keys.Text("repo_url")), site.setTheme(keys.Text("theme")), site.setPresets(keys.Map("presets")))
+		site.setRepo(keys.Text("repo_url")), site.setTheme(keys.Text("theme")), site.setPresets(keys.Map("presets")),
+		site.setNav(written.Get("nav")), site.setRedirects(keys.Map("redirects")))
 	if syntax != nil {
 		site.Presets = nil
 		return site, syntax.In(File)
@@ -175,8 +183,13 @@ func (s *Site) setRepo(address string) diag.List {
 	return nil
 }
 
-// EditURL gives the address at which a source file, as an escaped path, is edited.
-func (s *Site) EditURL(source string) string {
+// EditURL gives the address at which a source file, as an escaped path from the site's root, is edited.
+func (s *Site) EditURL(source string) string { return s.inRepo("edit", source) }
+
+// SourceURL is EditURL for reading.
+func (s *Site) SourceURL(source string) string { return s.inRepo("blob", source) }
+
+func (s *Site) inRepo(action, source string) string {
 	if s.RepoURL == "" {
 		return ""
 	}
@@ -184,7 +197,7 @@ func (s *Site) EditURL(source string) string {
 	if !found {
 		branch = "main"
 	}
-	return repo + "/edit/" + branch + "/" + source
+	return repo + "/" + action + "/" + path.Join(branch, source)
 }
 
 func (s *Site) setTheme(name string) diag.List {

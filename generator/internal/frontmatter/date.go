@@ -1,6 +1,7 @@
 package frontmatter
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -15,6 +16,23 @@ var (
 	timeOfDay = regexp.MustCompile(`(?i)(?:T|,?\s+(?:at\s+)?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([ap]m)?\s*(?:[a-z]{1,4})?\s*(?:([+-]\d\d):?(\d\d)?)?(?:\s+[a-z]{3,4})?$`)
 	dateField = regexp.MustCompile(`\d+|[a-zA-Z]+`)
 )
+
+// setDate reads a date, or a table of created and updated, as Material for MkDocs has it.
+func (m *Meta) setDate(value any) (err error) {
+	table, isTable := value.(param.Table)
+	if _, isList := value.([]any); isList || isTable && table.Get("created") == nil && table.Get("updated") == nil {
+		return errors.New("must be a day, such as 2024-03-15, or a table of created and updated")
+	} else if !isTable {
+		table = param.Table{{Key: "created", Value: value}}
+	}
+	if created := table.Get("created"); created != nil {
+		m.Date, err = parseDate(created)
+	}
+	if updated := table.Get("updated"); updated != nil && err == nil {
+		m.Updated, err = parseDate(updated)
+	}
+	return err
+}
 
 // parseDate reads a date in any spelling that has one meaning. Without an offset it is in UTC.
 func parseDate(value any) (time.Time, error) {

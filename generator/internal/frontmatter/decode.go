@@ -65,7 +65,7 @@ func (m *Meta) set(key string, entry param.Entry) (err error) {
 	case "description":
 		m.Description, err = oneLine(value)
 	case "date":
-		m.Date, err = parseDate(value)
+		err = m.setDate(value)
 	case "tags":
 		m.Tags, err = list(value, strings.ToLower)
 	case "aliases":

@@ -16,7 +16,7 @@ import (
 // Meta is what a page says of itself.
 type Meta struct {
 	Title, Description string
-	Date               time.Time // zero when not given
+	Date, Updated      time.Time // zero when not given
 	Tags               []string
 	Weight             int
 	HasWeight, Draft   bool

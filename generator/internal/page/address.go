@@ -63,6 +63,8 @@ type Link struct {
 	Fragment string // decoded
 	// Likeliest and Anchor are the first target and the fragment, interned.
 	Likeliest, Anchor Name
+	// InRepository marks a first target that exists, but outside content/ and static/. Only a page with an Origin looks there.
+	InRepository bool
 }
 
 // A Name is interned text. Following every link of a large site is bound by memory, and names

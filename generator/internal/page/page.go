@@ -22,6 +22,7 @@ import (
 type Page struct {
 	Source string // from the site's root: content/a/b.md
 	Name   Name   // Source, interned
+	Origin string // if Source is a symbolic link, the real file, also from the root
 	Digest [sha256.Size]byte
 	Address
 	Folder  string // from content/: "a", or "." at the top
@@ -37,7 +38,8 @@ type Page struct {
 	Analyses []*analysis.Analysis
 	Problems diag.List // but for those of Analyses
 
-	fences []span // one for each of Analyses
+	fences      []span // one for each of Analyses
+	originReads []disk.Read
 }
 
 // A span is where a directive stands in its page.
@@ -51,11 +53,12 @@ type Options struct {
 	Drafts bool
 	// Outline leaves directives unrun, for when only the page's address and headings matter.
 	Outline bool
+	Origin  string // as in Page
 }
 
 // Compile makes a page of the content of a source file.
 func Compile(source string, content []byte, runner *analysis.Runner, o Options) *Page {
-	p := &Page{Source: source, Name: unique.Make(source), Digest: sha256.Sum256(content)}
+	p := &Page{Source: source, Name: unique.Make(source), Origin: o.Origin, Digest: sha256.Sum256(content)}
 	output, isIndex := OutputOf(source)
 	p.Address, p.Folder, p.IsIndex = AddressOf(output), path.Dir(output), isIndex
 
@@ -82,6 +85,9 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 	p.Links = make([]Link, len(p.Body.Links))
 	for i, link := range p.Body.Links {
 		p.Links[i] = ParseLink(source, link.Destination)
+	}
+	if p.Origin != "" {
+		p.followOrigin(runner.Config)
 	}
 	for _, anchor := range p.Body.Anchors {
 		p.Anchors = append(p.Anchors, unique.Make(anchor))
@@ -129,6 +135,7 @@ func (p *Page) InDirective(line int) bool {
 
 // Reads lists the data files and globs that the page depends on.
 func (p *Page) Reads() (reads []disk.Read) {
+	reads = slices.Clone(p.originReads)
 	for _, a := range p.Analyses {
 		reads = append(reads, a.Reads...)
 	}

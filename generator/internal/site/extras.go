@@ -1,67 +1,19 @@
 package site
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"path"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/figure"
-	"github.com/shardbook/shardbook/generator/internal/config"
 	"github.com/shardbook/shardbook/generator/internal/output"
 	"github.com/shardbook/shardbook/generator/internal/page"
 	"github.com/shardbook/shardbook/generator/internal/results"
 	"github.com/shardbook/shardbook/generator/internal/theme"
 )
-
-const aliasOrigin = "an alias in "
-
-func (j *joiner) addAliases() {
-	for _, n := range j.pages {
-		for _, alias := range n.page.Meta.Aliases {
-			name, ok := aliasOutput(n.page, alias)
-			if !ok {
-				j.report(diag.At(n.page.Source, n.page.Meta.AliasLine, `alias %q must be a path within the site, such as "/old/name.html"`, alias))
-				continue
-			}
-			address := page.AddressOf(name)
-			j.claim(address, made(aliasOrigin+n.page.Source, j.redirect(address, n)))
-		}
-	}
-}
-
-func aliasOutput(p *page.Page, alias string) (string, bool) {
-	targets := page.ParseLink(p.Source, alias).Targets
-	if targets == nil || strings.Contains(alias, "://") || strings.Contains(alias, `\`) {
-		return "", false
-	}
-	name, inside := strings.CutPrefix(targets[0], config.ContentDir+"/")
-	switch extension := path.Ext(name); {
-	case page.IsSource(targets[0]):
-		name, _ = page.OutputOf(targets[0])
-	case extension != ".html" && extension != ".htm":
-		name += "/" + page.IndexFile
-	}
-	return name, inside && filepath.IsLocal(name)
-}
-
-// redirect keeps the fragment where scripts run, since it holds a reader's scenario.
-func (s *Site) redirect(from page.Address, to *node) []byte {
-	href := html.EscapeString(page.Relative(from.URL, to.URL))
-	canonical := href
-	if s.Config.BaseURL != "" {
-		canonical = html.EscapeString(s.canonical(to))
-	}
-	return fmt.Appendf(nil, `<!doctype html>
-<html lang="%s"><head><meta charset="utf-8"><title>%s</title><meta name="robots" content="noindex">
-<link rel="canonical" href="%s"><link rel="icon" href="data:,"><meta http-equiv="refresh" content="0; url=%s"></head>
-<body><p>This page has moved to <a href="%[4]s">%[2]s</a>.</p>
-<script>location.replace(document.links[0].href + location.hash)</script></body></html>
-`, html.EscapeString(s.Config.Language), html.EscapeString(to.title), canonical, href)
-}
 
 func (j *joiner) addSiteFiles() {
 	missing := &node{Address: page.AddressOf(NotFoundFile), kind: theme.KindNotFound, title: "Page not found"}
@@ -90,7 +42,7 @@ func (s *Site) sitemap() ([]byte, error) {
 	for _, e := range s.sortedEntries() {
 		if n := e.node; n != nil && n.kind != theme.KindNotFound {
 			xml = fmt.Appendf(xml, "<url><loc>%s</loc>", html.EscapeString(s.canonical(n)))
-			if date := n.date(); date != "" {
+			if date := cmp.Or(s.updated(n), n.date()); date != "" {
 				xml = fmt.Appendf(xml, "<lastmod>%s</lastmod>", date)
 			}
 			xml = append(xml, "</url>\n"...)
@@ -104,6 +56,17 @@ func (n *node) date() string {
 		return ""
 	}
 	return n.page.Meta.Date.Format(time.DateOnly)
+}
+
+// updated gives the day of a page's last change: from its front matter, or else from git.
+func (s *Site) updated(n *node) string {
+	switch {
+	case n.page == nil:
+		return ""
+	case !n.page.Meta.Updated.IsZero():
+		return n.page.Meta.Updated.Format(time.DateOnly)
+	}
+	return s.committed[cmp.Or(n.page.Origin, n.page.Source)]
 }
 
 func (s *Site) results() ([]byte, error) {

@@ -23,6 +23,7 @@ type target struct {
 	url   string // from the site's root; empty within the page, and for what lies outside the site
 	node  *node  // if it is a page
 	entry *entry // if it is another file
+	web   string // if it is a file that is read at repo_url
 }
 
 func (j *joiner) resolveLinks() {
@@ -36,6 +37,10 @@ func (j *joiner) resolveLinks() {
 		for i := range n.links {
 			var fault string
 			if n.links[i], fault = j.follow(n, &n.page.Links[i]); fault != "" {
+				if to, ok := j.followOutside(n, i); ok {
+					n.links[i] = to
+					continue
+				}
 				written := n.page.Body.Links[i]
 				what := "link"
 				if written.Embedded {
@@ -92,6 +97,17 @@ func (j *joiner) follow(from *node, link *page.Link) (to target, fault string) {
 
 // find gives what a path from the site's root means: a page by its source, address or folder, or a file.
 func (j *joiner) find(name string) (target, bool) {
+	top, inside, _ := strings.Cut(name, "/")
+	if _, exists := j.tree.Files[name]; exists && top == config.ContentDir && !page.IsSource(name) {
+		address, e := page.AddressOf(inside), j.copied(name)
+		j.claim(address, e)
+		return target{url: address.URL, entry: e}, true
+	}
+	return j.findOutput(name)
+}
+
+// findOutput is find among what is already published.
+func (j *joiner) findOutput(name string) (target, bool) {
 	if n := j.bySource[unique.Make(name)]; n != nil {
 		return target{url: n.URL, node: n}, true
 	}
@@ -99,15 +115,10 @@ func (j *joiner) find(name string) (target, bool) {
 	if top != config.ContentDir && top != config.StaticDir {
 		return target{}, false
 	}
-	if _, exists := j.tree.Files[name]; exists && top == config.ContentDir && !page.IsSource(name) {
-		address, e := page.AddressOf(inside), j.copied(name)
-		j.claim(address, e)
-		return target{url: address.URL, entry: e}, true
-	}
 	for _, output := range []string{inside, path.Join(inside, page.IndexFile), inside + ".html"} {
 		if e := j.entries[page.Fold(output)]; e != nil && e.Path == output {
-			if e.node != nil {
-				return target{url: e.node.URL, node: e.node}, true
+			if n := cmp.Or(e.node, e.leadsTo); n != nil {
+				return target{url: n.URL, node: n}, true
 			}
 			return target{url: page.Escape(output), entry: e}, true
 		}

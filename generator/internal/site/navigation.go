@@ -16,28 +16,29 @@ const (
 )
 
 func (s *Site) link(from, to *node) theme.Link {
+	if to.Output == "" { // a link of nav that leads out of the site
+		return theme.Link{Title: to.title, URL: to.URL}
+	}
 	return theme.Link{Title: to.title, URL: s.href(from, to.URL)}
 }
 
 func (s *Site) addNavigation(p *theme.Page, n *node) {
 	listed := cmp.Or(n.first, n)
-	var way []*node // from the home page down to this one
-	for at := listed; at != nil; at = at.parent {
-		way = append(way, at)
+	top, placed := s.place(listed)
+	way := wayTo(placed)
+	for i := 0; i < len(way)-1 && n.kind != theme.KindHome; i++ {
+		p.Breadcrumbs = append(p.Breadcrumbs, s.link(n, way[i]))
 	}
-	slices.Reverse(way)
-	for _, above := range way[:len(way)-1] {
-		p.Breadcrumbs = append(p.Breadcrumbs, s.link(n, above))
+	if way[0] != top || s.tagIndex != nil && slices.Contains(way, s.tagIndex) {
+		way = []*node{top}
 	}
-	if n.kind != theme.KindPage && n.kind != theme.KindSection {
-		way = []*node{s.home}
+	p.Sidebar = s.sidebar(n, placed, way)
+	inOrder := n.number == 0 && (s.nav == nil || placed != listed)
+	if inOrder && placed.previous != nil {
+		p.Previous = new(s.link(n, placed.previous))
 	}
-	p.Sidebar = s.sidebar(n, way)
-	if n.previous != nil {
-		p.Previous = new(s.link(n, n.previous))
-	}
-	if n.next != nil {
-		p.Next = new(s.link(n, n.next))
+	if inOrder && placed.next != nil {
+		p.Next = new(s.link(n, placed.next))
 	}
 	if s.tagIndex != nil {
 		p.TagsURL = s.href(n, s.tagIndex.URL)
@@ -49,11 +50,24 @@ func (s *Site) addNavigation(p *theme.Page, n *node) {
 		p.Backlinks = append(p.Backlinks, s.link(n, from))
 	}
 	p.MoreBacklinks = len(n.backlinks) - len(p.Backlinks)
-	s.addListing(p, n, listed)
+	if s.nav.isWritten(placed) && n.page != nil {
+		s.addEntries(p, n, placed.children)
+	} else {
+		s.addListing(p, n, listed)
+	}
+}
+
+// wayTo gives the nodes from the top down to n.
+func wayTo(n *node) (way []*node) {
+	for ; n != nil; n = n.parent {
+		way = append(way, n)
+	}
+	slices.Reverse(way)
+	return way
 }
 
 // sidebar lists the children of way[0] that are near way[1], and so on down.
-func (s *Site) sidebar(from *node, way []*node) []theme.NavItem {
+func (s *Site) sidebar(from, current *node, way []*node) []theme.NavItem {
 	folder, size, centre := way[0], nearbyPages, 0
 	var open *node
 	if len(way) > 1 {
@@ -61,15 +75,19 @@ func (s *Site) sidebar(from *node, way []*node) []theme.NavItem {
 			size = nearbyFolders
 		}
 	}
+	if s.nav.isWritten(folder) {
+		size = len(folder.children)
+	}
 	start := max(0, min(centre-size/2, len(folder.children)-size))
 	shown := folder.children[start:min(start+size, len(folder.children))]
 	items := make([]theme.NavItem, 0, len(shown)+1)
 	for _, child := range shown {
-		item := theme.NavItem{Link: s.link(from, child), Current: child == from || child == from.first, Folder: child.children != nil}
+		item := theme.NavItem{Link: s.link(from, child), Current: child == current, Folder: child.children != nil}
 		if child == open && item.Folder {
-			item.Children = s.sidebar(from, way[1:])
-		} else if item.Folder && folder == s.home && s.home.count <= nearbyPages { // a small site has room to show more
-			item.Children = s.sidebar(from, []*node{child})
+			item.Children = s.sidebar(from, current, way[1:])
+		} else if hasRoom := folder.parent == nil && folder.count <= nearbyPages; item.Folder && (hasRoom || child.count == 0) {
+			// A small site has room to show more, and a section of links has no page that would open it.
+			item.Children = s.sidebar(from, current, []*node{child})
 		}
 		items = append(items, item)
 	}
@@ -79,15 +97,19 @@ func (s *Site) sidebar(from *node, way []*node) []theme.NavItem {
 	return items
 }
 
-func (s *Site) addListing(p *theme.Page, n, listed *node) {
-	start := n.number * listingSize
-	for _, child := range listed.children[start:min(start+listingSize, len(listed.children))] {
+func (s *Site) addEntries(p *theme.Page, n *node, children []*node) {
+	for _, child := range children {
 		entry := theme.Entry{Link: s.link(n, child), Date: child.date(), Count: child.count}
 		if child.page != nil {
 			entry.Description = child.page.Meta.Description
 		}
 		p.Entries = append(p.Entries, entry)
 	}
+}
+
+func (s *Site) addListing(p *theme.Page, n, listed *node) {
+	start := n.number * listingSize
+	s.addEntries(p, n, listed.children[start:min(start+listingSize, len(listed.children))])
 	if total := (len(listed.children) + listingSize - 1) / listingSize; total > 1 {
 		p.Pager = &theme.Pager{Number: n.number + 1, Total: total}
 		if n.number > 0 {

@@ -53,14 +53,14 @@ func (s *Site) version(n *node) uint64 {
 
 func (s *Site) layout(n *node, link func(target) string) *theme.Page {
 	p := &theme.Page{
-		Site: &s.identity, Kind: n.kind, Root: s.href(n, ""), Title: n.title, Date: n.date(),
+		Site: &s.identity, Kind: n.kind, Root: s.href(n, ""), Title: n.title, Date: n.date(), Updated: s.updated(n),
 		CanonicalURL: s.canonical(n), Needs: n.needs(theme.Needs{}),
 	}
 	s.addNavigation(p, n)
 	if n.page != nil {
 		meta, body := &n.page.Meta, n.page.Body
 		p.TitleID, p.Description, p.Summary, p.Draft, p.Params = body.TitleID, meta.Description, body.Summary, meta.Draft, meta.Params
-		p.EditURL = s.Config.EditURL(page.Escape(n.page.Source))
+		p.EditURL = s.Config.EditURL(page.Escape(cmp.Or(n.page.Origin, n.page.Source)))
 		p.Content = template.HTML(n.content(link))
 		for _, heading := range body.Headings {
 			p.Outline = append(p.Outline, theme.Heading(heading))
@@ -81,7 +81,7 @@ func (n *node) content(link func(target) string) string {
 		if n.page.Links[i].Targets == nil && n.page.Links[i].Suffix != "" {
 			return n.suffixFor(&n.page.Links[i])
 		} else if n.links[i].url == "" {
-			return n.page.Body.Links[i].Destination
+			return cmp.Or(n.links[i].web, n.page.Body.Links[i].Destination)
 		}
 		href := link(n.links[i])
 		if strings.HasPrefix(href, "data:") {

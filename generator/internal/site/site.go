@@ -34,6 +34,8 @@ type Input struct {
 	Pages  []*page.Page  // by source path
 	// Problems are those of the whole site, such as site.toml's.
 	Problems diag.List
+	// Committed has the day of each source's last commit, if the site shows it.
+	Committed map[string]string
 }
 
 // A Site is one version of the built site. It is safe for concurrent use.
@@ -53,6 +55,9 @@ type Site struct {
 	entries  map[string]*entry
 	tagIndex *node // nil if no page has a tag
 	search   func() []output.File
+
+	nav       *nav // nil if the folders give the order
+	committed map[string]string
 }
 
 // An entry is one output file. HTML pages have a node; the rest bring their own content.
@@ -60,6 +65,8 @@ type entry struct {
 	output.File
 	origin string // the source file, or else words for what makes it
 	node   *node
+	// leadsTo is the page to which a redirect leads.
+	leadsTo *node
 }
 
 // A joiner holds what is needed only while a site is put together.
@@ -76,7 +83,7 @@ type joiner struct {
 // Join puts a site together.
 func Join(in Input) *Site {
 	s := &Site{
-		Config: in.Config, Problems: slices.Clone(in.Problems), theme: in.Theme,
+		Config: in.Config, Problems: slices.Clone(in.Problems), theme: in.Theme, committed: in.Committed,
 		bySource: make(map[page.Name]*node, len(in.Pages)),
 		folders:  map[string]*node{}, entries: make(map[string]*entry, len(in.Pages)+len(in.Pages)/8),
 	}
@@ -88,6 +95,7 @@ func Join(in Input) *Site {
 
 	j.addStatic()
 	j.addPages(in.Pages)
+	j.addNav()
 	j.addTags()
 	j.addAliases()
 	j.addSiteFiles()

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/figure"
@@ -56,6 +57,9 @@ func (j *joiner) addPages(pages []*page.Page) {
 			continue
 		}
 		j.pages, j.bySource[p.Name] = append(j.pages, n), n
+		if p.Origin != "" && !page.IsSource(p.Origin) {
+			j.bySource[unique.Make(p.Origin)] = n
+		}
 		if p.IsIndex {
 			n.kind, j.folders[p.Folder] = theme.KindSection, n
 		} else if n.Output == NotFoundFile {
@@ -78,7 +82,7 @@ func (j *joiner) addPages(pages []*page.Page) {
 func (j *joiner) folder(name string) *node {
 	n := j.folders[name]
 	if n == nil {
-		n = &node{Address: page.AddressOf(path.Join(name, page.IndexFile)), kind: theme.KindSection, title: path.Base(name)}
+		n = &node{Address: j.listingAddress(name), kind: theme.KindSection, title: path.Base(name)}
 		if name == "." {
 			n.title = j.Config.Title
 		}

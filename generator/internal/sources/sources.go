@@ -45,6 +45,15 @@ func (t *Tree) Path(name string) string { return t.site.Path(name) }
 // IsFolder reports whether a name is that of a folder, even one that could not be read.
 func (t *Tree) IsFolder(name string) bool { return t.folders[name] }
 
+// Origin gives, for a file that is a symbolic link, the path of the real one from the root. Otherwise it gives "".
+func (t *Tree) Origin(name string) string {
+	if !t.links[name] {
+		return ""
+	}
+	origin, _ := filepath.Rel(t.site.Bounds.Root, disk.RealPath(t.Path(name))) // empty if it is on another drive
+	return filepath.ToSlash(origin)
+}
+
 // Add lists one file, if there is such a file within the site.
 func (t *Tree) Add(name string) {
 	if info, err := os.Stat(t.Path(name)); err == nil && info.Mode().IsRegular() && t.site.Bounds.Allow(t.Path(name)) {

@@ -32,6 +32,7 @@ type Page struct {
 	Title, TitleID, Description string
 	Summary                     string // the start of the text; describes a page without a Description to search engines
 	Date                        string // 2006-01-02, or empty
+	Updated                     string // the day of the last change, in the same form
 	Draft                       bool
 	Params                      map[string]any // the other keys of the front matter
 	Content                     template.HTML

@@ -3,6 +3,8 @@ package theme
 import (
 	"html/template"
 	"strings"
+
+	"github.com/shardbook/shardbook/generator/internal/config"
 )
 
 // view is what layouts are given. Its fields, HomeURL and LogoURL are theme hooks.
@@ -61,7 +63,7 @@ func writeNavList(w *strings.Builder, items []NavItem) {
 		default:
 			w.WriteString(`<li><a href="`)
 		}
-		if first, _, _ := strings.Cut(item.URL, "/"); strings.Contains(first, ":") {
+		if first, _, _ := strings.Cut(item.URL, "/"); strings.Contains(first, ":") && !config.IsWebAddress(item.URL) {
 			w.WriteString("./") // a file's name must not be read as a scheme
 		}
 		w.WriteString(template.HTMLEscapeString(item.URL))

@@ -78,7 +78,7 @@ func (w *Workspace) compileOne(source string, runner *analysis.Runner, outline b
 	} else if err != nil {
 		return nil, err
 	}
-	return page.Compile(source, content, runner, page.Options{Drafts: w.options.Drafts || source == w.options.Focus, Outline: outline}), nil
+	return page.Compile(source, content, runner, page.Options{Drafts: w.options.Drafts || source == w.options.Focus, Outline: outline, Origin: w.Tree.Origin(source)}), nil
 }
 
 func (w *Workspace) mayCompare(source string) bool {

@@ -57,7 +57,7 @@ func (w *Workspace) sameText(source string) bool {
 		return false
 	}
 	content, err := os.ReadFile(w.Tree.Path(source))
-	return err == nil && sha256.Sum256(content) == w.Pages[at].Digest
+	return err == nil && sha256.Sum256(content) == w.Pages[at].Digest && w.Tree.Origin(source) == w.Pages[at].Origin
 }
 
 func (w *Workspace) loadConfig() (changed bool) {

@@ -16,6 +16,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/cache"
 	"github.com/shardbook/shardbook/generator/internal/config"
 	"github.com/shardbook/shardbook/generator/internal/disk"
+	"github.com/shardbook/shardbook/generator/internal/history"
 	"github.com/shardbook/shardbook/generator/internal/library"
 	"github.com/shardbook/shardbook/generator/internal/page"
 	"github.com/shardbook/shardbook/generator/internal/site"
@@ -55,6 +56,7 @@ type Workspace struct {
 
 	options        Options
 	configProblems diag.List
+	history        history.Log
 	theme          *theme.Theme // nil when it must be loaded again
 	themeProblems  diag.List
 	unreadable     map[string]diag.Diagnostic
@@ -110,8 +112,15 @@ func (w *Workspace) Site(ctx context.Context) (*site.Site, error) {
 	for _, problem := range w.unreadable {
 		problems = append(problems, problem)
 	}
+	var committed map[string]string
+	if w.Config.LastChanged {
+		var err error
+		if committed, err = w.history.Dates(w.options.Root); err != nil {
+			problems = append(problems, w.Config.Locate(diag.List{diag.Key("last_changed", "some pages have no date of last change: %v", err).AsWarning()})...)
+		}
+	}
 	w.options.Meter.Phase("linking pages", 0)
-	return site.Join(site.Input{Config: w.Config, Theme: w.theme, Tree: &w.Tree, Pages: pages, Problems: problems}), nil
+	return site.Join(site.Input{Config: w.Config, Theme: w.theme, Tree: &w.Tree, Pages: pages, Problems: problems, Committed: committed}), nil
 }
 
 // themeFiles hides what the tree refused, such as a link out of the site.

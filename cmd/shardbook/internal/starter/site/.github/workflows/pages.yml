@@ -25,6 +25,7 @@ jobs:
       pages: read
     steps:
       - uses: actions/checkout@v7
+        # with: { fetch-depth: 0 }   # last_changed in site.toml needs the whole history
       - uses: actions/setup-go@v6
         with:
           go-version: stable
