@@ -2,26 +2,48 @@ package main
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shardbook/shardbook/cmd/shardbook/internal/starter"
+	"github.com/shardbook/shardbook/generator"
 )
 
 func initCommand() *cobra.Command {
-	return &cobra.Command{
+	var from string
+	command := &cobra.Command{
 		Use:   "init DIR",
 		Short: "Start a site, with a page for each engine and a GitHub Pages workflow",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			kept, err := starter.Write(args[0])
+			write, out := starter.Write, command.ErrOrStderr()
+			if command.Flags().Changed("from") {
+				if err := importWiki(out, from, args[0]); err != nil {
+					return err
+				}
+				write = starter.WriteGitFiles
+			}
+			kept, err := write(args[0])
 			for _, name := range kept {
-				fmt.Fprintf(command.ErrOrStderr(), "Kept your %s.\n", name)
+				fmt.Fprintf(out, "Kept your %s.\n", name)
 			}
 			if err == nil {
-				fmt.Fprintf(command.ErrOrStderr(), "Started a site in %s. Preview it there with: shardbook serve --open\n", args[0])
+				fmt.Fprintf(out, "Started a site in %s. Preview it there with: shardbook serve --open\n", args[0])
 			}
 			return err
 		},
 	}
+	command.Flags().StringVar(&from, "from", "", "copy the pages of the wiki that has this `mkdocs.yml`, in place of the examples")
+	return command
+}
+
+func importWiki(out io.Writer, settings, dir string) error {
+	pages, losses, err := generator.ImportMkDocs(settings, dir)
+	if err != nil {
+		return err
+	}
+	printProblems(out, losses)
+	fmt.Fprintf(out, "Pages copied: %d. Warnings of what could not be carried over: %d. For broken links, run: shardbook check %s\n", pages, len(losses), dir)
+	return nil
 }

@@ -29,6 +29,20 @@ func Write(dir string) (kept []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	return write(dir, site)
+}
+
+// WriteGitFiles is Write for only the workflow and .gitignore, which any site can use.
+func WriteGitFiles(dir string) (kept []string, err error) {
+	site, err := contents()
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(site, func(name string, _ []byte) bool { return !strings.HasPrefix(name, ".git") })
+	return write(dir, site)
+}
+
+func write(dir string, site map[string][]byte) (kept []string, err error) {
 	for _, name := range slices.Sorted(maps.Keys(site)) {
 		rivals := []string{name}
 		if folder, base := path.Split(name); base == "index.md" { // each of these would be the folder's page too

@@ -1,0 +1,62 @@
+package mkdocs
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var (
+	headingLine = regexp.MustCompile(`^\s*(#{1,6}\s+\S.*?)(?:\s+#+)?\s*$`)
+	notInSlug   = regexp.MustCompile(`[^\w\s-]`)
+	slugGaps    = regexp.MustCompile(`[-\s]+`)
+	idMention   = regexp.MustCompile(`(?:#|\]\[)([\w-]+)[)\]"'>\s]`)
+)
+
+// noteMentions records the ids that a text's links may name.
+func (c *converter) noteMentions(text string) {
+	for _, parts := range idMention.FindAllStringSubmatch(text, -1) {
+		c.mentioned[parts[1]] = true
+	}
+}
+
+// oldSlug is Python-Markdown's rule for a heading's id. Unlike GitHub's, it keeps only ASCII, and no hyphen repeats.
+func oldSlug(heading, separator string) string {
+	kept := strings.TrimSpace(notInSlug.ReplaceAllString(norm.NFKD.String(heading), ""))
+	return slugGaps.ReplaceAllLiteralString(strings.ToLower(kept), separator)
+}
+
+// keepHeadingIDs writes {#id} after each heading whose id would change, so that links to it keep working.
+// An id that says nothing, such as _2 or example_1, is kept only if the wiki links to it.
+func (c *converter) keepHeadingIDs(lines []string) {
+	toc := c.extension("toc")
+	taken, takenHere := map[string]bool{}, map[string]int{}
+	eachProseLine(lines, func(i int) {
+		parts := headingLine.FindStringSubmatch(lines[i])
+		if parts == nil || strings.HasSuffix(parts[1], "}") || strings.Contains(parts[1], "8<") {
+			return
+		}
+		body := render([]string{"#" + strings.TrimLeft(parts[1], "#")})
+		base, now := body.TitleID, body.TitleID // other slug functions keep Unicode, much as GitHub does
+		if toc.Get("slugify") == nil {
+			base = oldSlug(body.Title, firstText(toc.Get("separator"), "-"))
+		}
+		old := base
+		for n := 1; old == "" || taken[old]; n++ {
+			old = base + "_" + strconv.Itoa(n)
+		}
+		if taken[old] = true; takenHere[body.TitleID] > 0 {
+			now += "-" + strconv.Itoa(takenHere[body.TitleID])
+		}
+		takenHere[body.TitleID]++
+		if now != "" && old != now && (c.mentioned[old] || old == base && !c.mentioned[now] && isASCII(now)) {
+			lines[i] = lines[i][:strings.Index(lines[i], parts[1])] + parts[1] + " {#" + old + "}"
+		}
+	})
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' })
+}
