@@ -67,7 +67,13 @@ func (s *Spec) Check(value any) (any, error) {
 		return s.list(value, s.number)
 	case Paths:
 		return paths(value, true)
+	case Tables:
+		return s.list(List(value), table)
 	}
+	return table(value)
+}
+
+func table(value any) (any, error) {
 	if table, ok := value.(Table); ok {
 		return table, nil
 	}

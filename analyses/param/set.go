@@ -58,6 +58,9 @@ func (s Set) Texts(name string) []string { return readList[string](s, name) }
 // Floats reads a FloatList parameter.
 func (s Set) Floats(name string) []float64 { return readList[float64](s, name) }
 
+// Tables reads a Tables parameter.
+func (s Set) Tables(name string) []Table { return readList[Table](s, name) }
+
 func read[T any](s Set, name string) (value T) {
 	if raw := s.Raw(name); raw != nil {
 		value = raw.(T)

@@ -18,6 +18,7 @@ const (
 	TextList  Kind = "list"            // Set.Texts; one string stands for a list of one
 	FloatList Kind = "list of numbers" // Set.Floats
 	Map       Kind = "table"           // Set.Map; the engine checks the entries
+	Tables    Kind = "list of tables"  // Set.Tables; one table stands for a list of one; the engine checks the entries
 	Paths     Kind = "paths"           // engine.Sources; a path, glob, list, or table of label = those
 )
 

@@ -5,60 +5,6 @@ import (
 	"strings"
 )
 
-// A GPU is one accelerator. Rates are for dense 16-bit work, and links are one way.
-type GPU struct {
-	TFLOPS    float64
-	MemoryGiB float64
-	// MemoryGBps is the bandwidth of its memory, and LinkGBps of its link to the rest of its node.
-	MemoryGBps, LinkGBps float64
-	// The shares of TFLOPS that large matrix products, and causal flash attention, sustain.
-	MatmulEfficiency, AttentionEfficiency float64
-}
-
-// The generations whose kernels were measured apart.
-const (
-	ampere = iota
-	hopper
-	blackwell
-	generations
-)
-
-type namedGPU struct {
-	name       string
-	generation int
-	datasheet  GPU
-}
-
-var gpus = []namedGPU{
-	{"a100-40gb", ampere, GPU{TFLOPS: 312, MemoryGiB: 40, MemoryGBps: 1555, LinkGBps: 300}},
-	{"a100-80gb", ampere, GPU{TFLOPS: 312, MemoryGiB: 80, MemoryGBps: 2039, LinkGBps: 300}},
-	{"h100-sxm", hopper, GPU{TFLOPS: 989, MemoryGiB: 80, MemoryGBps: 3350, LinkGBps: 450}},
-	{"h200", hopper, GPU{TFLOPS: 989, MemoryGiB: 141, MemoryGBps: 4800, LinkGBps: 450}},
-	{"b200", blackwell, GPU{TFLOPS: 2250, MemoryGiB: 180, MemoryGBps: 7700, LinkGBps: 900}},
-}
-
-// GPUNames lists the built-in GPUs.
-func GPUNames() []string {
-	names := make([]string, len(gpus))
-	for i, gpu := range gpus {
-		names[i] = gpu.name
-	}
-	return names
-}
-
-// GPUNamed gives a built-in GPU.
-func GPUNamed(name string) (GPU, bool) { return calibrated.gpu(name) }
-
-func (c *calibration) gpu(name string) (GPU, bool) {
-	i := slices.IndexFunc(gpus, func(gpu namedGPU) bool { return strings.EqualFold(gpu.name, name) })
-	if i < 0 {
-		return GPU{}, false
-	}
-	gpu, generation := gpus[i].datasheet, gpus[i].generation
-	gpu.MatmulEfficiency, gpu.AttentionEfficiency = c.matmul[generation], c.attention[generation]
-	return gpu, true
-}
-
 type namedShape struct {
 	name  string
 	shape Shape
@@ -88,6 +34,28 @@ var models = []namedShape{
 		Experts: Experts{Count: 256, PerToken: 8, FFN: 2048, SharedFFN: 2048, DenseLayers: 3},
 		Latent:  Latent{KVRank: 512, QueryRank: 1536, RotaryDim: 64, ValueDim: 128},
 	}},
+	{"deepseek-v2-lite", Shape{
+		Layers: 27, Hidden: 2048, Heads: 16, HeadDim: 128, FFN: 10944, Vocab: 102400, GatedMLP: true,
+		Experts: Experts{Count: 64, PerToken: 6, FFN: 1408, SharedFFN: 2816, DenseLayers: 1},
+		Latent:  Latent{KVRank: 512, RotaryDim: 64, ValueDim: 128},
+	}},
+	{"kimi-k2", Shape{
+		Layers: 61, Hidden: 7168, Heads: 64, HeadDim: 128, FFN: 18432, Vocab: 163840, GatedMLP: true,
+		Experts: Experts{Count: 384, PerToken: 8, FFN: 2048, SharedFFN: 2048, DenseLayers: 1},
+		Latent:  Latent{KVRank: 512, QueryRank: 1536, RotaryDim: 64, ValueDim: 128},
+	}},
+	{"gpt-oss-20b", gptOSS(24, 32)},
+	{"gpt-oss-120b", gptOSS(36, 128)},
+	{"llama-4-scout", llama4(16, "")},
+	{"llama-4-maverick", llama4(128, "de")},
+	{"gemma-3-27b", Shape{
+		Layers: 62, Hidden: 5376, Heads: 32, KVHeads: 16, HeadDim: 128, FFN: 21504, Vocab: 262208, GatedMLP: true, TiedEmbeddings: true,
+		Extras: Extras{HeadNorms: true, PostNorms: true, Activation: "gelu"}, Mix: Mix{Attention: "sssssf", Window: 1024},
+	}},
+	{"glm-4.5-air", Shape{
+		Layers: 46, Hidden: 4096, Heads: 96, KVHeads: 8, HeadDim: 128, FFN: 10944, Vocab: 151552, GatedMLP: true,
+		Experts: Experts{Count: 128, PerToken: 8, FFN: 1408, SharedFFN: 1408, DenseLayers: 1}, Extras: Extras{QKVBias: true},
+	}},
 	{"gpt2", Shape{
 		Layers: 12, Hidden: 768, Heads: 12, Vocab: 50257, TiedEmbeddings: true,
 		Extras: Extras{Positions: 1024, QKVBias: true, OutputBias: true, MLPBias: true, NormBias: true},
@@ -115,6 +83,20 @@ func qwen2(s Shape) Shape {
 
 func qwen3(s Shape) Shape {
 	s.HeadDim, s.Extras.HeadNorms = 128, true
+	return s
+}
+
+func gptOSS(layers, experts int) Shape {
+	s := sparse(llama(layers, 2880, 64, 8, 2880, 201088), Experts{Count: experts, PerToken: 4})
+	s.HeadDim, s.Mix = 64, Mix{Attention: "sf", Window: 128}
+	// Each head has a sink, and the router a bias.
+	s.Extras = Extras{QKVBias: true, OutputBias: true, MLPBias: true, PerFull: 64, PerWindowed: 64, PerSparse: experts, Activation: "quick_gelu"}
+	return s
+}
+
+func llama4(experts int, mlps string) Shape {
+	s := sparse(llama(48, 5120, 40, 8, 16384, 202048), Experts{Count: experts, PerToken: 1, FFN: 8192, SharedFFN: 8192})
+	s.Mix = Mix{Attention: "cccf", MLP: mlps, Window: 8192}
 	return s
 }
 

@@ -1,63 +1,88 @@
 package plan
 
-// A calibration holds every constant that was fitted to measured runs.
-// TestRefit derives them again, and measures them on each source in turn with that source left out.
-type calibration struct {
+// constants holds all that was fitted to measured runs. A pair is for plain kernels, then the others.
+// TestRefit derives them again, and measures them with each source, model and GPU left out in turn.
+type constants struct {
 	// matmul is the share of peak that large matrix products sustain, and attention the same for
-	// causal flash attention. They differ by generation, since power and kernels lag behind the peak.
-	matmul, attention [generations]float64
-	// link is the share of a node's internal bandwidth that a collective sustains.
-	link float64
-	// round is the seconds that a collective waits for each doubling of its group.
-	round float64
-	// streamBytes is the memory traffic of norms, residuals and casts, per hidden value and pass.
-	streamBytes float64
+	// causal flash attention. They differ by architecture, since power and kernels lag behind the peak.
+	matmul, attention [architectures]float64
+	// Without fused kernels, attention was written for Ampere. portedAttention is its share on Hopper,
+	// and genericAttention that of PyTorch's own on the other architectures.
+	portedAttention, genericAttention float64
+	// untunedMatmul is the rate of Blackwell's matrix products without fused kernels, over that with them.
+	untunedMatmul float64
+	// speedup is the rate of each format's arithmetic over that of 16 bits. Power limits it, and not the peak.
+	speedup [formats]float64
+	// castBytes is the memory traffic of scaling and casting to a narrow format, per value and pass:
+	// with other kernels, and with fused ones.
+	castBytes [2]float64
+	// streamBytes is the memory traffic of a layer's norms and residuals, per hidden value and pass.
+	streamBytes [kernelKinds]float64
 	// scoreBytes is that of mask, softmax and dropout without flash attention, per score and pass.
 	scoreBytes float64
 
+	// link is the share of the fast link's bandwidth that a collective sustains.
+	link [2]float64
+	// round is the seconds that a collective waits for each doubling of its group.
+	round [2]float64
+	// tensorOverlap and expertOverlap are the shares of Scenario.Overlap that tp and the experts reach.
+	tensorOverlap, expertOverlap float64
+
+	// grouped is the rate of the experts' grouped product over that of an ordinary one.
+	grouped float64
+	// routingBytes is the memory traffic of sorting tokens by expert and back, per routed value and pass.
+	routingBytes float64
+	// Where the host launches the experts, a GPU idles for routingSeconds in each expert layer while
+	// the host learns how many tokens each expert has. The launches take the host expertLaunch seconds.
+	routingSeconds, expertLaunch float64
+
 	// fragmentation is the share of allocated memory that the allocator wastes on top.
-	fragmentation float64
-	// gatheredTensors is how many whole-sequence tensors stay pinned by tensor-parallel
-	// collectives, whose memory is reused only once their stream has caught up.
-	gatheredTensors float64
-	// lossScratch is the bytes per logit of the 32-bit copies that a vocabulary-parallel loss may make.
-	lossScratch float64
+	fragmentation [2]float64
+	// gatheredTensors is how many whole-sequence tensors stay pinned by tensor-parallel collectives,
+	// whose memory is reused only once their stream has caught up. The allocator waits for that when
+	// it runs short, so they take at most mostPinned times the allocated memory.
+	gatheredTensors, mostPinned float64
+	// cached is the memory that the allocator has at hand for the loss, as a multiple of the activations.
+	cached float64
 }
 
-var calibrated = calibration{
-	matmul:    [generations]float64{0.771, 0.675, 0.493},
-	attention: [generations]float64{0.322, 0.182, 0.397},
-	link:      0.595, round: 52.6e-6, streamBytes: 82.3, scoreBytes: 10.5,
-	fragmentation: 0.1, gatheredTensors: 64, lossScratch: 8,
+var fitted = constants{
+	matmul:          [architectures]float64{0.762, 0.68, 0.573, 0.717, 0.536},
+	attention:       [architectures]float64{0.33, 0.516, 0.398, 0.499, 0.352},
+	portedAttention: 0.188, genericAttention: 0.0597, untunedMatmul: 0.845, speedup: [formats]float64{1, 1.85, 1.82, 3.17},
+	castBytes: [2]float64{3.51, 1.71}, streamBytes: [kernelKinds]float64{77.8, 35.7, 25.4}, scoreBytes: 11.1,
+	link: [2]float64{0.658, 0.732}, round: [2]float64{5.25e-5, 1.07e-5}, tensorOverlap: 0.818, expertOverlap: 0.573,
+	grouped: 0.837, routingBytes: 6.17, routingSeconds: 0.00268, expertLaunch: 0.00721,
+	fragmentation: [2]float64{0.1, 0.04}, gatheredTensors: 80, mostPinned: 0.75, cached: 1.5,
 }
 
 // Constants that are counted or assumed, and not fitted.
 const (
-	valueBytes     = 2  // a weight or an activation
-	optimizerBytes = 12 // Adam's two moments and the master weight, 32 bits each
-	logitBytes     = 6  // a logit, and its 32-bit copy for the loss
-	keptScoreBytes = 5  // an attention score, its softmax and its dropout mask
+	valueBytes      = 2 // a weight or an activation
+	masterBytes     = 4 // the optimizer's copy of a weight
+	logitBytes      = 6 // a logit, and its 32-bit copy for the loss
+	fusedLogitBytes = 4 // a logit, and its gradient
+	lossScratch     = 8 // two more 32-bit copies, which a loss may make
+	keptScoreBytes  = 5 // an attention score, its softmax and its dropout mask
+
+	routingCopies = 2   // of the routed tokens, which exist beside the kept one while they are sorted and sent
+	startKeys     = 128 // flash attention works on tiles, which costs each query about one tile of keys
 
 	updateTraffic     = 30 // bytes that the optimizer reads and writes per parameter
-	accumulateTraffic = 6  // bytes per parameter to add a micro-batch's gradient to the total
+	accumulateTraffic = 6  // bytes per parameter to add a micro-batch's gradient to the total, in a kernel of its own
 	lossTraffic       = 20 // bytes per logit, forward and backward
+	fusedLossTraffic  = 8
 
 	networkShare = 0.9  // of the line rate between nodes, after headers
-	hopSeconds   = 3e-6 // each step of a ring that leaves the node
-	// launchSeconds is how long the host takes to launch one layer's kernels, forward and backward.
-	launchSeconds = 1e-3
+	hopSeconds   = 3e-6 // each step of a ring that leaves the domain
+	meshLinks    = 7    // of an AMD GPU
+	// layerLaunch is the seconds that the host takes to launch one layer's kernels, forward and backward.
+	layerLaunch = 1e-3
 )
 
 // UsualOverlap is the share of traffic that a tuned run hides, given computation to hide it behind.
 // The rest is the first and last piece, and the cores that the transfer takes.
 const UsualOverlap = 0.9
-
-// Measured step times lay between these multiples of the estimate in nine runs out of ten,
-// each run being estimated from constants fitted without its source.
-const (
-	lowFactor  = 0.90
-	highFactor = 1.38
-)
 
 // tightHeadroom is the share of a GPU's memory below which a fit is too close to trust.
 const tightHeadroom = 0.1

@@ -13,18 +13,30 @@ type Estimate struct {
 	// Scenario has its defaults filled in, and the choices that had no effect dropped.
 	Scenario         Scenario
 	DP, Microbatches int
-	// FirstStage and LastStage are the two ends of the pipeline, one of which is the fullest.
+	// FirstStage and LastStage are the two ends of the pipeline.
 	FirstStage, LastStage Memory
 	Time                  Time
 	// Traffic has an entry for each axis with more than one GPU.
 	Traffic []Traffic
 	// StageTimes is the seconds of one micro-batch through one GPU's layers, traffic included.
 	StageTimes schedule.Times
+	// InnerStage is the fullest GPU between the ends, where one has other layers than the first.
+	InnerStage Memory
+	// LinkDomain is how many GPUs of each link domain the run takes.
+	LinkDomain int
 }
 
 // Estimate works out the scenario's memory, traffic and step time. A layout that runs out of
 // memory is no error: see [Estimate.Fits]. The error is a *RuleError.
 func (s Scenario) Estimate() (*Estimate, error) {
+	stage, err := s.prepare()
+	if err != nil {
+		return nil, err
+	}
+	return stage.estimate(), nil
+}
+
+func (s Scenario) prepare() (*stage, error) {
 	if err := cmp.Or(s.checkSizes(), s.Layout.checkVirtualStages()); err != nil {
 		return nil, err
 	}
@@ -40,49 +52,72 @@ func (s Scenario) Estimate() (*Estimate, error) {
 	if err != nil {
 		return nil, err
 	}
-	stage := newStage(s, &calibrated, pipeline, groupsOf(ranks))
-	return stage.estimate(), nil
+	return new(newStage(&s, &fitted, pipeline, groupsOf(ranks, &s.Cluster), s.loads())), nil
+}
+
+// microbatch is the time of one micro-batch through a GPU's layers, given that of each part.
+func (s *stage) microbatch(l *load, each *[parts]Time) (t Time, x exchanges) {
+	for p, n := range l.parts.all {
+		t.addComputation(n, each[p])
+	}
+	x = s.layerTraffic(l, t)
+	t.TP, t.CP, t.EP = x.tp.exposed, x.cp.exposed, x.ep.exposed+x.etp.exposed
+	t.Launch += max(0, s.launchSeconds(l)-t.Total())
+	x.dp = s.layerSharding(l, t.Total())
+	t.DP = x.dp.exposed
+	return t, x
 }
 
 func (s *stage) estimate() *Estimate {
-	g, layer := s.groups, s.layerCompute()
-	tp, cp, ep := s.layerTraffic(layer)
-	layer.TP, layer.CP, layer.EP = tp.exposed, cp.exposed, ep.exposed
-	layer.Launch = max(0, launchSeconds*s.passes/3-layer.Total())
-	sharding := s.layerSharding(layer.Total())
-	layer.DP = sharding.exposed
+	e := &Estimate{Scenario: *s.Scenario, DP: s.Scenario.dp(), Microbatches: s.microbatches(), LinkDomain: s.domain}
+	e.FirstStage, e.InnerStage, e.LastStage = s.memories()
 
-	layers := s.layers * layer.Total()
-	sends, sync := s.stageSends(layers), s.gradientSync(layers)
-	microbatch := layers + sends.exposed
-	// Where the layers do not divide evenly, the last stage is the one that gets a layer less.
-	head := max(0, s.headSeconds()-when(s.Model.Layers%s.Layout.PP != 0, layer.Total()))
-
-	m := float64(s.microbatches())
-	times := passTimes(microbatch, s.repeats > 0)
-	times.LastExtra = head / s.passes
-	visits := m * s.layers
-	dp := sharding.times(visits).plus(sync)
-	return &Estimate{
-		Scenario: s.Scenario, DP: s.dp(), Microbatches: s.microbatches(),
-		FirstStage: s.memory(true), LastStage: s.memory(false),
-		Time: Time{
-			Matmul: visits * layer.Matmul, Attention: visits * layer.Attention, Elementwise: visits * layer.Elementwise,
-			Recompute: visits * layer.Recompute, Head: m * head, Optimizer: s.optimizerSeconds(),
-			TP: visits * layer.TP, CP: visits * layer.CP, EP: visits * layer.EP, PP: m * sends.exposed, DP: dp.exposed,
-			Launch: visits * layer.Launch, Bubble: s.bubble * microbatch,
-		},
-		Traffic: slices.DeleteFunc([]Traffic{
-			tp.times(visits).along(topology.TP, g.tp), cp.times(visits).along(topology.CP, g.cp), ep.times(visits).along(topology.EP, g.ep),
-			sends.times(m).along(topology.PP, g.pp), dp.along(topology.DP, g.dp),
-		}, func(t Traffic) bool { return t.GroupSize == 1 }),
-		StageTimes: times,
+	var each [parts]Time
+	for p := range s.occurring.all {
+		each[p] = s.partCompute(p)
 	}
-}
+	// The GPU with the slowest layers sets the pace, unless the output layer makes its GPU slower still.
+	var slowest Time
+	var x exchanges
+	var held share
+	var withHead float64
+	for i := range s.loads {
+		l := &s.loads[i]
+		t, traffic := s.microbatch(l, &each)
+		if t.Total() > slowest.Total() {
+			slowest, x = t, traffic
+		}
+		if own := s.gpuShare(l); own.total() > held.total() {
+			held = own
+		}
+		if l.head {
+			withHead = t.Total() + s.headSeconds()
+		}
+	}
+	layers, m := slowest.Total(), float64(e.Microbatches)
+	head, sends := max(0, withHead-layers), s.stageSends(layers)
+	dp := x.dp.times(m).plus(s.gradientSync(held, layers))
 
-// StepRange gives the seconds between which nine in ten measured steps fell, for an estimate like this.
-func (e *Estimate) StepRange() (low, high float64) {
-	return lowFactor * e.Time.Total(), highFactor * e.Time.Total()
+	e.Time = Time{
+		Head: m * head, Optimizer: s.optimizerSeconds(held), Bubble: s.bubble * (layers + sends.exposed),
+		TP: m * slowest.TP, CP: m * slowest.CP, EP: m * slowest.EP, PP: m * sends.exposed, DP: dp.exposed,
+	}
+	e.Time.addComputation(m, slowest)
+	e.StageTimes = passTimes(layers+sends.exposed, s.repeats > 0)
+	e.StageTimes.LastExtra = head / s.passes
+
+	g := s.groups
+	all := [...]Traffic{
+		x.tp.times(m).along(topology.TP, g.tp), x.cp.times(m).along(topology.CP, g.cp), x.ep.times(m).along(topology.EP, g.ep),
+		x.etp.times(m).along(topology.ETP, g.etp), sends.times(m).along(topology.PP, g.pp), dp.along(topology.DP, g.dp),
+	}
+	if g.dp.size == 1 { // experts may still have copies
+		all[len(all)-1] = dp.along(topology.DP, g.edp)
+	}
+	e.Traffic = slices.Clone(slices.DeleteFunc(all[:], func(t Traffic) bool {
+		return t.GroupSize == 1 || t.Axis == topology.ETP && s.Model.Experts.Count == 0
+	}))
+	return e
 }
 
 // TokensPerSecond is the throughput of the whole cluster.
@@ -90,18 +125,22 @@ func (e *Estimate) TokensPerSecond() float64 {
 	return float64(e.Scenario.GlobalBatch) * float64(e.Scenario.SeqLen) / e.Time.Total()
 }
 
-// MFU is the share of the cluster's peak that goes to the model's own arithmetic, counting
-// attention as if unmasked and leaving recomputation out.
+// MFU is the share of the cluster's peak, in the scenario's precision, that goes to the model's own
+// arithmetic. It counts attention as if unmasked, and leaves recomputation out.
 func (e *Estimate) MFU() float64 {
-	s := e.Scenario
-	return e.TokensPerSecond() * s.Model.flopsPerToken(s.SeqLen) / (float64(s.Cluster.GPUs()) * s.Cluster.GPU.TFLOPS * tera)
+	s := &e.Scenario
+	return e.TokensPerSecond() * s.flopsPerToken() / (float64(s.Cluster.GPUs()) * s.Cluster.GPU.Peak(s.Precision) * tera)
 }
 
 // Allocated is the most bytes that any GPU holds in tensors.
-func (e *Estimate) Allocated() float64 { return max(e.FirstStage.Allocated(), e.LastStage.Allocated()) }
+func (e *Estimate) Allocated() float64 {
+	return max(e.FirstStage.Allocated(), e.InnerStage.Allocated(), e.LastStage.Allocated())
+}
 
 // Required is the most bytes that any GPU needs, reserve included.
-func (e *Estimate) Required() float64 { return max(e.FirstStage.Required(), e.LastStage.Required()) }
+func (e *Estimate) Required() float64 {
+	return max(e.FirstStage.Required(), e.InnerStage.Required(), e.LastStage.Required())
+}
 
 // Headroom is the bytes to spare on the fullest GPU. It is negative when the layout does not fit.
 func (e *Estimate) Headroom() float64 { return e.Scenario.Cluster.GPU.MemoryGiB*gib - e.Required() }
@@ -117,5 +156,5 @@ func (e *Estimate) Tight() bool {
 // EvenStages reports whether every stage has the same number of layers.
 func (e *Estimate) EvenStages() bool {
 	s := e.Scenario
-	return s.Model.Layers%(s.Layout.PP*s.Layout.VirtualStages) == 0
+	return s.depth()%(s.Layout.PP*s.Layout.VirtualStages) == 0
 }

@@ -45,6 +45,8 @@ func TestBuiltInModelsHaveTheirPublishedSizes(t *testing.T) {
 		"qwen2.5-7b": 7_615_616_512, "qwen2.5-32b": 32_763_876_352, "qwen2.5-72b": 72_706_203_648,
 		"qwen3-8b": 8_190_735_360, "qwen3-32b": 32_762_123_264, "qwen3-30b-a3b": 30_532_122_624, "qwen3-235b-a22b": 235_093_634_560,
 		"deepseek-v3": 671_026_404_352, "gpt2": 124_439_808,
+		"deepseek-v2-lite": 15_706_484_224, "kimi-k2": 1_026_408_209_408, "gpt-oss-20b": 20_914_757_184, "gpt-oss-120b": 116_829_156_672,
+		"llama-4-scout": 107_769_861_120, "llama-4-maverick": 400_711_848_960, "gemma-3-27b": 27_009_346_304, "glm-4.5-air": 106_852_245_504,
 	}
 	active := map[string]int64{"mixtral-8x7b": 12_879_925_248, "deepseek-v3": 37_552_282_624, "gpt2": 124_439_808}
 	for _, name := range ModelNames() {
@@ -106,8 +108,8 @@ func TestTrafficVolumesAndLinks(t *testing.T) {
 	want := []Traffic{
 		{Axis: topology.TP, GroupSize: 4, Bytes: microbatches * layers * 8 * stream * 3 / 4},
 		{Axis: topology.CP, GroupSize: 2, Bytes: microbatches * layers * 3 * (4 * 4096 * 1024 / 4) / 2},
-		{Axis: topology.PP, GroupSize: 4, CrossesNodes: true, Bytes: microbatches * 2 * stream / 4},
-		{Axis: topology.DP, GroupSize: 16, CrossesNodes: true, Bytes: 6 * held * 15 / 16},
+		{Axis: topology.PP, GroupSize: 4, CrossesNodes: true, UsesNetwork: true, Bytes: microbatches * 2 * stream / 4},
+		{Axis: topology.DP, GroupSize: 16, CrossesNodes: true, UsesNetwork: true, Bytes: 6 * held * 15 / 16},
 	}
 	for i := range e.Traffic {
 		e.Traffic[i].Seconds, e.Traffic[i].Exposed = 0, 0

@@ -56,7 +56,7 @@ func (f *flags) model(s Scenario) {
 		f.add("kv-lora-rank", latent.KVRank)
 		f.add("qk-head-dim", model.HeadDim)
 		f.add("qk-pos-emb-head-dim", latent.RotaryDim)
-		f.add("v-head-dim", model.valueDim())
+		f.add("v-head-dim", latent.ValueDim)
 	}
 	f.set(extras.HeadNorms || latent.KVRank > 0, "qk-layernorm")
 	f.set(model.GatedMLP, "swiglu")
@@ -71,7 +71,7 @@ func (f *flags) model(s Scenario) {
 }
 
 func (f *flags) experts(model Shape) {
-	experts, sparse := model.Experts, model.sparseLayers()
+	experts, sparse := model.Experts, int(model.census(0, model.Layers)[sparseMLP])
 	if sparse == 0 {
 		return
 	}

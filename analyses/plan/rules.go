@@ -3,7 +3,9 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/factor"
 	"github.com/shardbook/shardbook/analyses/schedule"
@@ -25,13 +27,14 @@ func broken(field, rule, format string, args ...any) *RuleError {
 
 // Limits on a scenario, far above real use. They keep every count within 63 bits.
 const (
-	MaxLayers  = 1 << 10
-	MaxHidden  = 1 << 17
-	MaxHeads   = 1 << 12 // and the width of one
-	MaxFFN     = 1 << 19
-	MaxVocab   = 1 << 24
-	MaxExperts = 1 << 14
-	MaxLength  = 1 << 24 // tokens of a sequence, and sequences of a batch
+	MaxLayers    = 1 << 10
+	MaxHidden    = 1 << 17
+	MaxHeads     = 1 << 12 // and the width of one
+	MaxFFN       = 1 << 19
+	MaxVocab     = 1 << 24
+	MaxExperts   = 1 << 14
+	MaxMTPLayers = 16
+	MaxLength    = 1 << 24 // tokens of a sequence, and sequences of a batch
 )
 
 type bound struct {
@@ -55,7 +58,8 @@ func (s Shape) Check() error {
 		return broken("heads", rule, "%d heads do not divide hidden = %d; change one, or give head_dim", s.Heads, s.Hidden)
 	}
 	s = s.Filled()
-	experts := s.Experts
+	experts, mix := s.Experts, s.Mix
+	windowed, recurrent := when(strings.ContainsAny(mix.Attention, "sc"), 1), when(strings.ContainsAny(mix.Attention, "lm"), 1)
 	if err := checkBounds(
 		bound{"layers", s.Layers, 1, MaxLayers}, bound{"hidden", s.Hidden, 1, MaxHidden},
 		bound{"heads", s.Heads, 1, MaxHeads}, bound{"kv_heads", s.KVHeads, 1, s.Heads},
@@ -66,8 +70,16 @@ func (s Shape) Check() error {
 		bound{"dense_layers", experts.DenseLayers, 0, MaxLayers}, bound{"positions", s.Extras.Positions, 0, MaxLength},
 		bound{"kv_lora_rank", s.Latent.KVRank, 0, MaxHidden}, bound{"q_lora_rank", s.Latent.QueryRank, 0, MaxHidden},
 		bound{"qk_rope_head_dim", s.Latent.RotaryDim, 0, MaxHeads}, bound{"v_head_dim", s.Latent.ValueDim, 0, MaxHeads},
+		bound{"moe_latent_size", experts.Hidden, 0, MaxHidden}, bound{"sliding_window", mix.Window, windowed, math.MaxInt32},
+		bound{"a window's kv_heads", mix.WindowKVHeads, 0, s.Heads}, bound{"a window's head_dim", mix.WindowHeadDim, 0, MaxHeads},
+		bound{"the state's key heads", mix.KeyHeads, recurrent, MaxHeads}, bound{"the state's key size", mix.KeyDim, recurrent, MaxHeads},
+		bound{"the state's value heads", mix.ValueHeads, recurrent, MaxHeads}, bound{"the state's value size", mix.ValueDim, recurrent, MaxHeads},
+		bound{"the convolution's width", mix.ConvWidth, 0, MaxHeads},
 	); err != nil {
 		return err
+	}
+	if strings.Trim(mix.Attention, "fsclm-") != "" || strings.Trim(mix.MLP, "de-") != "" || s.census(0, s.Layers) == (census{}) {
+		return broken("model", rule, "the kinds of layer, %.40q and %.40q, must be letters of fsclm- and of de-, and not all hyphens", mix.Attention, mix.MLP)
 	}
 	if s.Heads%s.KVHeads != 0 {
 		return broken("kv_heads", rule, "kv_heads = %d does not divide the %d heads; %s", s.KVHeads, s.Heads, nearest(s.KVHeads, factor.Divisors(s.Heads)))
@@ -89,7 +101,8 @@ func (s Scenario) checkSizes() error {
 		bound{"seq_len", s.SeqLen, 1, MaxLength}, bound{"global_batch", s.GlobalBatch, 1, MaxLength},
 		bound{"tp", l.TP, 0, MaxHeads}, bound{"pp", l.PP, 0, MaxLayers}, bound{"cp", l.CP, 0, topology.MaxGPUs},
 		bound{"ep", l.EP, 0, MaxExperts}, bound{"virtual_stages", l.VirtualStages, 0, MaxLayers},
-		bound{"micro_batch", l.MicroBatch, 0, MaxLength}, bound{"zero", l.ZeRO, 0, 3},
+		bound{"micro_batch", l.MicroBatch, 0, MaxLength}, bound{"zero", l.ZeRO, 0, 3}, bound{"etp", l.ETP, 0, MaxHeads},
+		bound{"mtp_layers", s.MTPLayers, 0, MaxMTPLayers}, bound{"link_domain", s.Cluster.LinkDomain, 0, topology.MaxGPUs},
 	); err != nil {
 		return err
 	}
@@ -98,10 +111,17 @@ func (s Scenario) checkSizes() error {
 		return broken("recompute", "unknown choice", "recompute must be none, selective or full, not %q", l.Recompute)
 	case !slices.Contains([]int{0, 2, 4}, s.GradientBytes):
 		return broken("gradient_bytes", "unknown choice", "gradient_bytes must be 2 or 4, not %d", s.GradientBytes)
+	case !slices.Contains([]int{0, 2, 4}, s.MomentBytes):
+		return broken("moment_bytes", "unknown choice", "moment_bytes must be 2 or 4, not %d", s.MomentBytes)
+	case s.Precision.index() < 0:
+		return broken("precision", "unknown choice", "precision must be bf16, fp8, mxfp8 or nvfp4, not %q", s.Precision)
 	case !(s.Overlap >= 0 && s.Overlap <= 1):
 		return broken("overlap_share", "a size is out of range", "the overlap must be from 0 to 1, not %g", s.Overlap)
 	case !(min(gpu.TFLOPS, gpu.MemoryGiB, gpu.MemoryGBps, gpu.LinkGBps, gpu.MatmulEfficiency, gpu.AttentionEfficiency, s.Cluster.NetworkGbps) > 0):
 		return broken("gpu", "a size is out of range", "every rate, size and efficiency of the GPU and the network must be above 0")
+	case gpu.Peak(s.Precision) == 0:
+		best := map[bool]Precision{true: FP8, false: BF16}[gpu.Peak(FP8) > 0]
+		return broken("precision", "the GPU lacks the format", "%s has no %s arithmetic; set precision = %q, or choose a newer gpu", gpu.product.name, s.Precision, best)
 	}
 	s.Layout = Layout{}
 	_, err := s.Ranks()
@@ -119,7 +139,7 @@ func (l Layout) checkVirtualStages() error {
 
 // checkSplit holds tp, pp, cp and ep to Megatron-LM's rules, and places the ranks.
 func (s *Scenario) checkSplit() (*topology.Layout, error) {
-	l, model, gpus := s.Layout, s.Model, s.Cluster.GPUs()
+	l, model, gpus := s.Layout, &s.Model, s.Cluster.GPUs()
 	switch instance := l.TP * l.CP * l.PP; {
 	case model.Heads%l.TP != 0:
 		return nil, broken("tp", "tp does not divide the heads",
@@ -153,6 +173,28 @@ func placementError(err error) error {
 	return err
 }
 
+// checkEvenCuts finds a tensor that Megatron-LM cannot cut evenly. Other frameworks pad it, so such a
+// layout is estimated, but no search offers it.
+func (s *Scenario) checkEvenCuts() error {
+	l, model := &s.Layout, &s.Model
+	layers := model.census(0, s.depth())
+	for _, c := range [...]struct {
+		key, what  string
+		size, gpus int
+	}{
+		{"tp", "the MLP's width", when(layers[plainMLP] > 0, model.FFN), l.TP},
+		{"tp", "the shared experts' width", model.Experts.SharedFFN, l.TP},
+		{"etp", "an expert's width", model.Experts.FFN, l.expertTP()},
+		{"tp", "seq_len / cp", when(s.SequenceParallel, s.SeqLen/l.CP), l.TP},
+		{"tp", "the state's key heads", model.Mix.KeyHeads, l.TP},
+	} {
+		if c.size%c.gpus != 0 {
+			return broken(c.key, c.key+" does not divide "+c.what, "%s = %d does not divide %s, %d; %s", c.key, c.gpus, c.what, c.size, nearest(c.gpus, factor.Divisors(c.size)))
+		}
+	}
+	return nil
+}
+
 // checkBatch holds the batch and the virtual stages to the rules, given a sound split.
 func (s *Scenario) checkBatch() error {
 	l := s.Layout
@@ -161,7 +203,7 @@ func (s *Scenario) checkBatch() error {
 			"global_batch = %d is not a multiple of dp × micro_batch = %d × %d; try %d", s.GlobalBatch, s.dp(), l.MicroBatch, (s.GlobalBatch/round+1)*round)
 	}
 	// The embedding and the loss may each take the place of a layer, as in Llama 3.
-	if l.PP*l.VirtualStages > s.Model.Layers+2 {
+	if l.PP*l.VirtualStages > s.depth()+2 {
 		return broken("virtual_stages", "more stages than layers",
 			"%d × %d stages are more than the model's %d layers; lower pp or virtual_stages", l.PP, l.VirtualStages, s.Model.Layers)
 	}

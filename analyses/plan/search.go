@@ -36,11 +36,11 @@ type Exclusion struct {
 
 // Searched lists the choices that a search makes, as a directive spells them.
 func Searched() []string {
-	return []string{"tp", "pp", "cp", "ep", "virtual_stages", "micro_batch", "recompute", "zero"}
+	return []string{"tp", "pp", "cp", "ep", "etp", "virtual_stages", "micro_batch", "recompute", "zero"}
 }
 
 // Search tries every layout of the scenario. The choices named in hold, from among [Searched],
-// stay as the scenario has them. The error is a *RuleError, also when no layout is valid.
+// stay as the scenario has them, and recompute holds the modules too. The error is a *RuleError, also when no layout is valid.
 func (s Scenario) Search(hold ...string) (*Ranking, error) {
 	if err := s.checkSizes(); err != nil {
 		return nil, err
@@ -50,7 +50,8 @@ func (s Scenario) Search(hold ...string) (*Ranking, error) {
 			return nil, broken("hold", "unknown choice", "a search does not vary %q", name)
 		}
 	}
-	search := search{base: s, hold: hold, simulated: map[pipelineShape]simulation{}, batches: factor.Divisors(s.GlobalBatch)}
+	search := search{base: s, hold: hold, simulated: map[pipelineShape]simulation{}, dealt: map[[2]int][]load{}, batches: factor.Divisors(s.GlobalBatch)}
+	search.recomputations = search.chooseRecomputations()
 	for split := range search.splits {
 		if search.trySplit(split); search.exhausted() {
 			return nil, broken("search", "too many layouts", `there are too many layouts to try; fix some choices, as with hold = ["cp", "ep"]`)
@@ -61,14 +62,17 @@ func (s Scenario) Search(hold ...string) (*Ranking, error) {
 
 type search struct {
 	Ranking
-	base         Scenario
-	hold         []string
-	batches      []int
-	simulated    map[pipelineShape]simulation
-	candidates   int
-	simulatedOps float64
-	firstRefusal error
-	tooLarge     Exclusion
+	base           Scenario
+	hold           []string
+	batches        []int
+	recomputations []Layout
+	scenario       Scenario          // the one being tried
+	dealt          map[[2]int][]load // by pp and virtual stages
+	simulated      map[pipelineShape]simulation
+	candidates     int
+	simulatedOps   float64
+	firstRefusal   error
+	tooLarge       Exclusion
 }
 
 type simulation struct {
@@ -88,17 +92,22 @@ func choices[T any](s *search, name string, own T, all []T) []T {
 	return all
 }
 
-// splits yields every tp, pp, cp and ep that divide the cluster.
+// splits yields every tp, pp, cp and ep that divide the cluster. Experts are cut by tp, or left whole.
 func (s *search) splits(yield func(Layout) bool) {
-	own, gpus := s.base.Layout, s.base.Cluster.GPUs()
+	own, gpus, experts := s.base.Layout, s.base.Cluster.GPUs(), s.base.Model.Experts.Count
 	for _, tp := range choices(s, "tp", max(1, own.TP), factor.Divisors(gpus)) {
+		etps := []int{tp}
+		if experts > 0 {
+			etps = choices(s, "etp", cmp.Or(own.ETP, tp), slices.Compact([]int{tp, 1}))
+		}
 		for _, pp := range choices(s, "pp", max(1, own.PP), factor.Divisors(max(1, gpus/tp))) {
-			rest := max(1, gpus/(tp*pp))
-			eps := choices(s, "ep", own.EP, factor.Divisors(factor.GCD(rest, max(1, s.base.Model.Experts.Count))))
-			for _, cp := range choices(s, "cp", own.CP, factor.Divisors(rest)) {
-				for _, ep := range eps {
-					if !yield(Layout{TP: tp, PP: pp, CP: cp, EP: ep}) {
-						return
+			for _, etp := range etps {
+				eps := choices(s, "ep", own.EP, factor.Divisors(factor.GCD(max(1, gpus/(etp*pp)), max(1, experts))))
+				for _, cp := range choices(s, "cp", own.CP, factor.Divisors(max(1, gpus/(tp*pp)))) {
+					for _, ep := range eps {
+						if !yield(Layout{TP: tp, PP: pp, CP: cp, EP: ep, ETP: etp}) {
+							return
+						}
 					}
 				}
 			}
@@ -117,7 +126,7 @@ func (s *search) trySplit(layout Layout) {
 	split, own := s.with(layout), s.base.Layout
 	ranks, err := split.checkSplit()
 	if err == nil {
-		err = split.checkBatch()
+		err = cmp.Or(split.checkEvenCuts(), split.checkBatch())
 	}
 	if err != nil {
 		s.ruleOut(split.Layout, err)
@@ -129,63 +138,89 @@ func (s *search) trySplit(layout Layout) {
 	}
 	perReplica := s.base.GlobalBatch / split.dp()
 	batches := slices.DeleteFunc(slices.Clone(s.batches), func(size int) bool { return perReplica%size != 0 })
-	groups := groupsOf(ranks)
+	groups := groupsOf(ranks, &split.Cluster)
 	for _, layout.VirtualStages = range choices(s, "virtual_stages", own.VirtualStages, chunks) {
 		for _, layout.MicroBatch = range choices(s, "micro_batch", own.MicroBatch, batches) {
-			for _, layout.Recompute = range choices(s, "recompute", own.Recompute, s.recomputations()) {
-				for _, layout.ZeRO = range choices(s, "zero", own.ZeRO, s.shardings(split)) {
-					if s.try(layout, groups); s.exhausted() {
-						return
-					}
-				}
+			if s.tryBatch(layout, groups); s.exhausted() {
+				return
 			}
 		}
 	}
 }
 
-// recomputations leaves out selective under flash attention, where it is the same as none.
-func (s *search) recomputations() []Recompute {
-	if s.base.FlashAttention {
-		return []Recompute{RecomputeNone, RecomputeFull}
+// tryBatch tries the choices that no rule depends on: recomputation and ZeRO.
+func (s *search) tryBatch(layout Layout, g *groups) {
+	s.scenario = s.with(layout)
+	scenario, l := &s.scenario, &s.scenario.Layout
+	refusal := cmp.Or(layout.checkVirtualStages(), scenario.checkBatch())
+	for _, recomputation := range s.recomputations {
+		l.Recompute, l.Modules = recomputation.Recompute, recomputation.Modules
+		run := simulation{err: refusal}
+		if refusal == nil {
+			run = s.pipeline(scenario.pipelineShape())
+		}
+		var built stage
+		if run.err == nil {
+			built = newStage(scenario, &fitted, run.pipeline, g, s.loads())
+		}
+		for _, l.ZeRO = range s.shardings(g) {
+			if s.candidates++; run.err != nil {
+				s.ruleOut(*l, run.err)
+			} else {
+				s.try(&built)
+			}
+		}
 	}
-	return []Recompute{RecomputeNone, RecomputeSelective, RecomputeFull}
 }
+
+// chooseRecomputations lists the kinds to try. Selective drops what is large and cheap to compute
+// again, and is left out where the model has nothing of that kind.
+func (s *search) chooseRecomputations() []Layout {
+	if slices.Contains(s.hold, "recompute") {
+		return []Layout{s.with(s.base.Layout).Layout}
+	}
+	all := []Layout{{Recompute: RecomputeNone}}
+	modules := s.base.Model.modules()&(latentUp|expertActivation) | when(!s.base.FlashAttention, coreAttention)
+	if modules != 0 {
+		all = append(all, Layout{Recompute: RecomputeSelective, Modules: modules | when(modules != coreAttention, norms)})
+	}
+	return append(all, Layout{Recompute: RecomputeFull})
+}
+
+var zeroStages = []int{0, 1, 2, 3}
 
 // shardings lists the ZeRO stages worth trying. With nothing to shard over they are all alike.
-// Few frameworks run stages 2 and 3 in a pipeline, so there they are tried only if the scenario does.
-func (s *search) shardings(split Scenario) []int {
-	own := s.base.Layout.ZeRO
-	switch {
-	case split.dp()*split.Layout.CP == 1:
-		return []int{min(own, 1)}
-	case split.Layout.PP == 1:
-		return []int{0, 1, 2, 3}
-	case own > 1:
-		return []int{0, 1, own}
+// Few frameworks run stages 2 and 3 in a pipeline, so there they are tried only if zero is held.
+func (s *search) shardings(g *groups) []int {
+	switch own := s.base.Layout.ZeRO; {
+	case slices.Contains(s.hold, "zero"):
+		return zeroStages[own : own+1]
+	case g.dp.size == 1 && g.edp.size == 1:
+		return zeroStages[1:2]
+	case g.pp.size == 1:
+		return zeroStages
 	}
-	return []int{0, 1}
+	return zeroStages[:2]
 }
 
-func (s *search) try(layout Layout, g groups) {
-	s.candidates++
-	scenario := s.with(layout)
-	var run simulation
-	if run.err = cmp.Or(layout.checkVirtualStages(), scenario.checkBatch()); run.err == nil {
-		run = s.pipeline(scenario.pipelineShape())
+func (s *search) loads() []load {
+	key := [2]int{s.scenario.Layout.PP, s.scenario.Layout.VirtualStages}
+	if s.dealt[key] == nil {
+		s.dealt[key] = s.scenario.loads()
 	}
-	if run.err != nil {
-		s.ruleOut(scenario.Layout, run.err)
-		return
-	}
+	return s.dealt[key]
+}
+
+func (s *search) try(stage *stage) {
 	// Most layouts do not fit, and need no timing.
-	stage := newStage(scenario, &calibrated, run.pipeline, g)
-	required := max(stage.memory(true).Required(), stage.memory(false).Required())
-	if required <= scenario.Cluster.GPU.MemoryGiB*gib {
+	first, inner, last := stage.memories()
+	required := max(first.Required(), inner.Required(), last.Required())
+	if required <= stage.Cluster.GPU.MemoryGiB*gib {
 		s.Fitting = append(s.Fitting, stage.estimate())
 		return
 	}
 	if s.tooLarge.Count++; s.NearestMiss == nil || roughly(required) < roughly(s.NearestMiss.Required()) {
-		s.NearestMiss, s.tooLarge.Example = stage.estimate(), scenario.Layout
+		s.NearestMiss, s.tooLarge.Example = stage.estimate(), stage.Layout
 	}
 }
 

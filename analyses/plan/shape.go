@@ -2,7 +2,7 @@ package plan
 
 import "cmp"
 
-// A Shape is the architecture of a decoder-only transformer.
+// A Shape is the architecture of a decoder-only model.
 type Shape struct {
 	Layers, Hidden, Heads int
 	KVHeads               int // 0 means Heads
@@ -15,6 +15,7 @@ type Shape struct {
 	Experts Experts
 	Latent  Latent
 	Extras  Extras
+	Mix     Mix
 }
 
 // Experts describes mixture-of-experts layers. The zero value is a dense model.
@@ -23,6 +24,7 @@ type Experts struct {
 	FFN             int // width of one routed expert; 0 means Shape.FFN
 	SharedFFN       int // total width of the experts that every token visits
 	DenseLayers     int // leading layers that have a plain MLP
+	Hidden          int // the width to which tokens are projected before routing; 0 means that they are not
 }
 
 // Latent describes DeepSeek's multi-head latent attention. The zero value is ordinary attention.
@@ -30,16 +32,35 @@ type Experts struct {
 type Latent struct {
 	KVRank              int
 	QueryRank           int // 0 when queries are not compressed
-	RotaryDim, ValueDim int // per head
+	RotaryDim, ValueDim int // per head; ValueDim applies to ordinary attention too
 }
 
-// Extras are the small tensors. They make the parameter count exact, and cost no time.
+// Extras are the small tensors and the details. They make the parameter count exact, and cost no time.
 type Extras struct {
 	Positions                    int  // learned position embeddings
 	QKVBias, OutputBias, MLPBias bool // on attention's inputs, its output, and the MLP
 	NormBias                     bool // LayerNorm, and not RMSNorm
 	HeadNorms                    bool // a norm on each head's query and key
 	PostNorms                    bool // a norm after attention and the MLP, as well as before
+	// Further parameters, such as attention sinks, in each layer with full attention, a window or experts.
+	PerFull, PerWindowed, PerSparse int
+	// Activation is "gelu", "quick_gelu" or "relu2". Empty means SiLU in a gated MLP, and else GELU.
+	Activation string
+}
+
+// Mix describes a model whose layers differ. The zero value has full attention in every layer.
+type Mix struct {
+	// Attention and MLP have a letter for each layer, and repeat if they are shorter than the model.
+	// Attention is f (full), s (sliding window), c (chunked), l (linear: gated DeltaNet) or m (Mamba-2).
+	// An MLP is d (dense) or e (experts). A hyphen means that the layer has no such part.
+	Attention, MLP string
+	// Window is in tokens. The sizes after it are those of s and c layers; 0 means as in Shape.
+	Window, WindowKVHeads, WindowHeadDim int
+	// The state of l and m layers. Mamba calls the keys' sizes its groups and its state size.
+	KeyHeads, KeyDim, ValueHeads, ValueDim, ConvWidth int
+
+	OutputGate   bool // a gate as wide as the queries scales attention's output
+	KeysAsValues bool // full attention has no matrix for values
 }
 
 // Filled returns the shape with every "0 means" worked out.
@@ -62,104 +83,71 @@ func (s Shape) Parameters() int64 { return new(s.Filled()).count(s.Experts.Count
 func (s Shape) ActiveParameters() int64 { return new(s.Filled()).count(s.Experts.PerToken) }
 
 func (s *Shape) count(experts int) int64 {
-	sparse := s.sparseLayers()
-	return s.embedding() + s.untiedHead() + s.norm(s.Hidden) + int64(s.Extras.Positions)*int64(s.Hidden) +
-		int64(s.Layers)*(weights(s.attention())+s.layerExtras()) +
-		int64(s.Layers-sparse)*weights(s.mlp(s.FFN)) +
-		int64(sparse)*(weights(s.sharedMLP())+int64(experts)*weights(s.mlp(s.Experts.FFN)))
-}
-
-// flopsPerToken follows the usual convention for MFU: attention unmasked, recomputation left out.
-func (s *Shape) flopsPerToken(seqLen int) float64 {
-	sparse := s.sparseLayers()
-	multiplied := s.embedding() + int64(s.Layers)*weights(s.attention()) +
-		int64(s.Layers-sparse)*weights(s.mlp(s.FFN)) +
-		int64(sparse)*(weights(s.sharedMLP())+int64(s.Experts.PerToken)*weights(s.mlp(s.Experts.FFN)))
-	return 6*float64(multiplied) + 3*float64(s.Layers)*s.attentionFLOPs(seqLen)
-}
-
-// attentionFLOPs is one token's forward pass through one layer's unmasked attention.
-func (s *Shape) attentionFLOPs(seqLen int) float64 {
-	return 2 * float64(seqLen) * float64(s.Heads*(s.keyDim()+s.valueDim()))
-}
-
-func (s *Shape) keyDim() int   { return s.HeadDim + s.Latent.RotaryDim }
-func (s *Shape) valueDim() int { return cmp.Or(s.Latent.ValueDim, s.HeadDim) }
-
-func (s *Shape) sparseLayers() int {
-	if s.Experts.Count == 0 {
-		return 0
-	}
-	return max(0, s.Layers-s.Experts.DenseLayers)
-}
-
-func (s *Shape) embedding() int64 { return int64(s.Vocab) * int64(s.Hidden) }
-
-func (s *Shape) untiedHead() int64 { return when(!s.TiedEmbeddings, s.embedding()) }
-
-func (s *Shape) norm(width int) int64 { return int64(width + when(s.Extras.NormBias, width)) }
-
-func (s *Shape) layerExtras() int64 {
-	extras := s.Extras
-	biases := when(extras.QKVBias, (s.Heads+2*s.KVHeads)*s.HeadDim) + when(extras.OutputBias, s.Hidden) +
-		when(extras.MLPBias, s.FFN+when(s.GatedMLP, s.FFN)+s.Hidden)
-	return int64(biases) + s.norm(2*s.Hidden+when(extras.PostNorms, 2*s.Hidden)+when(extras.HeadNorms, 2*s.HeadDim)+
-		s.Latent.QueryRank+s.Latent.KVRank)
-}
-
-// A matrix is one weight, and how tensor parallelism cuts it.
-type matrix struct {
-	in, out int
-	cut     cut
-}
-
-type cut int
-
-const (
-	whole cut = iota
-	byColumn
-	byRow
-)
-
-// A block is the matrices of one part of a layer. Those that it does not need are empty,
-// which spares a search the allocation of millions of slices.
-type block [4]matrix
-
-func weights(matrices block) (total int64) {
-	for _, m := range matrices {
-		total += int64(m.in) * int64(m.out)
+	total := s.embedding() + when(!s.TiedEmbeddings, s.embedding()) + s.norm(s.Hidden) + int64(s.Extras.Positions)*int64(s.Hidden)
+	for p, n := range s.census(0, s.Layers).all {
+		total += int64(n) * (s.partWeights(p, experts) + s.smallTensors(p, experts))
 	}
 	return total
 }
 
-func (s *Shape) attention() block {
-	output := matrix{s.Heads * s.valueDim(), s.Hidden, byRow}
-	if s.Latent.KVRank == 0 {
-		return block{{s.Hidden, (s.Heads + 2*s.KVHeads) * s.HeadDim, byColumn}, output}
-	}
-	return block{
-		{s.Hidden, s.Latent.QueryRank + s.Latent.KVRank + s.Latent.RotaryDim, whole},
-		{cmp.Or(s.Latent.QueryRank, s.Hidden), s.Heads * s.keyDim(), byColumn},
-		{s.Latent.KVRank, s.Heads * (s.HeadDim + s.valueDim()), byColumn},
-		output,
-	}
+func (s *Shape) partWeights(p part, experts int) int64 {
+	return s.matrices(p).weights() + when(p == sparseMLP, int64(experts)*s.expert().weights())
 }
 
-func (s *Shape) mlp(width int) block {
-	if width == 0 {
-		return block{}
+// smallTensors counts a part's norms, biases and convolutions.
+func (s *Shape) smallTensors(p part, experts int) int64 {
+	extras, mix := &s.Extras, &s.Mix
+	total := s.norm(s.Hidden + when(extras.PostNorms, s.Hidden))
+	mlpBiases := func(width int) int64 { return int64(when(extras.MLPBias && width > 0, s.upWidth(width)+s.Hidden)) }
+	switch p {
+	case fullAttention, windowedAttention:
+		_, keyDim, _ := s.heads(p)
+		total += int64(when(extras.QKVBias, s.matrices(p)[0].out) + when(extras.OutputBias, s.Hidden))
+		total += s.norm(when(extras.HeadNorms, 2*keyDim) + s.Latent.QueryRank + s.Latent.KVRank)
+		return total + int64(when(p == fullAttention, extras.PerFull)+when(p == windowedAttention, extras.PerWindowed))
+	case linearAttention:
+		return total + int64(s.convolved()*mix.ConvWidth+2*mix.ValueHeads+mix.ValueDim)
+	case mamba:
+		return total + int64(s.convolved()*(mix.ConvWidth+1)+(3+mix.ValueDim)*mix.ValueHeads)
+	case sparseMLP:
+		return total + mlpBiases(s.Experts.SharedFFN) + int64(experts)*mlpBiases(s.Experts.FFN) + int64(extras.PerSparse)
 	}
-	return block{{s.Hidden, width + when(s.GatedMLP, width), byColumn}, {width, s.Hidden, byRow}}
+	return total + mlpBiases(s.FFN)
 }
 
-// sharedMLP is what every token passes through in a sparse layer: shared experts and the router.
-func (s *Shape) sharedMLP() block {
-	shared := s.mlp(s.Experts.SharedFFN)
-	return block{shared[0], shared[1], {s.Hidden, s.Experts.Count, whole}}
+// flopsPerToken follows the usual convention for MFU: attention unmasked, recomputation left out.
+func (s *Scenario) flopsPerToken() float64 {
+	model := &s.Model
+	flops := 6 * float64(model.embedding()) * float64(1+s.MTPLayers)
+	for p, n := range model.census(0, model.Layers+s.MTPLayers).all {
+		keys := s.SeqLen
+		if p == windowedAttention {
+			keys = min(keys, model.Mix.Window)
+		}
+		flops += n * (6*float64(model.partWeights(p, model.Experts.PerToken)) + 3*model.mixingFLOPs(p, float64(keys)))
+	}
+	return flops
 }
+
+// mixingFLOPs is one token's forward pass through attention over some keys, or through a recurrence.
+func (s *Shape) mixingFLOPs(p part, keys float64) float64 {
+	const chunk = 64 // a recurrence runs as attention inside chunks, with a state between them
+	switch mix := &s.Mix; {
+	case p.attends():
+		_, keyDim, valueDim := s.heads(p)
+		return 2 * keys * float64(s.Heads*(keyDim+valueDim))
+	case p.recurs():
+		return 2 * float64(mix.ValueHeads) * float64(chunk*(mix.KeyDim+mix.ValueDim)+2*mix.KeyDim*mix.ValueDim)
+	}
+	return 0
+}
+
+func (s *Shape) embedding() int64 { return int64(s.Vocab) * int64(s.Hidden) }
+
+func (s *Shape) norm(width int) int64 { return int64(width + when(s.Extras.NormBias, width)) }
 
 // when is value if the condition holds, and otherwise 0.
-func when[T int | int64 | float64](condition bool, value T) T {
+func when[T int | int64 | float64 | Modules](condition bool, value T) T {
 	if condition {
 		return value
 	}

@@ -36,6 +36,7 @@ type Config struct {
 	TP, CP, PP, EP     int // 0 means 1
 	// Order lists axes fastest-varying first, or is one of [Presets]. Empty means [DefaultOrder].
 	Order string
+	ETP   int // 0 means TP
 }
 
 // A ConfigError says why a Config has no layout.
@@ -52,17 +53,18 @@ func refuse(field, format string, args ...any) error {
 
 // A Layout places ranks on the axes.
 type Layout struct {
-	nodes, gpusPerNode int
-	order              []Axis
-	dense, expert      grid
+	gpus, gpusPerNode int
+	order             []Axis
+	dense, expert     grid
 }
 
 // New lays out a cluster. GPUs that cannot form a whole replica are left idle, at the end.
 // The error is a *ConfigError.
 func New(c Config) (*Layout, error) {
 	tp, cp, pp, ep := cmp.Or(c.TP, 1), cmp.Or(c.CP, 1), cmp.Or(c.PP, 1), cmp.Or(c.EP, 1)
-	fields := [...]string{"nodes", "gpus_per_node", "tp", "cp", "pp", "ep"}
-	sizes := [...]int{c.Nodes, c.GPUsPerNode, tp, cp, pp, ep}
+	etp := cmp.Or(c.ETP, tp)
+	fields := [...]string{"nodes", "gpus_per_node", "tp", "cp", "pp", "ep", "etp"}
+	sizes := [...]int{c.Nodes, c.GPUsPerNode, tp, cp, pp, ep, etp}
 	for i, size := range sizes {
 		if size < 1 || size > MaxGPUs {
 			return nil, refuse(fields[i], "%s must be between 1 and %d, not %d", fields[i], MaxGPUs, size)
@@ -79,21 +81,28 @@ func New(c Config) (*Layout, error) {
 			"one replica needs tp × cp × pp = %d × %d × %d = %.0f GPUs, but the cluster has %d; add nodes or lower one of the three",
 			tp, cp, pp, float64(tp)*float64(cp)*float64(pp), gpus)
 	}
-	if cp*dp%ep != 0 {
+	if etp == tp && cp*dp%ep != 0 {
 		return nil, refuse("ep", "ep = %d must divide cp × dp = %d × %d, the ranks that share out a layer's experts; the nearest that does is %d",
 			ep, cp, dp, nearestDivisor(cp*dp, ep))
+	}
+	stage := tp * cp * dp
+	if stage%etp != 0 {
+		return nil, refuse("etp", "etp = %d must divide the %d GPUs of a pipeline stage; the nearest that does is %d", etp, stage, nearestDivisor(stage, etp))
+	}
+	if stage/etp%ep != 0 {
+		return nil, refuse("ep", "etp × ep = %d × %d must divide the %d GPUs of a pipeline stage; try ep = %d", etp, ep, stage, nearestDivisor(stage/etp, ep))
 	}
 	order, err := parseOrder(c.Order)
 	if err != nil {
 		return nil, err
 	}
-	l := &Layout{nodes: c.Nodes, gpusPerNode: c.GPUsPerNode, order: order}
+	l := &Layout{gpus: gpus, gpusPerNode: c.GPUsPerNode, order: order}
 	if l.dense, err = newGrid(order, [...]int{tp, cp, 1, dp, pp}); err != nil {
 		return nil, err
 	}
 	l.expert = l.dense
-	if ep > 1 {
-		if l.expert, err = newGrid(order, [...]int{tp, 1, ep, cp * dp / ep, pp}); err != nil {
+	if ep > 1 || etp != tp {
+		if l.expert, err = newGrid(order, [...]int{etp, 1, ep, stage / etp / ep, pp}); err != nil {
 			return nil, err
 		}
 	}
@@ -115,7 +124,17 @@ func nearestDivisor(of, near int) int {
 }
 
 // GPUs counts the whole cluster.
-func (l *Layout) GPUs() int { return l.nodes * l.gpusPerNode }
+func (l *Layout) GPUs() int { return l.gpus }
+
+// InDomains gives the same layout with each run of size GPUs taken as one node. Its methods about
+// nodes then answer for link domains, such as racks of 72. A size below 1 means a node.
+func (l *Layout) InDomains(size int) *Layout {
+	domains := *l
+	if size > 0 {
+		domains.gpusPerNode = size
+	}
+	return &domains
+}
 
 // GPUsPerInstance counts the GPUs of one replica of the model.
 func (l *Layout) GPUsPerInstance() int { return l.Size(TP) * l.Size(CP) * l.Size(PP) }
@@ -129,16 +148,16 @@ func (l *Layout) Idle() int { return l.GPUs() - l.Working() }
 // Node gives the node that a rank sits on.
 func (l *Layout) Node(rank int) int { return rank / l.gpusPerNode }
 
-// Axes lists the axes that have groups: the expert ones only when ep is above 1.
+// Axes lists the axes that have groups: the expert ones only when ep is above 1, or etp is not tp.
 func (l *Layout) Axes() []Axis {
-	if l.Size(EP) > 1 {
+	if l.Size(EP) > 1 || l.Size(ETP) != l.Size(TP) {
 		return []Axis{TP, CP, DP, PP, EP, ETP, EDP}
 	}
 	return []Axis{TP, CP, DP, PP}
 }
 
 // MegatronAccepts reports whether Megatron-LM takes this order. With a pipeline, it wants pp last
-// unless ep equals cp, even for a model with no experts.
+// unless etp × ep equals tp × cp, even for a model with no experts.
 func (l *Layout) MegatronAccepts() bool {
-	return l.Size(PP) == 1 || l.Size(EP) == l.Size(CP) || l.order[len(l.order)-1] == PP
+	return l.Size(PP) == 1 || l.Size(ETP)*l.Size(EP) == l.Size(TP)*l.Size(CP) || l.order[len(l.order)-1] == PP
 }

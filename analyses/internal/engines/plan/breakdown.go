@@ -49,6 +49,7 @@ var memoryParts = []struct {
 	{"optimizer", "Optimizer", func(m model.Memory) float64 { return m.Optimizer }},
 	{"activations", "Activations", func(m model.Memory) float64 { return m.Activations }},
 	{"logits", "Logits", func(m model.Memory) float64 { return m.Logits }},
+	{"temporaries", "Temporaries", func(m model.Memory) float64 { return m.Temporaries }},
 	{"reserve", "Reserve", func(m model.Memory) float64 { return m.Reserve }},
 }
 

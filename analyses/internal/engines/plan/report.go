@@ -43,7 +43,7 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	a.lead(r)
 	a.notice(r)
 	a.hint(r, p.Texts("hold"))
-	r.Settled = workedOut(p, a.Scenario)
+	r.Settled = a.workedOut(p)
 	r.Derived = a.derived()
 	if a.ranking != nil {
 		a.addSearch(r)

@@ -9,6 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
 	"github.com/shardbook/shardbook/analyses/schedule"
+	"github.com/shardbook/shardbook/analyses/topology"
 )
 
 // A subject is the scenario that the parameters describe, and what to call its parts.
@@ -16,6 +17,7 @@ type subject struct {
 	model.Scenario
 	modelName, gpuName string
 	doubts             []string
+	kernels            model.Kernels
 }
 
 // An override is a parameter that, where given, replaces a part of a built-in model or GPU.
@@ -42,6 +44,14 @@ func datasheetOf(g *model.GPU) []override[float64] {
 	}
 }
 
+func nodeOf(c *model.Cluster) []override[int] {
+	return []override[int]{{"gpus_per_node", &c.GPUsPerNode}, {"link_domain", &c.LinkDomain}}
+}
+
+func networkOf(c *model.Cluster) []override[float64] {
+	return []override[float64]{{"inter_node_gbps", &c.NetworkGbps}}
+}
+
 func efficienciesOf(g *model.GPU) []override[float64] {
 	return []override[float64]{{"matmul_efficiency", &g.MatmulEfficiency}, {"attention_efficiency", &g.AttentionEfficiency}}
 }
@@ -62,9 +72,11 @@ func entries[T comparable](overrides []override[T]) (table param.Table) {
 }
 
 // workedOut gives the values of the parameters that were left to the model, the GPU or the layout.
-func workedOut(p param.Set, s model.Scenario) param.Table {
+func (a *analysis) workedOut(p param.Set) param.Table {
+	s := a.Scenario
 	shape, gpu := &s.Model, &s.Cluster.GPU
-	all := slices.Concat(entries(sizesOf(shape)), entries(switchesOf(shape)), entries(datasheetOf(gpu)), entries(efficienciesOf(gpu)))
+	all := slices.Concat(entries(sizesOf(shape)), entries(switchesOf(shape)), entries(datasheetOf(gpu)), entries(efficienciesOf(gpu)),
+		entries(nodeOf(&s.Cluster)), entries(networkOf(&s.Cluster)), param.Table{{Key: "kernels", Value: string(a.asked.kernels)}})
 	if shape.Experts.Count == 0 {
 		all = all.Without("experts_per_token", "expert_ffn")
 	}
@@ -73,32 +85,62 @@ func workedOut(p param.Set, s model.Scenario) param.Table {
 	}
 	if !p.Bool("search") {
 		all = append(all, param.Entry{Key: "strategy", Value: string(s.Strategy)})
+		if shape.Experts.Count > 0 {
+			all = append(all, param.Entry{Key: "etp", Value: a.ranks.Size(topology.ETP)})
+		}
 	}
 	return slices.DeleteFunc(all, func(e param.Entry) bool { return p.Has(e.Key) })
 }
 
 func describe(p param.Set, file *config) (*subject, error) {
-	s := &subject{gpuName: strings.ToUpper(p.Text("gpu")), Scenario: model.Scenario{
-		Cluster: model.Cluster{
-			Nodes: p.Int("nodes"), GPUsPerNode: p.Int("gpus_per_node"), NetworkGbps: p.Float("inter_node_gbps"), Order: p.Text("order"),
-		},
+	modules, _ := model.ModulesNamed(p.Texts("recompute_modules")...) // all are among the choices
+	s := &subject{Scenario: model.Scenario{
 		Layout: model.Layout{
-			TP: p.Int("tp"), PP: p.Int("pp"), CP: p.Int("cp"), EP: p.Int("ep"), VirtualStages: p.Int("virtual_stages"),
-			MicroBatch: p.Int("micro_batch"), Recompute: model.Recompute(p.Text("recompute")), ZeRO: p.Int("zero"),
+			TP: p.Int("tp"), PP: p.Int("pp"), CP: p.Int("cp"), EP: p.Int("ep"), ETP: p.Int("etp"), VirtualStages: p.Int("virtual_stages"),
+			MicroBatch: p.Int("micro_batch"), Recompute: model.Recompute(p.Text("recompute")), Modules: modules, ZeRO: p.Int("zero"),
 		},
 		SeqLen: p.Int("seq_len"), GlobalBatch: p.Int("global_batch"), Strategy: schedule.Strategy(p.Text("strategy")),
-		SequenceParallel: p.Bool("sequence_parallel"), FlashAttention: p.Bool("flash_attention"), GradientBytes: p.Int("gradient_bytes"),
+		SequenceParallel: p.Bool("sequence_parallel"), FlashAttention: p.Bool("flash_attention"),
+		GradientBytes: p.Int("gradient_bytes"), MomentBytes: p.Int("moment_bytes"),
+		Precision: model.Precision(p.Text("precision")), MTPLayers: p.Int("mtp_layers"),
 	}}
 	if p.Bool("overlap") {
 		s.Overlap = p.Float("overlap_share")
 	}
-	builtIn, _ := model.GPUNamed(p.Text("gpu")) // one of the choices
-	s.Cluster.GPU = builtIn
-	if apply(p, datasheetOf(&s.Cluster.GPU)); s.Cluster.GPU != builtIn {
+	s.chooseCluster(p)
+	return s, s.chooseModel(p, file)
+}
+
+func (s *subject) chooseCluster(p param.Set) {
+	c := &s.Cluster
+	*c, _ = model.ClusterOf(p.Text("gpu"), p.Int("nodes")) // one of the choices
+	c.Order, s.gpuName = p.Text("order"), strings.ToUpper(p.Text("gpu"))
+	apply(p, networkOf(c))
+	apply(p, nodeOf(c))
+	if !p.Has("link_domain") {
+		c.LinkDomain = max(1, c.LinkDomain/c.GPUsPerNode) * c.GPUsPerNode
+	}
+	s.kernels = kernelsOf(p)
+	c.GPU = c.GPU.WithKernels(s.kernels)
+	builtIn := c.GPU
+	if apply(p, datasheetOf(&c.GPU)); c.GPU != builtIn {
 		s.gpuName = "custom"
 	}
-	apply(p, efficienciesOf(&s.Cluster.GPU))
-	return s, s.chooseModel(p, file)
+	apply(p, efficienciesOf(&c.GPU))
+}
+
+// kernelsOf infers the software from the other keys, unless it is given. Whoever overlaps traffic or
+// trains below 16 bits has a current stack, and only torchtitan has per_op.
+func kernelsOf(p param.Set) model.Kernels {
+	switch {
+	case p.Has("kernels"):
+		return model.Kernels(p.Text("kernels"))
+	case slices.Contains(p.Texts("recompute_modules"), "per_op"):
+		return model.CompiledKernels
+	case p.Bool("overlap") || p.Text("precision") != string(model.BF16):
+		return model.FusedKernels
+	}
+	return model.PlainKernels
 }
 
 func (s *subject) chooseModel(p param.Set, file *config) error {

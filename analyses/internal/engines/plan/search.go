@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,14 +27,14 @@ const (
 const workPerLayout, workPerExclusion = 3, 1
 
 var layoutColumns = []report.Column{
-	{Name: "tp", Label: "tp"}, {Name: "pp", Label: "pp"}, {Name: "cp", Label: "cp"}, {Name: "ep", Label: "ep"}, {Name: "dp", Label: "dp"},
+	{Name: "tp", Label: "tp"}, {Name: "pp", Label: "pp"}, {Name: "cp", Label: "cp"}, {Name: "ep", Label: "ep"}, {Name: "etp", Label: "etp"}, {Name: "dp", Label: "dp"},
 	{Name: "virtual_stages", Label: "Virtual", Help: "Pipeline stages on each GPU."},
 	{Name: "micro_batch", Label: "Micro-batch"}, {Name: "recompute", Label: "Recompute"}, {Name: "zero", Label: "ZeRO"},
 }
 
 func layoutCells(e *model.Estimate) []any {
 	l := e.Scenario.Layout
-	return []any{l.TP, l.PP, l.CP, l.EP, e.DP, l.VirtualStages, l.MicroBatch, string(l.Recompute), l.ZeRO}
+	return []any{l.TP, l.PP, l.CP, l.EP, cmp.Or(l.ETP, l.TP), e.DP, l.VirtualStages, l.MicroBatch, string(l.Recompute), l.ZeRO}
 }
 
 func layoutName(e *model.Estimate) string {
@@ -133,7 +134,7 @@ func (a *analysis) layoutsTable(limit int) *report.Table {
 		{Name: "pareto", Label: "Pareto", Help: "Every faster layout needs more memory."},
 	})}
 	for i := range table.Columns {
-		if table.Columns[i].Name == "ep" {
+		if table.Columns[i].Name == "ep" || table.Columns[i].Name == "etp" {
 			table.Columns[i].Hidden = a.Scenario.Model.Experts.Count == 0
 		}
 	}
