@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
@@ -94,6 +95,8 @@ func looksLikeMath(tex []byte, after byte) bool {
 	switch {
 	case util.IsSpace(tex[0]) || util.IsSpace(last) || bytes.IndexByte(tex, '`') >= 0:
 		return false
+	case isBetweenUnits(tex):
+		return false
 	case util.IsNumeric(after) || 'A' <= after && after <= 'Z' || after == '{': // $5-$10, $A/$B, ${a}/${b}
 		return false
 	case 'a' <= after && after <= 'z' || after == '(': // $n$th, but not $dir/$name
@@ -102,6 +105,18 @@ func looksLikeMath(tex []byte, after byte) bool {
 		return false
 	}
 	return !util.IsNumeric(tex[0]) || bytes.ContainsAny(tex, `\^_=`) || !hasWord(tex) // $5, or 6$
+}
+
+// isBetweenUnits knows the text between two dollars that name the currency, as in ($/h) and ($/Mtok).
+// It starts or ends as no formula does.
+func isBetweenUnits(tex []byte) bool {
+	if len(tex) == 1 || bytes.IndexByte(tex, '\\') >= 0 {
+		return false
+	}
+	first, last := tex[0], tex[len(tex)-1]
+	return first == '/' || first == ')' || last == '(' ||
+		strings.IndexByte(`"*`, first) >= 0 && strings.IndexByte(`"*`, last) >= 0 ||
+		(last == '[' || strings.IndexByte(`]',;:`, first) >= 0) && hasWord(tex)
 }
 
 // hasWord tells whether letters stand between spaces, as in prose.

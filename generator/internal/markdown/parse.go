@@ -35,8 +35,8 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(fenceParser{parser.NewFencedCodeBlockParser()}, 700),
 			util.Prioritized(mathBlockParser{}, 750),
 			util.Prioritized(depthLimit{alertParser{parser.NewBlockquoteParser()}}, 800),
-			util.Prioritized(parser.NewHTMLBlockParser(), 900),
-			util.Prioritized(depthLimit{extension.NewFootnoteBlockParser()}, 999),
+			util.Prioritized(htmlBlockParser{parser.NewHTMLBlockParser()}, 900),
+			util.Prioritized(depthLimit{footnoteLimit{extension.NewFootnoteBlockParser()}}, 999),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
 		parser.WithInlineParsers(
@@ -46,6 +46,7 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(markLimit{parser.NewLinkParser()}, 200),
 			util.Prioritized(parser.NewAutoLinkParser(), 300),
 			util.Prioritized(parser.NewRawHTMLParser(), 400),
+			util.Prioritized(commentFinder{}, 401),
 			util.Prioritized(markLimit{parser.NewEmphasisParser()}, 500),
 			util.Prioritized(strikethroughParser{markLimit{extension.NewStrikethroughParser()}}, 500),
 			util.Prioritized(mathParser{}, 600),
@@ -76,19 +77,37 @@ func Parse(body []byte, o Options) *Document {
 	if bytes.IndexByte(body, 0) >= 0 {
 		body = bytes.ReplaceAll(body, []byte{0}, []byte("\ufffd"))
 	}
-	g := grammar
-	if slices.ContainsFunc(addressSigns, func(sign []byte) bool { return bytes.Contains(body, sign) }) {
-		g = grammarWithAddresses
+	d := &Document{options: o, source: body}
+	found := d.parse()
+	for pass := 0; pass < maxCommentPasses && found.openComments != nil && d.cutComments(found.openComments); pass++ {
+		found = d.parse()
 	}
-	pc := parser.NewContext()
-	pc.Set(limitsKey, new(limits))
-	d := &Document{options: o, source: body, root: g.Parse(text.NewReader(body), parser.WithContext(pc))}
 	at := d.newLocator()
 	d.survey(d.root, at)
-	for message, offset := range limitsOf(pc).exceeded {
+	d.warnOfComments(found.openComments, at)
+	for message, offset := range found.exceeded {
 		d.problems = append(d.problems, at.warningAt(offset, "%s", message))
 	}
 	return d
+}
+
+// A parsing is goldmark's context for one page, with what our parsers keep and find.
+type parsing struct {
+	parser.Context
+	limits
+	openComments []openComment
+}
+
+func parsingOf(pc parser.Context) *parsing { return pc.(*parsing) }
+
+func (d *Document) parse() *parsing {
+	g := grammar
+	if slices.ContainsFunc(addressSigns, func(sign []byte) bool { return bytes.Contains(d.source, sign) }) {
+		g = grammarWithAddresses
+	}
+	found := &parsing{Context: parser.NewContext()}
+	d.root = g.Parse(text.NewReader(d.source), parser.WithContext(found))
+	return found
 }
 
 // Fences lists the directives in the order of the page.

@@ -53,7 +53,9 @@ func (r *renderer) node(node ast.Node) {
 		r.inline(node)
 		return
 	}
-	r.makeRoomForContent()
+	if node.Kind() != ast.KindHTMLBlock { // which may be the next row of a table
+		r.makeRoomForContent()
+	}
 	r.block(node)
 	r.plain = append(r.plain, ' ')
 }

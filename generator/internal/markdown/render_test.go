@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"golang.org/x/net/html"
 )
 
 func render(source string, o Options) *Body { return Parse([]byte(source), o).Render(testValues) }
@@ -69,10 +67,27 @@ func TestMarkupPastALimitIsText(t *testing.T) {
 		strings.Repeat("*a_ ", 5000) + "end":  "emphasis marks",
 		strings.Repeat("[a](", 1500) + "end":  "brackets",
 		strings.Repeat("|a", 500) + "\n" + strings.Repeat("|-", 500) + strings.Repeat("\nend", 500): "cells",
+		"[^a]\n\n" + strings.Repeat("[^b]: a b\n", 2001):                                            "footnotes",
 	} {
 		b := render(source, testOptions)
 		if len(b.Problems) != 1 || !strings.Contains(b.Problems[0].Message, warning) || len(b.html) > len("&gt;")*len(source)+5000 {
 			t.Errorf("%.20q: %v, and %d bytes of HTML", source, b.Problems, len(b.html))
+		}
+	}
+}
+
+func TestALongDefinitionIsNotRepeatedWithoutEnd(t *testing.T) {
+	long := strings.Repeat("x", 100_000)
+	for _, definition := range []string{long, "https://example.org/" + long, `b "` + long + `"`} {
+		for _, use := range []string{"[a]", "[a][]", "[b][a]", "![a]"} {
+			b := render("[a]: "+definition+"\n\n"+strings.Repeat(use+"\n\n", 5000), testOptions)
+			size := len(b.html)
+			for _, link := range b.Links {
+				size += len(link.Destination)
+			}
+			if len(b.Problems) != 1 || !strings.Contains(b.Problems[0].Message, "repeat more than") || size > 5<<20 {
+				t.Errorf("%s of %.20q: %.200v, and %d bytes", use, definition, b.Problems, size)
+			}
 		}
 	}
 }
@@ -92,47 +107,6 @@ func TestPagesRenderAlikeInParallel(t *testing.T) {
 		}
 	}
 	all.Wait()
-}
-
-// FuzzPageStaysInItsLayout reads the result as a browser would.
-func FuzzPageStaysInItsLayout(f *testing.F) {
-	for _, cases := range readCases(f) {
-		for _, c := range cases {
-			f.Add(c.source)
-		}
-	}
-	f.Fuzz(checkPage)
-}
-
-func checkPage(t *testing.T, source string) {
-	d := Parse([]byte(strings.ToValidUTF8(strings.ReplaceAll(source, "\r", "\n"), "?")), testOptions)
-	body := d.Render(testValues)
-	var page strings.Builder
-	body.Assemble(&page, func(int) string { return "x" }, func(int) string { return "<div></div>" })
-	root, err := html.Parse(strings.NewReader(`<div id="sb:layout">` + page.String() + `<p id="sb:after"></p></div>`))
-	if err != nil {
-		t.Skip(err) // nested deeper than this parser goes
-	}
-	ids := map[string]*html.Node{}
-	for node := range root.Descendants() {
-		if _, ok := allowedAttributes[node.Data]; node.Type == html.ElementNode && !ok && !slices.Contains([]string{"html", "head", "body", "input"}, node.Data) {
-			t.Errorf("<%s> in %s", node.Data, &page)
-		}
-		for _, a := range node.Attr {
-			if strings.HasPrefix(a.Key, "on") || a.Key == "href" && schemeOf(a.Val) == "javascript" {
-				t.Errorf("%s=%q in %s", a.Key, a.Val, &page)
-			}
-			if a.Key == "id" {
-				ids[a.Val] = node
-			}
-		}
-	}
-	if after := ids["sb:after"]; after == nil || after.Parent != ids["sb:layout"] {
-		t.Errorf("the layout is broken by %q:\n%s", source, &page)
-	}
-	if len(slices.Compact(slices.Sorted(slices.Values(body.Anchors)))) != len(body.Anchors) {
-		t.Errorf("ids repeat: %q", body.Anchors)
-	}
 }
 
 func BenchmarkPage(b *testing.B) {

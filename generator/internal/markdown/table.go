@@ -16,7 +16,8 @@ type tableParser struct{ parser.ParagraphTransformer }
 var maskedReaderKey = parser.NewContextKey()
 
 func (p tableParser) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	if node.Lines().Len() < 2 {
+	// goldmark takes a line of only hyphens for a table's second.
+	if lines := node.Lines(); lines.Len() < 2 || !bytes.ContainsAny(reader.Source()[lines.At(1).Start:lines.At(lines.Len()-1).Stop], "|:") {
 		return
 	}
 	if blankCells(node, reader.Source()) > maxBlankCells {

@@ -50,7 +50,10 @@ func (d *Document) appendFlattened(text []byte, parent ast.Node, value func(*inl
 			text = append(text, node.tex...)
 		case *inlineValue:
 			text = append(text, value(node)...)
-		case *ast.Image: // its description is not part of the text around it
+		case *ast.Image: // its description is part of another image's, but not of a heading
+			if parent.Kind() == ast.KindImage {
+				text = d.appendFlattened(text, node, value)
+			}
 		default:
 			text = d.appendFlattened(text, node, value)
 		}

@@ -1,0 +1,39 @@
+// Package soup makes random, hostile Markdown for the tests of the sanitiser, in Go and in a browser.
+package soup
+
+import (
+	"math/rand"
+	"slices"
+	"strings"
+)
+
+var structure = []string{
+	"\n", "\n\n", "\n\n", "text", "\n- ", "\n> ", "\n> [!NOTE]\n> ", "\n# ", "*", "[", "](a)", "\n\n|a|\n|-|\n|", "\n```plan\n```\n", "[^a]", "\n[^a]: ",
+}
+
+// Each of these would call ran(), or take over the page, if it got through.
+var attacks = []string{
+	`<script>ran()</script>`, `<img src="data:image/png," onerror="ran()">`, `<details open ontoggle=ran()>`, `<svg onload=ran()>`,
+	`<iframe srcdoc="<script>parent.ran()</script>">`, `<a href="java&#9;script:ran()">a</a>`, `<a href=" &#1;JAVASCRIPT&colon;ran()">a</a>`,
+	`[a](javascript:ran())`, `[a](<jav&#97;script:ran()>)`, `<javascript:ran()>`, `![a" onerror="ran()](data:image/png, "\" onerror=\"ran()")`,
+	`<math><mtext><table><mglyph><style>`, `<noscript><p title="</noscript><img src onerror=ran()>">`, `<form action="javascript:ran()">`,
+	`<input autofocus onfocus=ran()>`, `<p style="position:fixed">`, `<base href="/">`, `<textarea>`, `<template>`, `<plaintext>`,
+	"\n```\"><img/src/onerror=ran()>\n", `$<img src onerror=ran()>$`, `<!--`, `-->`, `--!>`, `<![CDATA[`, `<`, `>`, `"`, "`", ` onclick=ran() `,
+}
+
+// Pages gives the same pages every time. Every second one has only structure, so that it nests deeply.
+func Pages(count int) []string {
+	harmless := slices.Clone(structure)
+	for name := range strings.FieldsSeq("div div p span a b h2 ul li dl dd table tr td caption colgroup col details summary ruby rt pre") {
+		harmless = append(harmless, "<"+name+">", "<"+name+">", "</"+name+">")
+	}
+	menus := [][]string{harmless, slices.Concat(harmless, attacks, attacks)}
+	random := rand.New(rand.NewSource(1))
+	pages := make([]string, count)
+	for i := range pages {
+		for range 2 + random.Intn(20) {
+			pages[i] += menus[i%2][random.Intn(len(menus[i%2]))]
+		}
+	}
+	return pages
+}
