@@ -11,8 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/robustio"
-
 	"github.com/shardbook/shardbook/generator"
 	"github.com/shardbook/shardbook/generator/internal/page"
 )
@@ -94,22 +92,25 @@ func (a author) shuffleFolders() {
 	}
 }
 
-// fsnotify reports an error when a folder is gone before it hears of its move.
+// fsnotify reports an error, holding its lock, when a folder is gone before it hears of its move.
 func TestAPreviewOutlivesFoldersThatMoveAndGo(t *testing.T) {
+	const folders = 200
 	site := newSite(t, map[string]string{"content/page.md": "first"})
 	served := site.serve(generator.Options{})
-	for try := range 20 {
-		for _, folder := range []string{"a", "a/deep", "c", "c/deep"} {
-			site.write("content/"+folder+"/p.md", "text")
+	save := func(text string) {
+		site.write("content/page.md", text)
+		served.await("page.html", ok, text)
+	}
+	for try := range 8 {
+		for i := range folders {
+			site.must(os.Mkdir(site.path(fmt.Sprint("content/a", i)), 0o777))
 		}
-		served.await("c/deep/p.html", 200, "text")
-		for _, folder := range []string{"content/a", "content/c"} {
-			site.move(folder, "content/b")
-			site.must(robustio.RemoveAll(site.path("content/b")))
+		save(fmt.Sprint("made-", try))
+		for i := range folders {
+			site.move(fmt.Sprint("content/a", i), "content/b")
+			site.must(os.Remove(site.path("content/b")))
 		}
-		site.write("content/page.md", fmt.Sprint("try-", try))
-		served.await("page.html", 200, fmt.Sprint("try-", try))
-		served.await("c/deep/p.html", 404, "")
+		save(fmt.Sprint("gone-", try))
 	}
 }
 
