@@ -115,7 +115,8 @@ func (s *sorter) inOrder(columns []*Column) {
 	// With whole numbers all through, the last column of them is what was measured.
 	for i := len(s.parameters) - 1; i > 0 && s.measures == nil; i-- {
 		if isNumbers(s.parameters[i]) {
-			s.measures, s.parameters = []*Column{s.parameters[i]}, slices.Delete(s.parameters, i, i+1)
+			s.measures = []*Column{s.parameters[i]}
+			s.parameters = slices.Delete(s.parameters, i, i+1)
 		}
 	}
 }

@@ -119,7 +119,7 @@ func (r Reading) line() string {
 	}
 	var measures []string
 	for _, use := range r.Used {
-		if use.Role == vocabulary.Measure && use.As != "" {
+		if use.Role == vocabulary.Measure && use.As != "" && !slices.Contains(measures, use.brief()) {
 			measures = append(measures, use.brief())
 		}
 	}
@@ -161,7 +161,7 @@ func (r Reading) ignoredText() string {
 	if r.Unnamed == 0 {
 		return ""
 	}
-	return "Also ignored: " + units.Count(r.Unnamed, "column") + " of text. Unused text is private, so it is not named here."
+	return "Also ignored, and not named here since unused data stays private: " + units.Count(r.Unnamed, "column") + "."
 }
 
 func (r Reading) table(more []Column) *report.Table {

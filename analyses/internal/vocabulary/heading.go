@@ -155,6 +155,8 @@ func (h *Heading) readWords(unit Unit) {
 		h.Role, h.Better = Measure, h.direction(measure, unit)
 	case unit.Name != "" && (head.role != Setting || unit.Quantity != Memory) && unit.Name != "B":
 		h.Role = Measure
+	case len(h.Words) == 1 && h.has("value", "result"):
+		h.Role = Measure
 	default:
 		h.Role, h.Subject, h.Counter = head.role, head.subject, head.counter
 	}
@@ -197,6 +199,11 @@ func (h Heading) Aspect() string {
 	}
 	slices.Sort(found)
 	return strings.Join(slices.Compact(found), " ")
+}
+
+// IsQuality reports whether the column says how good a model is, as accuracy and MMLU do.
+func (h Heading) IsQuality() bool {
+	return slices.ContainsFunc(h.Words, func(word string) bool { return senses[word].quality })
 }
 
 // Stem gives the other words: "old" for old_prefill_time_ms.

@@ -29,7 +29,7 @@ func TestHeadings(t *testing.T) {
 		"measure % higher":            "Accuracy (%)|mfu_pct|time_saved_pct",
 		"measure  higher":             "throughput|accuracy|MMLU|memory_bandwidth",
 		"measure  lower":              "latency|val_loss|error_rate|perplexity",
-		"measure  ":                   "compression_ratio",
+		"measure  ":                   "compression_ratio|value",
 		"spread ms ":                  "std_ms|latency_ms_std|err (ms)",
 		"spread  ":                    "err|stddev|±",
 		"ratio  higher":               "speedup|Speedup vs eager",
@@ -38,7 +38,7 @@ func TestHeadings(t *testing.T) {
 		"setting requests/s ":         "target_qps",
 		"time  ":                      "date|timestamp",
 		"label  ":                     "run_id|commit",
-		"  ":                          "cuBLAS|B|S|H|Params (B)|standard_gw|us_east|value|M/N",
+		"  ":                          "cuBLAS|B|S|H|Params (B)|standard_gw|us_east|M/N",
 	} {
 		for heading := range strings.SplitSeq(headings, "|") {
 			if h := Read(heading); fmt.Sprint(h.Role, " ", h.Unit, " ", h.Better) != want {

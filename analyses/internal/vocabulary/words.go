@@ -13,6 +13,8 @@ type sense struct {
 	better Direction
 	// aspect tells measures of one quantity apart, as ttft and tpot are both times.
 	aspect string
+	// quality marks how good a model is.
+	quality bool
 	// subject marks what a result is a result of: rows that differ in it are no repeats.
 	subject bool
 	// counter marks the number of a repeat, or how many there were.
@@ -28,8 +30,9 @@ var senses = bySpelling(map[string]sense{
 
 	"ttft tpot itl tbt e2el loss perplexity ppl wer cer rmse mse mae cost price energy power overhead " +
 		"allocs allocations misses errors failures cycles": {role: Measure, better: Lower},
-	"busbw algbw accuracy acc score f1 recall bleu rouge auc top1 top5 mfu hfu utilization utilisation util efficiency reward " +
-		"quality elo mmlu gsm8k hellaswag humaneval winogrande truthfulqa gpqa ifeval bbh mbpp": {role: Measure, better: Higher},
+	"busbw algbw mfu hfu utilization utilisation util efficiency": {role: Measure, better: Higher},
+	"accuracy acc score f1 recall bleu rouge auc top1 top5 reward quality elo " +
+		"mmlu gsm8k hellaswag humaneval winogrande truthfulqa gpqa ifeval bbh mbpp": {role: Measure, better: Higher, quality: true},
 
 	"std stddev stdev sd sem stderr err error variance var ci ci95 iqr mad cv jitter ±": {role: Spread},
 	"speedup improvement gain":              {role: Ratio, better: Higher},

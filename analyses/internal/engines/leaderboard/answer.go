@@ -64,7 +64,7 @@ func (b *board) answer(r *report.Report) {
 	b.leadWithRecords(r, total.holders)
 	r.Summary = b.summary(lead)
 	if slices.ContainsFunc(b.tabs, func(t *tab) bool { return varies(t.kept, workloadOf) }) {
-		r.Info("These runs mix workloads, and a lighter one looks faster. Filter by workload to compare like with like.")
+		r.Info("These runs mix workloads, and a lighter one looks faster. Each workload has its own Pareto front; filter by workload to compare like with like.")
 	}
 }
 
@@ -184,6 +184,9 @@ func (b *board) summary(t *tab) string {
 	if facts != nil {
 		sentence += ", with " + prose.List(facts, "and")
 	}
+	if b.data.Assumptions != nil {
+		sentence += ", taking " + prose.List(b.data.Assumptions, "and")
+	}
 	if n := len(t.marked()); n > 0 && len(t.shown) > 1 && len(t.axes.objectives) > 1 {
 		verb, there := "are", ""
 		if n == 1 {
@@ -194,6 +197,9 @@ func (b *board) summary(t *tab) string {
 		}
 		sentence += fmt.Sprintf("; %s of %s%s %s on the Pareto front of %s",
 			units.Format(float64(n), ""), units.Count(len(t.shown), "run"), there, verb, t.axes.goals())
+		if varies(t.kept, workloadOf) {
+			sentence += " for their workload"
+		}
 	}
 	return sentence + "."
 }

@@ -1,10 +1,8 @@
 package leaderboard
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard/results"
@@ -32,10 +30,10 @@ var phases = []phase{
 
 // A boxPlotter draws speedups as a box for each architecture and variant.
 type boxPlotter struct {
-	share    float64 // of the pairs, how many may be drawn as points
-	maxRows  int
-	colors   map[string]int
-	describe func(*model.Run) string
+	share   float64 // of the pairs, how many may be drawn as points
+	maxRows int
+	colors  map[string]int
+	tips    func([]*model.Run) func(int) chart.Tip
 }
 
 // forEachPhase builds a block for each phase that was measured, side by side.
@@ -122,30 +120,24 @@ func byVariant(phase phase, comparisons []model.Comparison) report.Block {
 func (p boxPlotter) byArchitecture(phase phase, comparisons []model.Comparison, rows boxRows) report.Block {
 	xy := phase.chart(rows.names)
 	title := xy.X.Name + " by architecture"
-	total, drawn := 0, 0
+	total := 0
 	for i, c := range comparisons {
 		boxes := chart.Series{Name: clip(c.Variant), Mark: chart.Box, Color: p.colors[c.Variant]}
 		points := chart.Series{Name: boxes.Name, Mark: chart.Points, Color: boxes.Color}
+		var candidates []*model.Run
 		for row, pairs := range rows.pairs[i] {
-			if pairs == nil {
-				continue
+			if pairs != nil {
+				boxes.Boxes = append(boxes.Boxes, phase.box(row, pairs))
 			}
-			slices.SortFunc(pairs, func(a, b model.Pair) int { return cmp.Compare(phase.speedup(a), phase.speedup(b)) })
-			boxes.Boxes = append(boxes.Boxes, phase.box(row, pairs))
-			for _, pair := range evenly(pairs, int(p.share*float64(len(pairs)))) {
-				points.X, points.Y = append(points.X, phase.speedup(pair)), append(points.Y, float64(row))
-				points.Labels = append(points.Labels, clip(pair.Candidate.Model))
-				points.Notes = append(points.Notes, p.describe(pair.Candidate))
+			for _, pair := range pairs {
+				points.X, points.Y, candidates = append(points.X, phase.speedup(pair)), append(points.Y, float64(row)), append(candidates, pair.Candidate)
 			}
 		}
-		total, drawn = total+len(c.Pairs), drawn+len(points.X)
-		xy.Series = append(xy.Series, boxes, points)
+		points.Describe = p.tips(candidates)
+		total, xy.Series = total+len(c.Pairs), append(xy.Series, boxes, points)
 	}
+	xy.Limit = max(int(p.share*float64(total)), 1)
 	xy.Alt = fmt.Sprintf("%s over the baseline for %s, as a box plot by architecture.", xy.X.Name, units.Count(total, "pair"))
-	caption := "A point is one configuration. Right of the line is faster."
-	if drawn < total {
-		caption += fmt.Sprintf(" Points are thinned to %s of %s, keeping the extremes; boxes use them all.",
-			units.Format(float64(drawn), ""), units.Format(float64(total), ""))
-	}
+	caption := "A point is one configuration, and a box covers all of its row. Right of the line is faster."
 	return report.Block{Title: title, Chart: xy.Build(), Caption: caption, Folded: len(rows.names)*len(comparisons) > maxOpenBoxes}
 }

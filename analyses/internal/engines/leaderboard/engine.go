@@ -4,6 +4,7 @@ package leaderboard
 
 import (
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard/results"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
@@ -19,35 +20,37 @@ var Engine = &engine.Engine{
 	Reserved: true,
 	Live:     true,
 	Uploads:  true,
+	Takes: "A table with a column of models and measurements such as TTFT (ms), tokens/s, Memory (GB) or a score; or the results of " +
+		"vLLM, SGLang, llama-bench, optimum-benchmark, LLM-Perf or MLPerf.",
 	Params: param.Schema{
 		engine.DataParam("Benchmark results. A table of label = path gives a tab for each hardware.", true),
 		engine.LatestParam,
 		{Name: "scores", Kind: param.Paths, Level: param.AuthorOnly, Loads: true,
 			Help: "A table of each model's score, architecture and size, joined on the model's name."},
-		{Name: "rename", Kind: param.Map, NamesColumns: true, Level: param.AuthorOnly, Loads: true,
-			Help: "Reads any other table: column of the results = header in the file."},
+		{Name: "rename", Label: "Which column is which", Kind: param.Map, NamesColumns: true, Level: param.AuthorOnly, Loads: true,
+			Help: "Reads a table with other headings: column of the results = header in the file."},
 		{Name: "where", Kind: param.Map, NamesColumns: true, Level: param.AuthorOnly, Loads: true,
 			Help: "Keeps the rows in which column = a value, one of a list, or { min, max }. The others are never published."},
 		tabular.DecimalParam,
 
-		{Name: "model_contains", Kind: param.Text, Help: "Keeps models whose name holds this text, in any case."},
-		{Name: "min_score", Kind: param.Float, Auto: "any", Help: "Keeps runs with at least this score."},
-		{Name: "max_memory_mb", Kind: param.Float, Unit: "MB", Range: param.Between(0, 1e12), Auto: "any",
+		{Name: "model_contains", Label: "Model name contains", Kind: param.Text, Help: "Keeps models whose name holds this text, in any case."},
+		{Name: "min_score", Label: "Lowest score", Kind: param.Float, Auto: "any", Help: "Keeps runs with at least this score."},
+		{Name: "max_memory_mb", Label: "Most memory", Kind: param.Float, Unit: "MB", Range: param.Between(0, 1e12), Auto: "any",
 			Help: "Keeps runs that allocate at most this much memory."},
-		{Name: "backend", Kind: param.TextList, Auto: "all", Help: "Keeps these backends."},
-		{Name: "dtype", Kind: param.TextList, Auto: "all", Help: "Keeps these data types."},
-		{Name: "optimization", Kind: param.TextList, Auto: "all", Help: "Keeps these optimizations; None is the baseline."},
-		{Name: "quantization", Kind: param.TextList, Auto: "all", Help: "Keeps these quantizations; None is the baseline."},
-		{Name: "workload", Kind: param.TextList, Auto: "all", Help: "Keeps these workloads: batch sizes, lengths or request rates."},
-		{Name: "setup", Kind: param.TextList, Auto: "all", Help: "Keeps these combinations of the other settings that tell runs apart."},
+		{Name: "backend", Label: "Backend", Kind: param.TextList, Auto: "all", Help: "Keeps these backends."},
+		{Name: "dtype", Label: "Data type", Kind: param.TextList, Auto: "all", Help: "Keeps these data types."},
+		{Name: "optimization", Label: "Optimization", Kind: param.TextList, Auto: "all", Help: "Keeps these optimizations; None is the baseline."},
+		{Name: "quantization", Label: "Quantization", Kind: param.TextList, Auto: "all", Help: "Keeps these quantizations; None is the baseline."},
+		{Name: "workload", Label: "Workload", Kind: param.TextList, Auto: "all", Help: "Keeps these workloads: batch sizes, lengths or request rates."},
+		{Name: "setup", Label: "Setup", Kind: param.TextList, Auto: "all", Help: "Keeps these combinations of the other settings that tell runs apart."},
 
-		{Name: "x", Kind: param.Text, Choices: results.MeasureNames(), Auto: "e2e_s, or what the data has", Level: param.Advanced,
+		{Name: "x", Label: "X axis", Kind: param.Text, Choices: results.MeasureNames(), Auto: "e2e_s, or what the data has", Level: param.Advanced,
 			Help: "The measure along the scatter's horizontal axis."},
-		{Name: "y", Kind: param.Text, Choices: results.MeasureNames(), Auto: "score, or what the data has", Level: param.Advanced,
+		{Name: "y", Label: "Y axis", Kind: param.Text, Choices: results.MeasureNames(), Auto: "score, or what the data has", Level: param.Advanced,
 			Help: "The measure along the scatter's vertical axis."},
 		{Name: "objectives", Kind: param.TextList, Choices: results.MeasureNames(), Auto: "x and y", Level: param.AuthorOnly,
 			Help: "One to three measures that decide the Pareto front."},
-		{Name: "price_per_hour", Kind: param.Float, Unit: "$/h", Range: param.Positive(maxPrice), Level: param.Advanced,
+		{Name: "price_per_hour", Label: "Price of the hardware", Kind: param.Float, Unit: "$/h", Range: param.Positive(maxPrice), Level: param.Advanced,
 			Help: "What the hardware costs, which adds the cost of a million generated tokens."},
 		{Name: "prices", Kind: param.Map, Level: param.AuthorOnly,
 			Help: "Hardware label = price per hour, for those that differ from price_per_hour."},
@@ -64,6 +67,7 @@ var Engine = &engine.Engine{
 		{Name: "speedups_by_arch", Help: "The median speedups of each architecture, as a table. Shown only when named."},
 		{Name: "about", Help: "The text of the about key."},
 		{Name: "citation", Help: "The text of the citation key."},
+		dataset.ReadingBlock,
 	},
 	Load:   results.Load,
 	Unpack: results.Unpack,

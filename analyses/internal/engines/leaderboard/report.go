@@ -14,6 +14,15 @@ import (
 	"github.com/shardbook/shardbook/analyses/report"
 )
 
+// What the page of one directive may hold, shared among its hardware. A point with its tooltip
+// weighs about 100 bytes.
+const (
+	maxScatterPoints = 3600
+	maxSpeedupPairs  = 2400
+	maxBoxes         = 640
+	maxTableRows     = 100_000
+)
+
 // A board is the data as one set of parameters sees it.
 type board struct {
 	p        param.Set
@@ -70,6 +79,7 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	r.Show("rows", b.eachTab(b.tableBlocks))
 	r.Show("speedups", speedupBlocks)
 	b.showTexts(r)
+	b.data.Reading.AddTo(r)
 	return r, nil
 }
 
@@ -96,8 +106,36 @@ func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
 	}
 	t.axes = chooseAxes(b.p, t.measured)
 	model.Sort(t.shown)
-	t.onFront = model.Front(t.shown, t.axes.objectives...)
+	t.onFront = fronts(t.shown, t.axes.objectives)
 	return t
+}
+
+// fronts finds a Pareto front within each workload, since a lighter one would beat all others.
+func fronts(runs []*model.Run, objectives []model.Measure) []bool {
+	if !varies(runs, workloadOf) {
+		return model.Front(runs, objectives...)
+	}
+	positions := make([]int, len(runs))
+	for i := range positions {
+		positions[i] = i
+	}
+	onFront := make([]bool, len(runs))
+	for _, group := range groupBy(positions, func(i int) string { return runs[i].Workload }) {
+		alike := make([]*model.Run, len(group))
+		for i, position := range group {
+			alike[i] = runs[position]
+		}
+		for i, isOn := range model.Front(alike, objectives...) {
+			onFront[group[i]] = isOn
+		}
+	}
+	return onFront
+}
+
+// share gives one hardware its part of a budget of points, less what its axes and legends weigh.
+func (b *board) share(points int) int {
+	const overhead = 50
+	return points/len(b.tabs) - overhead
 }
 
 // mainTab labels the inner tab that holds the scatter and the table.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/enginetest"
-	model "github.com/shardbook/shardbook/analyses/leaderboard"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
 	synthetic "github.com/shardbook/shardbook/analyses/synthetic/board"
@@ -39,7 +38,7 @@ func TestTabs(t *testing.T) {
 		if path := strings.Join(block.Tabs, "/"); !slices.Contains(tabs, path) {
 			tabs = append(tabs, path)
 		}
-		if block.Chart != nil || block.Table != nil || block.Text+block.Code == "" {
+		if block.Name != "reading" && (block.Chart != nil || block.Table != nil || block.Text+block.Code == "") {
 			t.Errorf("with no runs left, %s should say so: %+v", block.Name, block)
 		}
 	}
@@ -55,7 +54,7 @@ func TestTableShowsChosenColumnsStarsAndFront(t *testing.T) {
 			t.Errorf("column %d is %+v", i, column)
 		}
 	}
-	same(t, "a borrowed score", table.Rows[2][0], report.Cell{Value: 70.0, Text: "70.00*"})
+	same(t, "a borrowed score", table.Rows[2][0], report.Cell{Value: 70.0, Text: "70.00*", Flag: "score_borrowed"})
 	same(t, "energy", table.Rows[1][1], report.Cell{Value: 1000.9, Text: "1,000"})
 	if want := []int{0, 3}; !slices.Equal(table.Marked, want) {
 		t.Errorf("rows %v are marked, want %v", table.Marked, want)
@@ -132,21 +131,19 @@ func TestLabelsSortNaturally(t *testing.T) {
 }
 
 func TestThinningKeepsLoneAndExtremeRuns(t *testing.T) {
-	var runs []*model.Run
-	add := func(x, y float64) *model.Run {
-		run := &model.Run{}
-		run.Set(model.E2ES, x)
-		run.Set(model.Score, y)
-		runs = append(runs, run)
-		return run
-	}
+	text := []byte("model,e2e_s,score\n")
 	for i := range 10_000 {
-		add(1+float64(i%100)/100, 10+float64(i/100)/10)
+		text = fmt.Appendf(text, "m,%v,%v\n", 1+float64(i%100)/100, 10+float64(i/100)/10)
 	}
-	wanted := []*model.Run{add(8, 50), add(0.999, 15), add(10, 15), add(1.5, 90), add(1.5, 9.999)}
-	kept := spreadOut(runs, 100, scale{model.E2ES, true}, scale{model.Score, false})
-	if len(kept) > 100 || len(kept) < 25 || slices.ContainsFunc(wanted, func(run *model.Run) bool { return !slices.Contains(kept, run) }) {
-		t.Errorf("%d runs are kept, perhaps not the five that stand out", len(kept))
+	text = append(text, "m,8,50\nm,0.999,15\nm,10,15\nm,1.5,90\nm,1.5,9.999\n"...)
+	drawn := analyse(t, string(text), "").View([]string{"scatter"}).Blocks[0].Chart.Data
+	for _, point := range []string{"[8,50]", "[0.999,15]", "[10,15]", "[1.5,90]", "[1.5,9.999]"} {
+		if !bytes.Contains(drawn, []byte(point)) {
+			t.Errorf("%s stands out, but is not drawn", point)
+		}
+	}
+	if kept := bytes.Count(drawn, []byte("],[")); kept > maxScatterPoints || kept < 25 {
+		t.Errorf("%d runs are drawn", kept)
 	}
 }
 
@@ -171,8 +168,8 @@ func TestChartsStayLight(t *testing.T) {
 		}
 		view := r.View([]string{"scatter", "speedups"})
 		encoded, err := json.Marshal(view)
-		if err != nil || len(encoded) > 800_000 || !strings.Contains(view.Blocks[0].Caption, "Thinned") {
-			t.Errorf("on %d machines the charts take %d bytes (%v) and say %q", machines, len(encoded), err, view.Blocks[0].Caption)
+		if err != nil || len(encoded) > 800_000 || !strings.Contains(view.Blocks[0].Chart.Note, "Thinned") {
+			t.Errorf("on %d machines the charts take %d bytes (%v) and say %q", machines, len(encoded), err, view.Blocks[0].Chart.Note)
 		}
 	}
 }

@@ -93,32 +93,37 @@ func (b *board) scatterBlock(t *tab, front, rest []*model.Run) report.Block {
 	}
 
 	slices.SortStableFunc(front, func(a, b *model.Run) int { return cmp.Compare(a.Get(x), b.Get(x)) })
-	budget, total := b.share(maxScatterPoints), len(front)+len(rest)
-	if len(front)+total > budget {
-		front = evenly(front, budget/4)
-		rest = spreadOut(rest, budget-2*len(front), scale{x, xy.X.Log}, scale{y, xy.Y.Log})
-	}
-	drawn := slices.Concat(rest, front)
-	if len(drawn) < total {
-		caption = append(caption, fmt.Sprintf("Thinned to %s of %s where they crowd, keeping the extremes.",
-			units.Format(float64(len(drawn)), ""), units.Count(total, "run")))
-	}
-
-	for _, runs := range colors.split(drawn) {
+	xy.Limit = b.share(maxScatterPoints) - min(len(front), b.share(maxScatterPoints)/2)
+	for _, runs := range colors.split(slices.Concat(rest, front)) {
 		series := colors.series(runs[0])
-		for _, run := range runs {
-			series.X, series.Y = append(series.X, run.Get(x)), append(series.Y, run.Get(y))
-			series.Labels, series.Notes = append(series.Labels, clip(run.Model)), append(series.Notes, t.describe(run))
-			if sized {
-				series.Size = append(series.Size, run.Get(model.MemoryMB))
-			}
+		series.X, series.Y, series.Describe = valuesOf(runs, x), valuesOf(runs, y), t.tips(runs)
+		if sized {
+			series.Size = valuesOf(runs, model.MemoryMB)
 		}
 		xy.Series = append(xy.Series, series)
 	}
-	if len(front) > 0 {
-		xy.Series = append(xy.Series, t.frontSeries(front))
+	// Points that the thinner may take out of their colour's series stay in the front's.
+	byWorkload := groupBy(front, workloadOf)
+	if len(byWorkload) > maxColors {
+		xy.Series = append(xy.Series, t.frontSeries(front, false))
+	} else {
+		for _, runs := range byWorkload {
+			xy.Series = append(xy.Series, t.frontSeries(runs, true))
+		}
 	}
 	return report.Block{Chart: xy.Build(), Caption: strings.Join(caption, " ")}
+}
+
+func valuesOf(runs []*model.Run, m model.Measure) []float64 {
+	values := make([]float64, len(runs))
+	for i, run := range runs {
+		values[i] = run.Get(m)
+	}
+	return values
+}
+
+func (t *tab) tips(runs []*model.Run) func(int) chart.Tip {
+	return func(i int) chart.Tip { return chart.Tip{Label: clip(runs[i].Model), Notes: t.describe(runs[i])} }
 }
 
 func betterCorner(x, y model.Measure) string {
@@ -132,16 +137,13 @@ func betterCorner(x, y model.Measure) string {
 	return vertical + " " + horizontal
 }
 
-// frontSeries joins the front with a line where the axes are its objectives, and else marks it.
-func (t *tab) frontSeries(front []*model.Run) chart.Series {
+// frontSeries joins one workload's front with a line where the axes are its objectives, and else marks it.
+func (t *tab) frontSeries(front []*model.Run, isOne bool) chart.Series {
 	series := chart.Series{Name: "Pareto front", Mark: chart.Points, Role: chart.Outline}
-	if goals := t.axes.objectives; len(goals) == 2 && slices.Contains(goals, t.axes.x) && slices.Contains(goals, t.axes.y) {
+	if goals := t.axes.objectives; isOne && len(front) > 1 && len(goals) == 2 && slices.Contains(goals, t.axes.x) && slices.Contains(goals, t.axes.y) {
 		series.Mark = chart.Line
 	}
-	for _, run := range front {
-		series.X, series.Y = append(series.X, run.Get(t.axes.x)), append(series.Y, run.Get(t.axes.y))
-		series.Labels, series.Notes = append(series.Labels, clip(run.Model)), append(series.Notes, t.describe(run))
-	}
+	series.X, series.Y, series.Describe = valuesOf(front, t.axes.x), valuesOf(front, t.axes.y), t.tips(front)
 	if varies(t.all, modelOf) { // otherwise the legend already names the points
 		series.Callouts = callouts(front, series.Y)
 	}

@@ -112,10 +112,10 @@ func (b *board) speedupBlocks(t *tab) []report.Block {
 		pairs += len(c.Pairs)
 	}
 	plotter := boxPlotter{
-		share:    float64(b.share(maxSpeedupPairs)) / float64(max(pairs, 1)),
-		maxRows:  min(maxArchitectures, max(1, maxBoxes/len(b.tabs)/max(len(t.speedups()), 1))),
-		colors:   b.variantColors(),
-		describe: t.describe,
+		share:   float64(b.share(maxSpeedupPairs)) / float64(max(pairs, 1)),
+		maxRows: min(maxArchitectures, max(1, maxBoxes/len(b.tabs)/max(len(t.speedups()), 1))),
+		colors:  b.variantColors(),
+		tips:    t.tips,
 	}
 	var blocks []report.Block
 	for _, f := range t.families() {

@@ -2,6 +2,7 @@ package leaderboard
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -87,7 +88,9 @@ func (b *board) measureCells(m model.Measure) func(*model.Run) any {
 	switch m {
 	case model.Score:
 		plain := results.Memoized(func(value float64) any { return report.Cell{Value: value, Text: scoreText(value, false)} })
-		starred := results.Memoized(func(value float64) any { return report.Cell{Value: value, Text: scoreText(value, true)} })
+		starred := results.Memoized(func(value float64) any {
+			return report.Cell{Value: value, Text: scoreText(value, true), Flag: "score_borrowed"}
+		})
 		cell = func(run *model.Run, value float64) any {
 			if b.data.Starred[run.ID] {
 				return starred(value)
@@ -169,16 +172,26 @@ func (b *board) tableBlocks(t *tab) []report.Block {
 		return []report.Block{{Title: "Runs", Text: noRuns}}
 	}
 	columns := slices.DeleteFunc(b.columns(t.all, t.measured), func(c column) bool { return c.Name == "hardware" || c.isEmpty(t.all) })
-	table := tabulate(arrange(columns, b.firstColumns(t, columns)), t.shown)
-	table.Marked, table.Mark = t.marked(), "Pareto"
+	runs, marked := t.firstAndFront(maxTableRows / len(b.tabs))
+	table := tabulate(arrange(columns, b.firstColumns(t, columns)), runs)
+	table.Marked, table.Mark = marked, "Pareto"
+	if t.hardware != "" {
+		table.Common = []report.Value{{Name: "hardware", Value: t.hardware}}
+	}
 
 	var caption []string
+	if len(runs) < len(t.shown) {
+		caption = append(caption, fmt.Sprintf("The table holds %s of %s: the first in order, and the marked ones. shardbook run gives all of them.",
+			units.Format(float64(len(runs)), ""), units.Count(len(t.shown), "run")))
+	}
 	switch {
 	case t.ranking != nil:
 		table.Mark = "best"
 		caption = append(caption, "Results rank only within one model, scenario and unit.")
 	case len(t.axes.objectives) == 1:
 		table.Mark = "best"
+	case len(table.Marked) > 0 && varies(t.kept, workloadOf):
+		caption = append(caption, "Pareto marks the runs that no other of their workload beats on "+t.axes.goals()+" together.")
 	case len(table.Marked) > 0:
 		caption = append(caption, "Pareto marks the runs that no other beats on "+t.axes.goals()+" together.")
 	}
@@ -186,6 +199,19 @@ func (b *board) tableBlocks(t *tab) []report.Block {
 		caption = append(caption, "A score with * is the unquantized model's; it was not measured on that run.")
 	}
 	return []report.Block{{Title: "Runs", Table: table, Caption: strings.Join(caption, " ")}}
+}
+
+// firstAndFront gives the first of the shown runs and any later ones on the front, with the positions of the latter.
+func (t *tab) firstAndFront(first int) (runs []*model.Run, marked []int) {
+	for i, run := range t.shown {
+		if t.onFront[i] {
+			marked = append(marked, len(runs))
+		}
+		if i < first || t.onFront[i] {
+			runs = append(runs, run)
+		}
+	}
+	return runs, marked
 }
 
 // firstColumns names the columns that show until the reader chooses others.

@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/formats"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 )
 
 // read turns the table into runs, by the format that its headers show.
 func (s *sheet) read() error {
-	if s.column(modelHeaders...) == nil && s.renames.columns("model", s) == nil {
+	if s.column(modelHeaders...) == nil && s.source.Format.Name != formats.SGLang && s.renames.columns("model", s) == nil {
 		return s.lacks("no column of model names", `model = "…"`)
 	}
 	if s.has("avg_ns", "avg_ts", "n_prompt", "n_gen") {
@@ -35,27 +37,41 @@ func (s *sheet) read() error {
 		}
 		return s.lacks("no column of measurements", `decode_tps = "…"`)
 	}
-	if s.has("model_id", "output_throughput") {
+	if s.has("model_id", "output_throughput") || s.source.Format.Name == formats.SGLang {
 		s.readServing()
+	} else if s.isPlain() {
+		s.readOwnSettings()
 	}
 	return nil
 }
 
 func (s *sheet) isOptimum() bool { return s.has("backend.name") }
 
+func (s *sheet) isOfLLMPerf() bool { return s.isOptimum() || s.has(openLLMScore) }
+
+// lacks blames `rename`, so that a page can offer it for a dropped file.
 func (s *sheet) lacks(what, example string) error {
-	return diag.At(s.file, 0, "has %s that the leaderboard knows; name one with rename = { %s }%s",
+	problem := diag.At(s.file, 0, "has %s that the leaderboard knows; name one with rename = { %s }%s",
 		what, example, diag.SuggestOrList("", s.table.Names()))
+	problem.Key = []string{"rename"}
+	return problem
 }
 
-// servingOutput matches the keys that vllm bench serve writes, as against those that its user adds.
+// servingOutput matches the keys that vLLM and SGLang write, as against those that their user adds.
 var servingOutput = regexp.MustCompile(`^(mean|median|std|p[\d_]+|total|spec_decode)_|(throughput|goodput)$|` +
-	`^(date|duration|completed|failed|model_id|tokenizer_id|endpoint_type|max_output_tokens_per_s|max_concurrent_requests|rtfx)$`)
+	`^(date|duration|completed|failed|model_id|tokenizer_id|endpoint_type|max_output_tokens_per_s|max_concurrent_requests|rtfx|concurrency|accept_length|(random|sharegpt)_.*)$`)
 
 // readServing keeps the extra keys of vllm bench serve, such as those of its --metadata.
 func (s *sheet) readServing() {
 	s.namesRuns = true
 	s.addOtherSettings(servingOutput.MatchString)
+	s.readLengths()
+	if s.column(modelHeaders...) == nil && !s.renames.has("model") {
+		s.said.Info("This version of SGLang does not record the model, so it is shown as %s.", Unknown)
+		for id := range s.Runs {
+			s.Runs[id].Model = Unknown
+		}
+	}
 	completed, asked := s.column("completed"), s.column("num_prompts")
 	for id := range s.Runs {
 		done, _ := completed.Float(id) // NaN, when unreadable, makes no remark
@@ -97,6 +113,7 @@ func (s *sheet) readMLPerf() {
 		s.addSetting(setting[0], s.texts(setting[1]), false)
 	}
 	result, software, weights := s.column("Performance_Result", "Result"), s.label("backend", "Software"), s.label("dtype", "weight_data_types")
+	s.use(result, "result", dataset.FromFormat)
 	divisions := s.texts("Category")
 	s.Results = make([]float64, len(s.Runs))
 	for id := range s.Runs {

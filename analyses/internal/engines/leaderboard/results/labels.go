@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 )
 
 var (
-	modelHeaders = []string{"model_id", "model", "backend.model", "model_name", "model_type"}
+	modelHeaders = []string{"model_id", "model", "backend.model", "model_name", "model_type", "server_info.model_path", "server_args.model_path", "server_info.server_args.model_path"}
 	archHeaders  = []string{"arch", "architecture"}
 )
 
@@ -37,6 +38,7 @@ func (s *sheet) readLabels() {
 		s.addSetting(settingName(column), s.cells(column), true)
 	}
 	s.addSetting(givenSetup, s.texts("setup"), true)
+	s.addSetting(gpuSetting, gpuNames(s.texts("environment.gpu", "environment.gpus")), true)
 	s.addSetting("device", s.texts("backend.device"), true)
 	s.addSetting("torch_compile", s.settingCells(s.column("backend.torch_compile")), true)
 }
@@ -165,6 +167,7 @@ func (s *sheet) readWorkload() {
 		for _, header := range append([]string{part.name}, part.headers...) {
 			if !slices.ContainsFunc(values, func(value string) bool { return value != "" }) {
 				values = s.settingCells(s.column(header))
+				s.use(s.column(header), "workload", dataset.FromHeading)
 			}
 		}
 		s.addWorkload(part.name, part.phrase, values)

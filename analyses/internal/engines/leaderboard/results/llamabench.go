@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 )
 
@@ -49,6 +50,9 @@ func (s *sheet) readLlamaBench() {
 	})
 
 	nanoseconds, rate, flash := s.column("avg_ns"), s.column("avg_ts"), s.texts("flash_attn")
+	s.use(nanoseconds, "prefill_s, e2e_s", dataset.FromFormat)
+	s.use(rate, "prefill_tps, decode_tps", dataset.FromFormat)
+	s.use(s.column("flash_attn"), "optimization", dataset.FromFormat)
 	for id, tests := range runs {
 		run := &s.Runs[id]
 		if tests.prefill != noTest {
@@ -62,8 +66,11 @@ func (s *sheet) readLlamaBench() {
 			run.Set(model.E2ES, s.positive(id, nanoseconds, tests.both)/1e9)
 			run.Set(model.E2ETPS, s.positive(id, rate, tests.both))
 		}
-		if isTrue(flash.at(id)) {
+		switch setting := flash.at(id); {
+		case isTrue(setting) || setting == "enabled":
 			run.Optimization = "FlashAttention"
+		case setting == "-1" || setting == "auto": // it may have been on, so this is no baseline
+			run.Optimization = "FlashAttention (auto)"
 		}
 		if match := ggufType.FindStringSubmatch(run.Model); match != nil && match[1] != "" {
 			run.DType = match[1]

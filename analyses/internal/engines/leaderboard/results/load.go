@@ -8,6 +8,8 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/formats"
 	"github.com/shardbook/shardbook/analyses/internal/input"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
@@ -17,16 +19,22 @@ import (
 
 // A loader gathers the runs of all files.
 type loader struct {
-	files      engine.Files
 	options    tabular.Options
 	renames    *renames
 	conditions []condition
 	scores     *scores
 
 	set     Set
-	origins []string // the file of each run whose format may need it for a name
-	headers []string // of every file, for suggestions
-	read    int      // rows, whether kept or not
+	origins []string     // the file of each run that may need it for a name
+	hasRuns map[int]bool // by the number of the label
+	// ofLLMPerf says that some file is one of LLM-Perf's tables, of which each is of one machine.
+	ofLLMPerf bool
+	// hasUnreadText says that a plain table has a column of text that varies and was not used.
+	hasUnreadText bool
+	headers       []string // of every file, for suggestions
+	read          int      // rows, whether kept or not
+	dropped       int      // runs, by where
+	summaries     int
 	// submissions says for each hardware whether its runs are MLPerf results.
 	submissions map[string]bool
 
@@ -41,43 +49,26 @@ type loader struct {
 func Load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	renames, renameErr := parseRenames(p.Map("rename"))
 	conditions, whereErr := tabular.ParseWhere(p.Map("where"))
-	data, dataErr := engine.Sources(p, files, "data")
-	scoreFiles, scoresErr := engine.Sources(p, files, "scores")
-	if err := errors.Join(renameErr, whereErr, dataErr, scoresErr); err != nil {
+	if err := errors.Join(renameErr, whereErr); err != nil {
 		return nil, err
 	}
-	if len(data) > MaxHardware {
-		return nil, diag.Key("data", "data has %d labels; the limit is %d", len(data), MaxHardware)
-	}
 	l := &loader{
-		files: files, renames: renames, scores: newScores(), submissions: map[string]bool{}, remarkCount: map[string]int{},
+		renames: renames, scores: newScores(), hasRuns: map[int]bool{}, submissions: map[string]bool{}, remarkCount: map[string]int{},
 		options: tabular.Options{Expect: renames.expectedHeaders(), Decimal: p.Text(tabular.DecimalParam.Name), MaxRows: MaxRuns},
 	}
 	for _, each := range conditions {
 		l.conditions = append(l.conditions, condition{Condition: each})
 	}
 
-	var problems []error
-	for _, source := range scoreFiles {
-		for _, name := range source.Files {
-			problems = append(problems, l.addScores(name))
-		}
+	_, scoresErr := dataset.Loader[*sheet]{Key: "scores", Read: l.open, Take: l.addScores}.Load(p, files)
+	sources, dataErr := dataset.Loader[*sheet]{MaxLabels: MaxHardware, Choose: withoutRepeatedHalves, Read: l.open, Take: l.addRuns}.Load(p, files)
+	if err := errors.Join(scoresErr, dataErr); err != nil {
+		return nil, err
 	}
-	for _, source := range data {
-		before := len(l.set.Runs)
-		names := withoutRepeatedHalves(source.Files)
-		for i, name := range names {
-			if l.read <= MaxRuns {
-				l.place = publicPlace(source.Label, i, len(names))
-				problems = append(problems, l.addRuns(source.Label, name))
-			}
-		}
-		if len(l.set.Runs) == before && !p.Has("where") {
+	for i, source := range sources {
+		if !l.hasRuns[i] && !p.Has("where") {
 			l.notices.Dropped("%s has no runs, and so no tab.", source.Label)
 		}
-	}
-	if err := errors.Join(problems...); err != nil {
-		return nil, err
 	}
 	if err := l.check(); err != nil {
 		return nil, err
@@ -87,58 +78,56 @@ func Load(p param.Set, files engine.Files) (engine.Dataset, error) {
 }
 
 // publicPlace says which file is meant without its name, since notices are published.
-func publicPlace(label string, index, files int) string {
+func publicPlace(file dataset.File) string {
 	place := ""
-	if files > 1 {
-		place = fmt.Sprintf(" of file %d", index+1)
+	if file.Count > 1 {
+		place = fmt.Sprintf(" of file %d", file.Index+1)
 	}
-	if label != "" {
-		place += " under " + label
+	if file.Label != "" {
+		place += " under " + file.Label
 	}
 	return place
 }
 
-func (l *loader) open(name string) (*sheet, error) {
-	text, err := input.ReadText(l.files, name)
+// open may run beside other calls, so it changes nothing in the loader.
+func (l *loader) open(files engine.Files, file dataset.File) (*sheet, error) {
+	content, err := input.ReadAll(files, file.Name)
 	if err != nil {
 		return nil, err
 	}
-	var table *tabular.Table
-	if isLlamaTable(text) {
-		table, err = parseLlamaTable(name, text)
-	} else {
-		table, err = tabular.Parse(name, text, l.options)
-	}
+	read, err := formats.Read(formats.Input{Path: file.Name, Label: "The data" + publicPlace(file), Content: content, Options: l.options})
 	if err != nil {
 		return nil, err
 	}
-	for _, header := range table.Names() {
+	if !read.Format.IsTable() || read.Format.Name == formats.Action {
+		return nil, diag.At(file.Name, 0, "is the output of %s, which names no models; give it to benchmark", read.Format.Title)
+	}
+	s := newSheet(file.Name, read, l.renames)
+	return s, l.joinConfig(files, s)
+}
+
+func (l *loader) noteHeaders(s *sheet) {
+	for _, header := range s.table.Names() {
 		const enough = 500
 		if len(l.headers) < enough && !slices.Contains(l.headers, header) {
 			l.headers = append(l.headers, header)
 		}
 	}
-	return newSheet(name, table, l.renames), nil
+	l.notices.Notices = append(l.notices.Notices, s.source.Notices...)
 }
 
-func (l *loader) addScores(name string) error {
-	s, err := l.open(name)
-	if err != nil {
-		return err
-	}
+func (l *loader) addScores(_ dataset.File, s *sheet) error {
+	l.noteHeaders(s)
 	return l.scores.add(s)
 }
 
-func (l *loader) addRuns(label, name string) error {
-	s, err := l.open(name)
-	if err != nil || s.table.Len() == 0 {
-		return err
+func (l *loader) addRuns(file dataset.File, s *sheet) error {
+	name, label := file.Name, file.Label
+	if l.noteHeaders(s); s.table.Len() == 0 || l.read > MaxRuns {
+		return nil
 	}
-	if l.read += s.table.Len(); l.read > MaxRuns {
+	if l.place, l.read = publicPlace(file), l.read+s.table.Len(); l.read > MaxRuns {
 		return diag.At(name, 0, "brings the data to %d rows; the limit is %d", l.read, MaxRuns)
-	}
-	if err := l.joinConfig(s); err != nil {
-		return err
 	}
 	if err := s.read(); err != nil {
 		// A header mistyped in rename is the likelier cause, and has the better message.
@@ -150,13 +139,14 @@ func (l *loader) addRuns(label, name string) error {
 	s.placeOn(label)
 	l.scores.join(s)
 	ids, err := l.choose(s)
-	if err != nil || len(ids) == 0 {
+	if l.noteReading(s); err != nil || len(ids) == 0 {
 		return err
 	}
+	l.hasRuns[file.Source], l.ofLLMPerf = true, l.ofLLMPerf || s.isOfLLMPerf() && s.table.Len() > 1
 	if err := l.admit(s, ids); err != nil {
 		return err
 	}
-	if s.namesRuns {
+	if file.Count > 1 && (s.namesRuns || s.table.Len() > 1) {
 		l.origins = padded(padded(l.origins, len(l.set.Runs), ""), len(l.set.Runs)+len(ids), name)
 	}
 	if l.set.extend(s.Set, ids); len(l.set.Settings) > MaxSettings {
@@ -191,6 +181,7 @@ func (l *loader) choose(s *sheet) ([]int, error) {
 		}
 		l.conditions[i].passed += len(ids)
 	}
+	l.dropped += len(s.Runs) - len(ids)
 	kept := ids[:0]
 	for _, id := range ids {
 		switch {
@@ -202,7 +193,7 @@ func (l *loader) choose(s *sheet) ([]int, error) {
 				l.firstFailed = fmt.Sprintf("line %d%s", line, l.place)
 			}
 		case s.Runs[id].Model == "":
-			l.remark("no model name, which leaves it out")
+			l.remark(noModelName)
 		default:
 			l.remark(s.remarks[id])
 			kept = append(kept, id)
@@ -210,6 +201,8 @@ func (l *loader) choose(s *sheet) ([]int, error) {
 	}
 	return kept, nil
 }
+
+const noModelName = "no model name, which leaves it out"
 
 func (l *loader) remark(text string) {
 	if text == "" {
@@ -236,8 +229,11 @@ func (l *loader) admit(s *sheet, ids []int) error {
 	if s.swapped {
 		l.notices.Warn("The backend and data type columns were swapped in the data, and have been put back.")
 	}
-	for _, note := range s.notes {
-		l.notices.Info("%s", note)
+	l.notices.Notices = append(l.notices.Notices, s.said.Notices...)
+	for _, assumption := range s.assumptions {
+		if !slices.Contains(l.set.Assumptions, assumption) {
+			l.set.Assumptions = append(l.set.Assumptions, assumption)
+		}
 	}
 	return nil
 }
@@ -277,13 +273,15 @@ func (l *loader) finish(hasScores bool) {
 	if n := l.scores.countConflicts(l.set.Runs); n > 0 {
 		l.notices.Warn("The file of scores lists %s with more than one score; the first is used.", units.Count(n, "model"))
 	}
-	for _, notice := range l.notices.Notices {
-		if !slices.Contains(l.set.Notices, notice) {
-			l.set.Notices = append(l.set.Notices, notice)
-		}
-	}
 	l.set.hideModelPaths()
 	l.set.unifySpellings()
+	l.set.nameLengths()
+	if l.set.nameHardware(l.origins, l.ofLLMPerf) {
+		l.notices.Info("The files repeat each other's runs and name no hardware, so each file is taken to be one machine. To name them, give data a table of labels.")
+	}
 	l.set.nameSetups(l.origins)
+	l.noteRepeats()
 	l.set.fillLabels()
+	l.finishReading()
+	l.set.Notices = dataset.FewNotices(l.notices.Notices)
 }

@@ -1,15 +1,16 @@
 package results
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
-	"github.com/shardbook/shardbook/analyses/param"
 )
 
 // A source is headers under which some tool writes a measure.
@@ -38,7 +39,7 @@ var sources = []source{
 	{measure: model.DecodeTPS, headers: []string{"median_tpot_ms"}, convert: inverse(1000)},
 	{measure: model.TotalTPS, headers: []string{"output_throughput"}},
 	{measure: model.E2ES, headers: []string{"End-to-End (s)", "E2E Latency (s)", "generate.latency(s)"}},
-	{measure: model.E2ES, headers: []string{"median_e2el_ms"}, convert: per(1000)},
+	{measure: model.E2ES, headers: []string{"median_e2el_ms", "median_e2e_latency_ms"}, convert: per(1000)},
 	{measure: model.E2ETPS, headers: []string{"E2E Throughput (tokens/s)", "generate.throughput(tokens/s)"}},
 	{measure: model.PerTokenS, headers: []string{"per_token.latency.p50"}},
 	{measure: model.PerTokenS, headers: []string{"median_tpot_ms"}, convert: per(1000)},
@@ -69,6 +70,7 @@ func isFact(m model.Measure) bool { return m == model.Score || m == model.Params
 type feed struct {
 	source
 	column *tabular.Column
+	fault  error // why the column cannot be this measure
 }
 
 // readMeasures reports whether the sheet has any column of measurements.
@@ -95,26 +97,33 @@ func (s *sheet) feeds(more []source) []feed {
 	for _, m := range Measures {
 		if columns := s.renames.columns(m.Name, s); columns != nil {
 			renamed = append(renamed, m.ID)
-			feeds = append(feeds, feed{source{measure: m.ID, convert: s.conversion(columns[0].Name, m)}, columns[0]})
+			feeds = append(feeds, s.converting(columns[0], m))
 		} else if column := s.column(m.Name); column != nil {
-			feeds = append(feeds, feed{source{measure: m.ID}, column})
+			s.use(column, m.Name, dataset.FromHeading)
+			feeds = append(feeds, feed{source: source{measure: m.ID}, column: column})
 		}
 	}
 	for _, from := range slices.Concat(sources, more) {
 		for _, header := range from.headers {
 			if column := s.column(header); column != nil && !slices.Contains(renamed, from.measure) {
-				feeds = append(feeds, feed{from, column})
+				s.use(column, Describe(from.measure).Name, dataset.FromFormat)
+				feeds = append(feeds, feed{source: from, column: column})
 			}
 		}
+	}
+	if s.isPlain() {
+		feeds = append(feeds, s.ownFeeds(feeds)...)
 	}
 	return feeds
 }
 
 func (s *sheet) readCell(id int, from *feed) float64 {
 	value, err := from.column.Float(s.row(id))
-	if err != nil {
+	if from.fault != nil {
+		s.faults[id] = from.fault
+	} else if err != nil {
 		text, ok := from.column.Text(s.row(id)), false
-		if value, ok = quantity(text, Describe(from.measure)); !ok {
+		if value, ok = quantity(from.column, s.row(id), Describe(from.measure)); !ok {
 			s.unreadable(id, text, err)
 		}
 		s.Starred[id] = s.Starred[id] || from.measure == model.Score && strings.HasSuffix(text, "*")
@@ -122,7 +131,7 @@ func (s *sheet) readCell(id int, from *feed) float64 {
 	if from.measure != model.Score || math.Abs(value) > largest { // a score may be 0 or negative
 		value = s.plausible(id, value)
 	}
-	if from.convert != nil && err == nil { // a cell's own unit wins over its header's
+	if from.convert != nil && (err == nil || !hasUnit(from.column, s.row(id))) { // a cell's own unit wins over its header's
 		value = from.convert(value)
 	}
 	return value
@@ -152,20 +161,30 @@ func (s *sheet) plausible(id int, value float64) float64 {
 }
 
 // quantity reads a number that carries its unit, as in "12 ms", "7B" or a score of "74.41*".
-func quantity(text string, m Measure) (value float64, ok bool) {
-	end := strings.LastIndexAny(text, "0123456789") + 1
-	unit := strings.ToLower(strings.TrimSpace(text[end:]))
-	if unit == "nan*" { // LLM-Perf's quantized model without a score
+func quantity(column *tabular.Column, row int, m Measure) (value float64, ok bool) {
+	if strings.EqualFold(column.Text(row), "nan*") { // LLM-Perf's quantized model without a score
 		return math.NaN(), true
 	}
-	divisor, known := foreignUnits[m.Unit][unit]
-	if unit != "" && strings.EqualFold(unit, m.Unit) {
-		divisor, known = 1, true
+	value, unit, err := column.Quantity(row)
+	convert, converts := conversionTo(m, unit)
+	switch {
+	case err != nil:
+	case unit == "" || m.ID == model.Score && strings.Trim(unit, "%*") == "":
+		return value, true
+	case m.ID == model.ParamsB && billions[strings.ToLower(unit)] > 0:
+		return value / billions[strings.ToLower(unit)], true
+	case converts:
+		return convert(value), true
 	}
-	if value, ok = param.Number(text[:end]); !ok || !known {
-		return math.NaN(), false
-	}
-	return value / divisor, true
+	return math.NaN(), false
+}
+
+// billions gives how many of a suffix make a billion.
+var billions = map[string]float64{"b": 1, "billion": 1, "m": 1e3}
+
+func hasUnit(column *tabular.Column, row int) bool {
+	_, unit, _ := column.Quantity(row)
+	return unit != ""
 }
 
 // unreadable forgives a word such as OOM, but not digits, which may be a number that we would misread.
@@ -177,24 +196,34 @@ func (s *sheet) unreadable(id int, text string, err error) {
 	}
 }
 
-// foreignUnits gives, for each of our units, how many of another make one of ours.
-var foreignUnits = map[string]map[string]float64{
-	"s":             {"ms": 1e3, "msec": 1e3, "milliseconds": 1e3, "us": 1e6, "µs": 1e6, "μs": 1e6, "ns": 1e9},
-	"MB":            {"bytes": 1e6, "kb": 1e3, "kib": 1e6 / (1 << 10), "mib": 1e6 / (1 << 20), "gb": 1e-3, "gib": 1e6 / (1 << 30)},
-	"billion":       {"b": 1, "m": 1e3},
-	tokensPerSecond: {"tok/s": 1, "t/s": 1},
-	"":              {"%": 1, "*": 1, "%*": 1}, // a score
+// conversionTo gives the way from a unit to a measure's own. A time for each token is a time.
+func conversionTo(m Measure, unit string) (func(float64) float64, bool) {
+	if time, _, isPer := strings.Cut(unit, "/"); isPer && m.Unit == "s" && vocabulary.IsDuration(unit) {
+		unit = time
+	}
+	return vocabulary.Conversion(unit, m.Unit)
 }
 
-// conversion heeds a unit in a renamed header, such as "TTFT (ms)" for prefill_s.
-func (s *sheet) conversion(header string, m Measure) func(float64) float64 {
-	for _, word := range slices.Backward(strings.FieldsFunc(columnName(header), func(r rune) bool { return r == '_' || r == '/' })) {
-		if divisor, ok := foreignUnits[m.Unit][word]; ok && divisor != 1 {
-			s.notes = append(s.notes, fmt.Sprintf("The column %q was converted to %s for %s.", header, m.Unit, m.Name))
-			return per(divisor)
-		}
+// converting feeds a measure from a column in any unit: its heading's, as in "TTFT (ms)", or that of a row of units.
+func (s *sheet) converting(column *tabular.Column, m Measure) feed {
+	from := feed{source: source{measure: m.ID}, column: column}
+	described := s.describe(column)
+	unit := described.Unit
+	convert, converts := conversionTo(m, unit)
+	perToken, isTime := conversionTo(Describe(model.PerTokenS), unit)
+	switch {
+	case unit == "" || described.From == dataset.FromCellUnits || isFact(m.ID) || m.ID == model.Cost:
+	case converts && convert(1) != 1:
+		from.convert = convert
+		s.said.Info("The column %q was converted to %s for %s.", column.Name, m.Unit, m.Name)
+	case converts || m.Unit == tokensPerSecond && vocabulary.IsRate(unit):
+	case m.ID == model.DecodeTPS && isTime:
+		from.convert = func(value float64) float64 { return 1 / perToken(value) }
+		s.said.Info("The column %q is a time for each token, and was inverted for %s.", column.Name, m.Name)
+	default:
+		from.fault = diag.Entry("rename", m.Name, "rename: %q is in %s, which does not convert to the %s of %s; choose another column", column.Name, unit, m.Unit, m.Name)
 	}
-	return nil
+	return from
 }
 
 // isMeasured reports whether a run has any measurement. One without has failed.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 )
 
@@ -40,8 +41,8 @@ func withoutRepeatedHalves(names []string) []string {
 }
 
 // joinConfig completes a sheet that is the report half of a run with the configuration beside it.
-func (l *loader) joinConfig(s *sheet) error {
-	if s.table.Len() != 1 || s.column(modelHeaders...) != nil || s.renames.columns("model", s) != nil ||
+func (l *loader) joinConfig(files engine.Files, s *sheet) error {
+	if s.table.Len() != 1 || s.column(modelHeaders...) != nil || s.renames.has("model") ||
 		s.column("prefill.latency.mean", "prefill.latency.p50", "forward.latency.mean", "forward.latency.p50") == nil {
 		return nil
 	}
@@ -49,10 +50,10 @@ func (l *loader) joinConfig(s *sheet) error {
 	if name == "" {
 		name = strings.TrimSuffix(s.file, path.Base(s.file)) + configFile
 	}
-	if _, err := l.files.Match(name); err != nil {
+	if _, err := files.Match(name); err != nil {
 		return diag.At(s.file, 0, "is the report half of a run and does not name its model; put %s beside it, or use %s", configFile, wholeFile)
 	}
-	config, err := tabular.Read(l.files, name, l.options)
+	config, err := tabular.Read(files, name, l.options)
 	if err != nil {
 		return err
 	}

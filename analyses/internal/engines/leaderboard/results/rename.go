@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
 )
@@ -42,12 +43,15 @@ func parseRenames(table param.Table) (*renames, error) {
 	return r, problems.Err()
 }
 
+func (r *renames) has(ours string) bool { return r.headers[ours] != nil }
+
 // columns gives the columns of a sheet that stand for one of ours, or nil.
 func (r *renames) columns(ours string, s *sheet) []*tabular.Column {
 	var columns []*tabular.Column
 	for _, header := range r.headers[ours] {
 		if column := s.find(header); column != nil {
 			columns, r.found[header] = append(columns, column), true
+			s.use(column, ours, dataset.FromDirective)
 		}
 	}
 	return columns

@@ -2,8 +2,10 @@ package results
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 )
 
@@ -45,7 +47,7 @@ func (sc *scores) add(s *sheet) error {
 			sc.conflicting[first] = true
 		}
 	}
-	if s.renames.columns("score", s) == nil && s.column("score", openLLMScore, "Score (%)", "Average") == nil {
+	if !slices.ContainsFunc(s.uses, func(use dataset.Use) bool { return use.As == "score" }) {
 		return s.lacks("no column of scores", `score = "…"`)
 	}
 	return nil
@@ -61,7 +63,7 @@ func (sc *scores) find(name string) *model.Run {
 // join gives the runs of a sheet their model's facts, which win over the sheet's own, and stars
 // the scores that a quantized run only borrows. A table's own score is taken as measured on its row.
 func (sc *scores) join(s *sheet) {
-	ofModels := s.isOptimum() || s.has(openLLMScore)
+	ofModels := s.isOfLLMPerf()
 	for id := range s.Runs {
 		run, borrowed := &s.Runs[id], ofModels
 		if facts := sc.find(run.Model); facts != nil {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 	"github.com/shardbook/shardbook/analyses/report"
 )
@@ -30,6 +31,9 @@ type Set struct {
 
 	Failed  int // runs left out for having no measurement
 	Notices []report.Notice
+	// Assumptions are the guesses that can change the order, in words that follow "taking".
+	Assumptions []string
+	Reading     dataset.Reading
 }
 
 // A Setting is a column of text that only some formats have.

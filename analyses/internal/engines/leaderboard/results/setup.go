@@ -50,18 +50,26 @@ func (s *Set) nameSetups(origins []string) {
 	}
 	// Runs that are alike in all else differ in something that only the name of their file records.
 	origins = padded(origins, len(s.Runs), "")
-	if s.settingIndex("file") < 0 && s.differs(origins, func(r *model.Run) identity {
-		return identity{r.Hardware, r.Model, r.Setup, r.Workload, r.Backend, r.DType, r.Optimization, r.Quantization}
-	}) {
-		names := shortestEnds(slices.Compact(slices.Sorted(slices.Values(origins))))
-		file := Setting{Name: "file", Values: make([]string, len(origins))}
-		for id, origin := range origins {
-			name := strings.TrimSuffix(names[origin], ".gz")
-			file.Values[id] = strings.TrimSuffix(name, path.Ext(name))
-		}
+	if s.settingIndex("file") < 0 && s.differs(origins, wholeIdentity) {
+		file := Setting{Name: "file", Values: fileLabels(origins)}
 		s.Settings = append(s.Settings, file)
 		s.addToSetup(file)
 	}
+}
+
+// fileLabels gives each path as little of its end as tells it from the others, without its extension.
+func fileLabels(paths []string) []string {
+	names := shortestEnds(slices.Compact(slices.Sorted(slices.Values(paths))))
+	labels := make([]string, len(paths))
+	for i, each := range paths {
+		name := strings.TrimSuffix(names[each], ".gz")
+		labels[i] = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return labels
+}
+
+func wholeIdentity(r *model.Run) identity {
+	return identity{r.Hardware, r.Model, r.Setup, r.Workload, r.Backend, r.DType, r.Optimization, r.Quantization}
 }
 
 // An identity is some of a run's labels.

@@ -5,13 +5,17 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/formats"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/report"
 )
 
 // A sheet is one file's table on its way to becoming runs.
 type sheet struct {
 	*Set
 	file    string
+	source  *formats.File
 	table   *tabular.Table
 	headers map[string]*tabular.Column // by folded name
 	renames *renames
@@ -23,16 +27,19 @@ type sheet struct {
 	remarks map[int]string
 	// namesRuns marks a format whose files have no field for what the author changed between them.
 	namesRuns bool
-	notes     []string // conversions made
-	swapped   bool
+	said      report.Answer // conversions and guesses
+	// assumptions are the guesses that can change the order, in words that follow "taking".
+	assumptions []string
+	uses        []dataset.Use
+	swapped     bool
 }
 
-func newSheet(file string, table *tabular.Table, renames *renames) *sheet {
+func newSheet(file string, source *formats.File, renames *renames) *sheet {
 	s := &sheet{
-		file: file, table: table, renames: renames,
+		file: file, source: source, table: source.Table, renames: renames,
 		headers: map[string]*tabular.Column{}, faults: map[int]error{}, remarks: map[int]string{},
 	}
-	s.addHeaders("", table)
+	s.addHeaders("", s.table)
 	return s
 }
 
@@ -97,7 +104,12 @@ func (s *sheet) label(ours string, usual ...string) cells {
 	if renamed := s.renames.columns(ours, s); renamed != nil {
 		return s.cells(renamed[0])
 	}
-	return s.texts(usual...)
+	column := s.column(usual...)
+	if own := s.column(plainLabels[ours]...); column == nil && s.isPlain() && !own.Numeric() {
+		column = own
+	}
+	s.use(column, ours, dataset.FromHeading)
+	return s.cells(column)
 }
 
 // settingCells spells equal values alike, whichever program wrote them: 2.0 is 2 and True is 1.

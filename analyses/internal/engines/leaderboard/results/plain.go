@@ -1,0 +1,163 @@
+package results
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/formats"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
+	model "github.com/shardbook/shardbook/analyses/leaderboard"
+	"github.com/shardbook/shardbook/analyses/units"
+)
+
+// A team's own table has its own headings. They are matched with our columns by the vocabulary
+// that every engine shares, and each match is shown in the reading.
+
+func (s *sheet) isPlain() bool {
+	return s.source.Format.Columns == nil && s.source.Format.Name != formats.Optimum && !s.isOfLLMPerf()
+}
+
+// plainLabels gives further headings for our columns of text.
+var plainLabels = map[string][]string{
+	"hardware":     {"gpu", "gpu_name", "gpu_type", "accelerator"},
+	"quantization": {"quant", "quantisation", "quant_type", "quant_method"},
+	"backend":      {"engine", "framework", "inference_engine"},
+}
+
+func (s *sheet) describe(column *tabular.Column) dataset.Column {
+	const enough = 2000
+	return dataset.Describe(column, min(s.table.Len(), enough), s.source.Columns)
+}
+
+// A match is what the words and the unit of a column say that it is.
+type match struct {
+	measure model.Measure
+	sure    bool // its words say so, and not only its unit
+}
+
+func matchMeasure(column dataset.Column) (m match, ok bool) {
+	words := vocabulary.Words(column.Name)
+	has := func(wanted ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+	}
+	prefill, whole := has("ttft", "prefill", "prompt", "pp", "input", "first"), has("e2e", "e2el", "end")
+	perToken, tail := has("tpot", "token", "tok") && !prefill, has("p99")
+	switch quantity := vocabulary.QuantityOf(column.Unit); {
+	case has("params", "parameters") && column.Unit == "":
+		return match{model.ParamsB, true}, true
+	case column.Role != vocabulary.Measure && !has("size", "weights") || has("p90", "p95", "p999", "min", "max") && quantity != vocabulary.Memory || has("itl"):
+	case vocabulary.IsDuration(column.Unit) && tail:
+		return match{pick(prefill, model.PrefillP99S, model.PerTokenP99S), true}, prefill || perToken
+	case vocabulary.IsDuration(column.Unit) && (prefill || perToken):
+		return match{pick(prefill, model.PrefillS, model.PerTokenS), true}, true
+	case vocabulary.IsDuration(column.Unit):
+		return match{model.E2ES, whole || has("total")}, whole || has("total") || vocabulary.Read(column.Name).Stem() == "" && !has("decode", "load", "compile", "startup")
+	case quantity == "tokens/time" && (prefill || whole):
+		return match{pick(prefill, model.PrefillTPS, model.E2ETPS), true}, true
+	case quantity == "tokens/time" && has("total", "server", "aggregate", "system"):
+		return match{model.TotalTPS, true}, true
+	case quantity == "tokens/time":
+		return match{model.DecodeTPS, has("decode", "generation", "gen", "tg", "eval")}, true
+	case quantity == "requests/time":
+		return match{model.RequestsPerS, true}, true
+	case quantity == "tokens/energy":
+		return match{model.TokensPerKWh, true}, true
+	case quantity == vocabulary.Memory && has("reserved"):
+		return match{model.ReservedMB, true}, true
+	case quantity == vocabulary.Memory && has("weights", "size", "disk", "file") && !has("memory", "mem", "vram", "cache"):
+		return match{model.WeightsMB, true}, true
+	case quantity == vocabulary.Memory:
+		return match{model.MemoryMB, true}, !has("cache", "kv", "host", "cpu", "free", "total")
+	case column.Better == vocabulary.Higher && (column.Unit == "" || column.Unit == units.Percent):
+		return match{model.Score, false}, vocabulary.Read(column.Name).IsQuality()
+	}
+	return m, false
+}
+
+func pick(first bool, a, b model.Measure) model.Measure {
+	if first {
+		return a
+	}
+	return b
+}
+
+// ownFeeds matches the columns that neither `rename` nor a known heading has taken.
+func (s *sheet) ownFeeds(known []feed) (feeds []feed) {
+	fed := func(m model.Measure) bool {
+		return slices.ContainsFunc(slices.Concat(known, feeds), func(from feed) bool { return from.measure == m })
+	}
+	var unplaced []string
+	for _, sure := range []bool{true, false} { // so that "Decode tok/s" wins over a bare "tok/s" before it
+		for _, column := range s.table.Columns() {
+			if s.isUsed(column) || column.IsEmpty() {
+				continue
+			}
+			described := s.describe(column)
+			switch found, ok := matchMeasure(described); {
+			case ok && found.sure == sure && !fed(found.measure):
+				feeds = append(feeds, s.ownFeed(column, found))
+			case !sure && described.Role == vocabulary.Measure:
+				unplaced = append(unplaced, strconv.Quote(column.Name))
+			}
+		}
+	}
+	if at := slices.IndexFunc(feeds, func(from feed) bool { return from.measure == model.PerTokenS }); at >= 0 && !fed(model.DecodeTPS) {
+		feeds = append(feeds, s.converting(feeds[at].column, Describe(model.DecodeTPS)))
+	}
+	if unplaced != nil {
+		s.said.Warn(`Not used: %s. To use a column, put its unit in its heading, or name it as in rename = { score = %s }.`, prose.Some(unplaced), unplaced[0])
+	}
+	return feeds
+}
+
+func (s *sheet) ownFeed(column *tabular.Column, found match) feed {
+	m := Describe(found.measure)
+	s.use(column, m.Name, "")
+	if !found.sure {
+		s.assumptions = append(s.assumptions, fmt.Sprintf("%s as the %s", prose.Shorten(column.Name, 40), m.Noun))
+		s.said.Info("%q is taken as the %s. To choose another column, set rename = { %s = \"…\" }.", column.Name, m.Noun, m.Name)
+	}
+	from := s.converting(column, m)
+	if m.ID == model.ParamsB {
+		from.convert = inBillions
+	}
+	return from
+}
+
+// inBillions takes a number too large to be in billions for a plain count.
+func inBillions(value float64) float64 {
+	const largest = 1e5
+	if value > largest {
+		return value / 1e9
+	}
+	return value
+}
+
+// readOwnSettings keeps runs apart that differ in a setting such as the context length or tp.
+func (s *sheet) readOwnSettings() {
+	for _, column := range s.table.Columns() {
+		heading := vocabulary.Read(column.Name)
+		if s.isUsed(column) || !heading.Subject || heading.Role != vocabulary.Setting || !column.Numeric() {
+			continue
+		}
+		values := s.settingCells(column)
+		if !slices.ContainsFunc(values, func(value string) bool { return value != values[0] }) {
+			continue
+		}
+		isWorkload := slices.ContainsFunc(heading.Words, func(word string) bool {
+			return slices.Contains(strings.Fields("batch bs len length seqlen seq tokens context ctx concurrency clients users rate"), word)
+		})
+		if name := settingName(column); isWorkload && !s.renames.has("workload") {
+			s.use(column, "workload", dataset.FromHeading)
+			s.addWorkload(name, strings.ReplaceAll(columnName(column.Name), "_", " ")+" *", values)
+		} else {
+			s.use(column, "setup", dataset.FromHeading)
+			s.addSetting(name, values, true)
+		}
+	}
+}
