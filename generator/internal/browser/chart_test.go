@@ -75,6 +75,9 @@ func everyKindOfChart() []report.Block {
 		{X: long, Y: chart.Axis{Log: true}, Series: []chart.Series{stacked(wave("a", chart.Bar, 6)), stacked(wave("b", chart.Bar, 6))}},
 		{X: long, Series: []chart.Series{boxes, wave("a", chart.Points, 1)}},
 		{X: long, Series: []chart.Series{wave("a", chart.Line, 6)}},
+		history(),
+		{Series: []chart.Series{stacked(wave("a", chart.Fill, 9)), stacked(wave("bb", chart.Fill, 9))}, Bands: []chart.Band{{Label: "Warm-up", To: 1, OnX: true}}},
+		{Series: []chart.Series{chart.Histogram(chart.Edges(bubbles.Y, 0, false), bubbles.Y)}},
 	} {
 		xy.Alt = "A chart."
 		blocks = append(blocks, report.Block{Name: fmt.Sprint("xy", i), Chart: xy.Build()})

@@ -41,7 +41,7 @@ func startPreview(t *testing.T, sources map[string]string) (url string, save fun
 	}
 }
 
-func TestAPreviewReloadsOnlyTheChangedPageAndKeepsItsPlace(t *testing.T) {
+func TestAPreviewUpdatesOnlyTheChangedPageAndKeepsItsPlace(t *testing.T) {
 	long := strings.Repeat("A paragraph.\n\n", 200)
 	picture := `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="9"/>`
 	url, save := startPreview(t, map[string]string{
@@ -63,11 +63,17 @@ func TestAPreviewReloadsOnlyTheChangedPageAndKeepsItsPlace(t *testing.T) {
 	page.Wait(`document.readyState === "complete" && $(".sb-overlay mark")?.textContent === "402tpp = 1"`)
 	save("content/a.md", "![plot](p.svg)")
 	page.Wait(`document.readyState === "complete" && $("article img") && !$(".sb-overlay")`)
-	if !browser.Eval[bool](other, `window.untouched === true`) {
-		t.Error("a page that did not change was reloaded")
-	}
 	save("content/p.svg", fmt.Sprintf(picture, 77))
 	page.Wait(`$("article img")?.naturalWidth === 77`)
+
+	save("content/b.md", "other\n\n[lost](lost.md)")
+	other.Wait(`$(".sb-overlay summary")?.textContent === "1 warning" && $(".sb-overlay mark").textContent.includes("lost.md")`)
+	if !browser.Eval[bool](other, `window.untouched === true`) || browser.Eval[bool](page, `Boolean($(".sb-overlay"))`) {
+		t.Error("one page's image or warning reached the other page")
+	}
+
+	save("site.toml", "title = 'W'\nbase_url = 'https://example.org/moved'")
+	page.Wait(`location.pathname === "/moved/a.html" && $("article img")?.naturalWidth === 77`)
 }
 
 // Frames share a tab's pool of six connections, as the tabs of one window do.

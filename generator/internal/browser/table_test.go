@@ -90,7 +90,44 @@ func TestTheCSVHasEveryRowAndNoFormula(t *testing.T) {
 	for _, row := range rows[:7] {
 		start = append(start, strings.Join(row, "|"))
 	}
-	want(t, start, "name|time|rank", "'=1+1||0", "'@SUM(A1)|-0.3333333333333333|1", "'+x|1|2", "' -x|1.5|3", "a,\"b\"\nç|2|4", "value|2.5|5")
+	want(t, start, "name|time (ms)|rank|last", "'=1+1||0|false", "'@SUM(A1)|-0.3333333333333333|1|false", "'+x|1|2|false", "' -x|1.5|3|false",
+		"a,\"b\"\nç|2|4|false", "value|2.5|5|false")
+}
+
+func TestAFilteredTableDownloadsAllThatItShows(t *testing.T) {
+	t.Parallel()
+	const day = 86400
+	table := &report.Table{
+		Columns: []report.Column{{Name: "case"}, {Name: "score", Unit: units.Fraction}, {Name: "date", Unit: units.Time}},
+		Marked:  []int{1}, Mark: "Pareto", Common: []report.Value{{Name: "hardware", Value: "A100"}},
+	}
+	table.Add("1,000,000 rows", 0.25, 0)
+	table.Add(report.Cell{Value: "100,000 rows", Link: "https://example.org/c"}, report.Cell{Value: 0.5, Text: "50%*", Flag: "borrowed"}, day)
+	for i, name := range []string{"1.5B", "1.25B", "1B", "v3.10", "v3.9", "900 rows"} {
+		table.Add(name, 0.75, (2+i)*day+3600)
+	}
+	page := openFigure(t, report.Block{Name: "short", Table: table}, report.Block{Name: "long", Table: runs(2500)})
+	page.Click("th[data-name=case] button")
+	want(t, page.Texts(in("short", firstCells)), "1B", "1.25B", "1.5B", "900 rows", "100,000 rows Pareto", "1,000,000 rows", "v3.9", "v3.10")
+	for filter, rows := range map[string]string{
+		"pareto": "100,000 rows Pareto", "1000000": "1,000,000 rows", "score > 50 ROWS": "900 rows", "date<1970-01-02": "1,000,000 rows",
+		"case=1b": "1B", `"00 rows" score!=75% score<=25`: "1,000,000 rows", "absent": "",
+	} {
+		page.Fill(in("short", ".sb-filter input"), filter)
+		if got := strings.Join(page.Texts(in("short", firstCells)), "|"); got != rows {
+			t.Errorf("%s leaves %q, want %q", filter, got, rows)
+		}
+	}
+	page.Fill(in("short", ".sb-filter input"), ",000")
+	want(t, page.Texts(in("short", ".sb-pager")), "2 matching, of 8 rows")
+	_, content := page.Download(in("short", `[aria-label="Download as CSV"]`))
+	want(t, strings.Split(string(content), "\r\n"), "hardware,case,case_url,score (fraction),borrowed,date (UTC),pareto",
+		`A100,"100,000 rows",https://example.org/c,0.5,true,1970-01-02,true`, `A100,"1,000,000 rows",,0.25,false,1970-01-01,false`, "")
+
+	page.Fill(in("long", ".sb-filter input"), "time>=490")
+	page.Click(`[aria-label="Last page"]`)
+	want(t, page.Texts(in("long", ".sb-pager > span")), "21–40 of 40 matching, of 2,500 rows")
+	page.CheckAccessibility()
 }
 
 // Go writes a table's first page and the script writes the others, so the two must agree.
@@ -105,7 +142,7 @@ func TestTheScriptWritesCellsAsGoDoes(t *testing.T) {
 			table.Rows[row] = append(table.Rows[row], cell(row))
 		}
 	}
-	for _, unit := range []string{"", "ms", units.Bytes, units.Percent, units.Fraction, units.Ratio, units.Compact} {
+	for _, unit := range []string{"", "ms", units.Bytes, units.Percent, units.Fraction, units.Ratio, units.Compact, units.Time} {
 		add(unit, func(row int) any { return edges[row%len(edges)] })
 		add(unit, func(row int) any { return float64(row*37-400) / 8 })
 		add(unit, func(int) any { return random.NormFloat64() * math.Pow10(random.Intn(20)-7) })

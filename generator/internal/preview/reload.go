@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"html/template"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"sync"
 
@@ -18,8 +20,9 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/disk"
 )
 
-// A tab hears on a socket that the site changed, asks for its own page's version, and reloads only
-// if that differs. It is a WebSocket because browsers allow six event streams to a host, for all tabs.
+// A tab hears on a socket that the site changed, and under which base path it now is. It asks for its
+// own page's version, and updates only if that differs.
+// It is a WebSocket because browsers allow six event streams to a host, for all tabs.
 const (
 	socketPath    = "/" + disk.StateDir + "/reload"
 	versionHeader = "Shardbook-Version"
@@ -48,7 +51,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 			}()
 			for {
 				announced := s.current.Load()
-				if websocket.Message.Send(socket, "changed") != nil {
+				if websocket.Message.Send(socket, announced.Config.BasePath) != nil {
 					return
 				}
 				select {
@@ -64,12 +67,13 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 }
 
 // decorate adds the overlay and the reload script to a page, and gives the version of the result.
-func (e *edition) decorate(html []byte, errors diag.List) (decorated []byte, version string) {
-	overlay := overlay(e.Config.Bounds.Root, errors)
+func (e *edition) decorate(html []byte, address *url.URL, problems diag.List) (decorated []byte, version string) {
+	overlay := overlay(e.Config.Bounds.Root, problems)
 	hash := fnv.New64a()
-	fmt.Fprintf(hash, "%s%s%d", html, overlay, e.Media)
-	version = fmt.Sprintf("%x", hash.Sum64())
-	added := fmt.Appendf(overlay, `<script data-socket="%s" data-header="%s" data-version="%s">%s</script>`, socketPath, versionHeader, version, reloadScript())
+	fmt.Fprintf(hash, "%s%s", html, overlay)
+	version = fmt.Sprintf("%x-%x", hash.Sum64(), e.filesVersion(html, address))
+	added := fmt.Appendf(overlay, `<script data-socket="%s" data-header="%s" data-base="%s" data-version="%s">%s</script>`,
+		socketPath, versionHeader, template.HTMLEscapeString(e.Config.BasePath), version, reloadScript())
 	end := bytes.LastIndex(html, []byte("</body>"))
 	if end < 0 {
 		end = len(html)

@@ -1,4 +1,4 @@
-// Package preview serves a site from memory as a static host would, and tells open tabs to reload.
+// Package preview serves a site from memory as a static host would, and keeps open tabs up to date.
 package preview
 
 import (
@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -146,7 +147,7 @@ func (e *edition) send(w http.ResponseWriter, r *http.Request, file output.File,
 	if err != nil {
 		status = http.StatusInternalServerError
 	}
-	html, version := e.decorate(html, append(e.Errors(file.Path), diag.From(err)...))
+	html, version := e.decorate(html, &url.URL{Path: r.URL.Path}, slices.Concat(e.Errors(file.Path), diag.From(err), e.warnings(file.Path)))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Length", fmt.Sprint(len(html)))
 	w.Header().Set(versionHeader, version)

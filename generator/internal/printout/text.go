@@ -18,6 +18,9 @@ const (
 	widestCell    = 60
 )
 
+// readingBlock says how the data was read. Its title is one line, and stands for it.
+const readingBlock = "reading"
+
 // Text writes what a page would show, less the charts and all but the start of long tables.
 func Text(w io.Writer, view *report.View, tables []string) error {
 	var out strings.Builder
@@ -30,6 +33,10 @@ func Text(w io.Writer, view *report.View, tables []string) error {
 	}
 	writeLines(&out, tableLines(values, len(values.Rows))[1:])
 	for _, block := range view.Blocks {
+		if block.Name == readingBlock && block.Folded {
+			fmt.Fprintf(&out, "\n%s\n", block.Title)
+			continue
+		}
 		if block.Table == nil && block.Text == "" && block.Code == "" {
 			continue
 		}

@@ -42,8 +42,6 @@ type Input struct {
 type Site struct {
 	Config   *config.Site
 	Problems diag.List // all of them, sorted
-	// Media changes when a file that is published as it is does, which the HTML would not show.
-	Media uint64
 
 	theme    *theme.Theme
 	identity theme.Site
@@ -88,7 +86,6 @@ func Join(in Input) *Site {
 		folders:  map[string]*node{}, entries: make(map[string]*entry, len(in.Pages)+len(in.Pages)/8),
 	}
 	s.identity = theme.Site{Title: in.Config.Title, Description: in.Config.Description, Language: in.Config.Language, RepoURL: in.Config.RepoURL}
-	s.Media = maphash.Comparable(versionSeed, in.Theme)
 	s.search = sync.OnceValue(s.searchFiles)
 	j := &joiner{Site: s, tree: in.Tree, drafts: map[string]bool{}}
 	j.byFold, j.siblings = sync.OnceValue(j.foldSources), sync.OnceValue(j.listSiblings)
@@ -201,7 +198,6 @@ func (j *joiner) copied(source string) *entry {
 	if stamp.Settled {
 		e.Version = func() uint64 { return maphash.Comparable(versionSeed, stamp) }
 	}
-	j.Media += maphash.Comparable(versionSeed, [2]int64{stamp.Size, stamp.Changed})
 	return e
 }
 

@@ -3,6 +3,10 @@
 import { enhanceFigure, replaceBody } from "./figure/body";
 import { all } from "./figure/dom";
 import { enablePrinting } from "./figure/print";
+import { allCharts } from "./figure/queue";
+
+/** A page of more charts than this sizes the rest in later tasks. */
+const sizedAtOnce = 48;
 
 declare global {
   interface Window {
@@ -13,10 +17,12 @@ declare global {
 
 function start(): void {
   all(document, ".sb-figure").forEach(enhanceFigure);
+  // Before the reader's place is restored, or a link is followed.
+  for (const chart of allCharts().filter((one) => one.isNear(Infinity)).slice(0, sizedAtOnce)) chart.size();
   enablePrinting();
 }
 
 window.shardbookFigure = { replaceBody };
-// The drawings, which share this bundle, register before any chart is drawn: that takes a later task.
+// The drawings, which share this bundle, must have registered first.
 if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
-else start();
+else queueMicrotask(start);

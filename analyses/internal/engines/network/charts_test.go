@@ -1,7 +1,9 @@
 package network
 
 import (
+	"encoding/json"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -24,13 +26,23 @@ func TestThinningKeepsOutliersAndPeaks(t *testing.T) {
 		t.Fatal(err)
 	}
 	a := all[0]
-	kept := a.thinPoints(maxPoints)
+	var drawn struct {
+		Option struct{ Series []struct{ Data [][2]float64 } }
+	}
+	if err := json.Unmarshal(a.latencyBlock().Chart.Data, &drawn); err != nil {
+		t.Fatal(err)
+	}
+	var kept [][2]float64
+	for _, series := range drawn.Option.Series {
+		kept = append(kept, series.Data...)
+	}
 	if len(kept) > maxPoints || len(kept) < maxPoints/3 {
 		t.Errorf("kept %d points", len(kept))
 	}
-	a.eachPoint(func(p *point) {
-		if p.latency > 200e6 && !slices.Contains(kept, *p) {
-			t.Errorf("the stall %+v is gone", *p)
+	a.eachPoint(func(_ int, end, latency float64, _ ends) {
+		isIt := func(p [2]float64) bool { return math.Abs(p[0]/end-1) < 1e-5 && math.Abs(p[1]/latency-1) < 1e-5 }
+		if latency > 200 && !slices.ContainsFunc(kept, isIt) {
+			t.Errorf("the stall of %v ms at %v is gone", latency, end)
 		}
 	})
 	condensed, bytes := condense(a.Throughput, 100), 0.0

@@ -11,105 +11,53 @@ import (
 )
 
 const (
-	maxPoints     = 4000
+	maxPoints     = chart.UsualLimit
 	maxLabelBytes = 64 << 10 // the slowest points are the first to get the name of their pair
-	// The finest grid of thinning. Both are powers of two, and are halved until the points fit.
-	gridColumns, gridRows = 256, 128
+	zoomedPoints  = 4        // times as many are kept for zooming
 )
 
-// A point is one transfer on the latency chart.
-type point struct {
-	end, latency int64 // in nanoseconds, since the first start
-	band         int
-	src, dst     string
-}
+// A point is one transfer on the latency chart, with its pair.
+type (
+	point = chart.Point[ends]
+	ends  struct{ src, dst string }
+)
+
+func compareEnds(a, b ends) int { return cmp.Or(cmp.Compare(a.src, b.src), cmp.Compare(a.dst, b.dst)) }
 
 // slowestFirst is a total order, so that the order of a file's rows cannot change the chart.
-func slowestFirst(p, q *point) int {
-	if p.latency != q.latency {
-		return cmp.Compare(q.latency, p.latency)
+func slowestFirst(p, q point) int {
+	if p.Y != q.Y {
+		return cmp.Compare(q.Y, p.Y)
 	}
-	return cmp.Or(cmp.Compare(p.end, q.end), cmp.Compare(p.band, q.band), cmp.Compare(p.src, q.src), cmp.Compare(p.dst, q.dst))
-}
-
-// arbitraryFirst shuffles points. Keeping the slowest of each cell would draw the grid itself.
-func arbitraryFirst(p, q *point) int {
-	const scramble = 0x9e3779b97f4a7c15
-	if p.end != q.end {
-		return cmp.Compare(uint64(p.end)*scramble, uint64(q.end)*scramble)
-	}
-	return slowestFirst(p, q)
-}
-
-// A sieve keeps, for each of its cells, the point that comes first in some order.
-type sieve struct {
-	order  func(p, q *point) int
-	cells  []int32 // the index of the cell's point, plus one
-	points []point
-}
-
-func (s *sieve) offer(cell int, p *point) {
-	if held := s.cells[cell]; held == 0 {
-		s.points = append(s.points, *p)
-		s.cells[cell] = int32(len(s.points))
-	} else if s.order(p, &s.points[held-1]) < 0 {
-		s.points[held-1] = *p
-	}
+	return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(p.Series, q.Series), compareEnds(p.Item, q.Item))
 }
 
 // logLatency reports whether the chart has a logarithmic axis, on which zero has no place.
 func (a *analysis) logLatency() bool { return a.ZeroLatency < a.Transfers }
 
-// eachPoint visits the transfers that can be drawn. The point is reused.
-func (a *analysis) eachPoint(visit func(*point)) {
-	log, p := a.logLatency(), new(point)
+// eachPoint visits the transfers that can be drawn, with their band and their latency in milliseconds.
+func (a *analysis) eachPoint(visit func(band int, end, latency float64, pair ends)) {
+	log, clock := a.logLatency(), a.clock()
 	for t := range a.trace.All() {
 		if t.Latency > 0 || !log {
-			p.end, p.latency = t.Start-a.Start+int64(t.Latency), int64(t.Latency)
-			p.band, p.src, p.dst = a.bands.of(t.Bytes), t.Src, t.Dst
-			visit(p)
+			visit(a.bands.of(t.Bytes), clock.at(t.Start-a.Start+int64(t.Latency)), float64(t.Latency)/1e6, ends{t.Src, t.Dst})
 		}
 	}
 }
 
-// thinPoints keeps the slowest transfer of each stretch of time, and one of each size from every
-// cell of a grid over the chart. An outlier is alone in its cell, so it stays.
-func (a *analysis) thinPoints(most int) []point {
-	low, high := magnitude(1), magnitude(int64(a.Latency.Max*1000)+1)
-	columnsPerNanosecond, rowsPerMagnitude := gridColumns/float64(a.Span+1), gridRows/float64(high-low+1)
-	coarseX, coarseY := 0, 0
-	cell := func(p *point) int {
-		column := min(int(float64(p.end)*columnsPerNanosecond), gridColumns-1)
-		row := min(int(float64(magnitude(max(p.latency, 1))-low)*rowsPerMagnitude), gridRows-1)
-		return (column>>coarseX*gridRows+row>>coarseY)*maxBands + p.band
+// points gives at most about so many transfers, slowest first. A trace may have too many to list
+// for the chart, so they pass through a sieve first.
+func (a *analysis) points(most int) (points []point) {
+	if a.Transfers <= most {
+		a.eachPoint(func(band int, end, latency float64, pair ends) {
+			points = append(points, point{Series: band, X: end, Y: latency, Item: pair})
+		})
+	} else {
+		sieve := chart.NewSieve(a.clock().axis, chart.Axis{Log: true, Min: new(1e-6), Max: new(a.Latency.Max / 1000)}, compareEnds)
+		a.eachPoint(sieve.Offer)
+		points = sieve.Kept(most)
 	}
-
-	stretches := most / 8
-	perStretch := int64(a.Span)/int64(stretches) + 1
-	peaks := sieve{order: slowestFirst, cells: make([]int32, stretches)}
-	grid := sieve{order: arbitraryFirst, cells: make([]int32, gridColumns*gridRows*maxBands)}
-	a.eachPoint(func(p *point) {
-		peaks.offer(int(p.end/perStretch), p)
-		grid.offer(cell(p), p)
-	})
-	for len(grid.points)+len(peaks.points) > most {
-		if coarseX > coarseY {
-			coarseY++
-		} else {
-			coarseX++
-		}
-		finer := grid.points
-		clear(grid.cells)
-		grid.points = nil
-		for i := range finer {
-			grid.offer(cell(&finer[i]), &finer[i])
-		}
-	}
-	return slices.Compact(sortPoints(append(grid.points, peaks.points...)))
-}
-
-func sortPoints(points []point) []point {
-	slices.SortFunc(points, func(p, q point) int { return slowestFirst(&p, &q) })
+	slices.SortFunc(points, slowestFirst)
 	return points
 }
 
@@ -118,33 +66,26 @@ func (a *analysis) latencyBlock() report.Block {
 	if a.logLatency() {
 		drawable -= a.ZeroLatency
 	}
-	var points []point
-	if drawable > most {
-		points = a.thinPoints(most)
-	} else {
-		a.eachPoint(func(p *point) { points = append(points, *p) })
-		sortPoints(points)
-	}
-
+	points := a.points(zoomedPoints * most)
 	clock, series, labelRoom := a.clock(), a.bandSeries(chart.Points), maxLabelBytes/a.crowd
 	for _, p := range points {
-		s, label := &series[p.band], shortPairName(p.src, p.dst)
-		if labelRoom -= weight(label); labelRoom < 0 {
-			label = ""
+		s, label := &series[p.Series], ""
+		if labelRoom > 0 {
+			label = shortPairName(p.Item.src, p.Item.dst)
+			labelRoom -= weight(label)
 		}
-		s.X, s.Y, s.Labels = append(s.X, clock.at(p.end)), append(s.Y, float64(p.latency)/1e6), append(s.Labels, label)
+		s.X, s.Y, s.Labels = append(s.X, p.X), append(s.Y, p.Y), append(s.Labels, label)
 	}
 	return report.Block{
 		Title: "Latency over time",
 		Caption: sentences("Each point is a transfer, at the time when it ended.",
-			when(len(points) < drawable, "Thinned to %s of %s points, keeping outliers and the slowest of each moment, so it shows range rather than density. Every figure uses all of them.",
-				formatCount(len(points)), formatCount(drawable)),
+			when(drawable > most, "Every figure uses all of them."),
 			when(drawable < a.Transfers, "Not drawn: %s with no latency, a sign that clocks disagree.", units.Count(a.ZeroLatency, "transfer")),
 			when(a.bands.merged, "Similar sizes share a colour.")),
 		Chart: chart.XY{
 			Alt: "Latency of each transfer over time, by size. The median is " + formatTime(a.Latency.P50) + " and the highest " + formatTime(a.Latency.Max) + ".",
 			X:   clock.axis, Y: chart.Axis{Name: "Latency", Unit: "ms", Log: a.logLatency()},
-			Series: withPoints(series), Zoom: clock.zoom,
+			Series: withPoints(series), Zoom: clock.zoom, Limit: most, Sifted: drawable - len(points),
 		}.Build(),
 	}
 }

@@ -1,11 +1,12 @@
 // A cluster, node by node. Pointing at a GPU, or choosing one, lights up its groups.
 
-import { html } from "../figure/dom";
+import type { CustomSeriesOption } from "echarts";
+import { html, one } from "../figure/dom";
 import { type Context, registerDrawing } from "../figure/drawing";
 import { Camera, steer } from "./cluster/camera";
 import { Coloring } from "./cluster/colors";
 import { planFloor } from "./cluster/floor";
-import { button, colorChooser, listGroups, rankFinder, rankTip } from "./cluster/panel";
+import { button, colorChooser, findRank, listGroups, listNoGroups, rankFinder, rankTip } from "./cluster/panel";
 import { axisNamed, type ClusterData, sharedAxes } from "./cluster/ranks";
 import { drawGroups, drawNodes, labelledCell, separateCell } from "./cluster/scene";
 import { followPointer, manualTooltip, type Point, showTip } from "./sketch/pointer";
@@ -13,6 +14,8 @@ import { Sketch } from "./sketch/sketch";
 
 registerDrawing<ClusterData>("cluster", (data, context) => {
   const view = new ClusterView(data, context);
+  if (!context.still) view.showControls();
+  if (context.sizing) return {};
   if (!context.still) view.listen();
   return { series: [view.nodes(), view.groups()], tooltip: manualTooltip };
 });
@@ -21,6 +24,7 @@ class ClusterView {
   private readonly camera: Camera;
   private readonly coloring: Coloring;
   private readonly panel = html("div", { class: "sb-groups" });
+  private finder: HTMLInputElement | undefined;
   private pointed: number | undefined;
   private frame = 0;
 
@@ -36,10 +40,12 @@ class ClusterView {
     context.legend([...this.coloring.legend(), ...(thinned ? [{ label: "Until you zoom in, one GPU stands for its node" }] : [])]);
   }
 
-  /** The GPU under the pointer, or else the one that the reader chose. */
+  /** The GPU under the pointer, or else the one that the reader typed or chose. */
   private get lit(): number | undefined {
-    const { rank } = this.context.state;
-    return this.pointed ?? (typeof rank === "number" && rank < this.data.nodes * this.data.gpusPerNode ? rank : undefined);
+    const { rank, sought } = this.context.state;
+    if (this.pointed !== undefined) return this.pointed;
+    if (typeof sought === "string" && sought) return findRank(this.data, sought);
+    return typeof rank === "number" && rank < this.data.nodes * this.data.gpusPerNode ? rank : undefined;
   }
 
   nodes() {
@@ -54,11 +60,14 @@ class ClusterView {
     return sketch.series("highlight", 1);
   }
 
+  showControls(): void {
+    this.context.above.append(...this.controls());
+    this.context.below.append(this.panel);
+    this.list();
+  }
+
   listen(): void {
     const { context, camera } = this;
-    context.above.append(...this.controls());
-    context.below.append(this.panel);
-    this.list();
     context.onCleanup(() => cancelAnimationFrame(this.frame));
     if (camera.canZoom) steer(camera, context, () => this.moved());
 
@@ -85,10 +94,11 @@ class ClusterView {
       context.state.colorBy = name;
       context.redraw();
     });
-    const finder = rankFinder(data, (rank) => {
-      this.choose(rank);
+    const finder = rankFinder(data, String(context.state.sought ?? ""), (typed) => {
+      this.choose(undefined, typed);
       this.zoom(1);
     });
+    this.finder = one<HTMLInputElement>(finder, "input");
     const zoomer = html(
       "span",
       { class: "sb-zoomer" },
@@ -99,8 +109,9 @@ class ClusterView {
     return [...(axes.length > 1 ? [chooser] : []), finder, ...(camera.canZoom ? [zoomer] : [])];
   }
 
-  private choose(rank?: number): void {
-    this.context.state.rank = rank;
+  private choose(rank?: number, sought = ""): void {
+    Object.assign(this.context.state, { rank, sought });
+    if (this.finder && this.finder.value !== sought) this.finder.value = sought;
     this.pointed = undefined;
     this.relight();
   }
@@ -114,18 +125,27 @@ class ClusterView {
 
   private moved(): void {
     cancelAnimationFrame(this.frame);
-    this.frame = requestAnimationFrame(() => this.context.chart.setOption({ series: [this.nodes(), this.groups()] }));
+    this.frame = requestAnimationFrame(() => this.show(() => [this.nodes(), this.groups()]));
     this.list();
   }
 
   private relight(): void {
-    this.context.chart.setOption({ series: [this.groups()] });
+    this.show(() => [this.groups()]);
     this.list();
   }
 
-  /** Rank 0 serves as the example while no GPU is lit. */
+  /** The keyboard can reach the controls of a chart that is only sized so far. */
+  private show(series: () => CustomSeriesOption[]): void {
+    if (this.context.sizing) this.context.redraw();
+    else this.context.chart.setOption({ series: series() });
+  }
+
+  /** Rank 0 serves as the example while no GPU is lit, and none is sought. */
   private list(): void {
-    this.panel.replaceChildren(...listGroups(this.data, this.lit ?? 0, this.context.palette));
-    this.context.chart.getDom().style.touchAction = this.camera.zoomed ? "none" : "pan-y";
+    const { context, data, lit } = this;
+    const sought = lit === undefined ? String(context.state.sought ?? "").trim() : "";
+    this.finder?.setAttribute("aria-invalid", String(sought !== ""));
+    this.panel.replaceChildren(...(sought ? listNoGroups(data, sought, context.palette) : listGroups(data, lit ?? 0, context.palette)));
+    if (!context.sizing) context.chart.getDom().style.touchAction = this.camera.zoomed ? "none" : "pan-y";
   }
 }

@@ -47,6 +47,7 @@ registerDrawing<HeatmapData>("heatmap", (data, context): EChartsOption => {
   };
   const height = margins.top + rowHeight * rows.length + margins.bottom;
   context.setHeight(height);
+  if (context.sizing) return {};
 
   const [least, most] = extent(cells.map(([, , value]) => (log && (value ?? 0) <= 0 ? null : value)));
   const keyWidth = Math.min(key.width, width - 48);

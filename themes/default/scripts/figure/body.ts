@@ -1,18 +1,39 @@
 // A figure's body holds its result. What the reader has chosen in it is kept apart from its
-// elements, by the keys of its blocks, so that the choices outlive a new result.
+// elements, by the keys of its blocks, so that the choices outlive a new result and a reload.
 
-import { ChartView } from "./chart";
+import { keepingPlace, remembered } from "../shared/place";
+import { type ChartChoices, ChartView } from "./chart";
 import { Source } from "./data";
 import { all, keepingFocus, one } from "./dom";
-import { type Order, type Picks, TableView } from "./table";
+import type { Range } from "./drawing";
+import { type Picks, type TableChoices, TableView } from "./table";
 import { enableTabs, showTabs } from "./tabs";
 import { showProblem } from "./tools";
 import { ZoomGroup } from "./zoom";
+
+/** Pairs of key and value, since JSON has no Map. */
+type Entries<Value> = [string, Value][];
+
+interface Choices {
+  tabs: string[];
+  folds: Entries<boolean>;
+  tables: Entries<TableChoices>;
+  picks: Entries<Entries<boolean>>;
+  zooms: Entries<Range | null>;
+  charts: Entries<ChartChoices>;
+}
 
 function entry<Value>(map: Map<string, Value>, key: string, make: () => Value): Value {
   const value = map.get(key) ?? make();
   map.set(key, value);
   return value;
+}
+
+/** A name for a figure that stays the same when others are added to the page, as far as one can. */
+function nameOf(figure: HTMLElement): string {
+  const kind = ({ dataset }: HTMLElement) => dataset.id ?? dataset.engine;
+  const alike = all(document, ".sb-figure").filter((other) => kind(other) === kind(figure));
+  return `${kind(figure)} ${alike.indexOf(figure)}`;
 }
 
 function blockOf(element: Element): DOMStringMap {
@@ -21,32 +42,54 @@ function blockOf(element: Element): DOMStringMap {
 
 class Body {
   readonly #element: HTMLElement;
-  readonly #tabs: string[] = [];
-  readonly #folds = new Map<string, boolean>();
-  readonly #orders = new Map<string, Order>();
+  readonly #tabs: string[];
+  readonly #folds: Map<string, boolean>;
+  readonly #tableChoices: Map<string, TableChoices>;
   /** By block name, so that tables in several tabs share one choice of columns. */
-  readonly #picks = new Map<string, Picks>();
-  readonly #zooms = new Map<string, ZoomGroup>();
+  readonly #picks: Map<string, Picks>;
+  readonly #zooms: Map<string, ZoomGroup>;
+  readonly #chartChoices: Map<string, ChartChoices>;
   readonly #charts = new Map<string, ChartView>();
   #tables: TableView[] = [];
 
   constructor(figure: HTMLElement) {
     this.#element = one(figure, ".sb-body");
+    const before = remembered(nameOf(figure), () => this.#choices());
+    this.#tabs = before?.tabs ?? [];
+    this.#folds = new Map(before?.folds);
+    this.#tableChoices = new Map(before?.tables);
+    this.#picks = new Map(before?.picks.map(([name, picks]) => [name, new Map(picks)]));
+    this.#zooms = new Map(before?.zooms.map(([name, visible]) => [name, new ZoomGroup(visible ?? undefined)]));
+    this.#chartChoices = new Map(before?.charts);
     enableTabs(this.#element, this.#tabs);
     this.#enhance(this.#element);
   }
 
+  #choices(): Choices {
+    this.#noteFolds();
+    return {
+      tabs: this.#tabs,
+      folds: [...this.#folds],
+      tables: [...this.#tableChoices],
+      picks: [...this.#picks].map(([name, picks]) => [name, [...picks]]),
+      zooms: [...this.#zooms].map(([name, { visible }]) => [name, visible ?? null]),
+      charts: [...this.#chartChoices],
+    };
+  }
+
+  #noteFolds(): void {
+    for (const fold of all<HTMLDetailsElement>(this.#element, "details[data-key]")) this.#folds.set(fold.dataset.key ?? "", fold.open);
+  }
+
   replace(markup: string): void {
-    for (const fold of all<HTMLDetailsElement>(this.#element, "details[data-key]")) {
-      this.#folds.set(fold.dataset.key ?? "", fold.open);
-    }
-    keepingFocus(this.#element, () => {
+    this.#noteFolds();
+    const replace = () => {
       const content = parse(markup);
       this.#tables = [];
       this.#enhance(content);
       this.#element.replaceChildren(content);
-    });
-    for (const zoom of this.#zooms.values()) zoom.forget();
+    };
+    keepingPlace(this.#element, () => keepingFocus(this.#element, replace));
     for (const [key, chart] of this.#charts) {
       if (chart.element.isConnected) {
         chart.refresh();
@@ -77,17 +120,18 @@ class Body {
     if (known) {
       known.replace(element);
     } else {
-      const group = zoom === undefined ? new ZoomGroup() : entry(this.#zooms, zoom, () => new ZoomGroup());
-      this.#charts.set(key, new ChartView(element, group));
+      const group = entry(this.#zooms, zoom ?? key, () => new ZoomGroup());
+      const choices = entry(this.#chartChoices, key, (): ChartChoices => ({ state: {}, hidden: [] }));
+      this.#charts.set(key, new ChartView(element, group, choices));
     }
   }
 
   #addTable(element: HTMLElement): void {
     const { key = "", name = "" } = blockOf(element);
-    const order = entry(this.#orders, key, (): Order => ({}));
+    const choices = entry(this.#tableChoices, key, (): TableChoices => ({ filter: "", page: 0 }));
     const picks = entry(this.#picks, name, (): Picks => new Map());
     const showPicks = () => this.#tables.filter((table) => table.picks === picks).forEach((table) => table.update());
-    this.#tables.push(new TableView(element, order, picks, showPicks));
+    this.#tables.push(new TableView(element, choices, picks, showPicks));
   }
 
   /** Fetches blocks that did not fit in the page. */
@@ -95,7 +139,7 @@ class Body {
     const content = parse(await new Source<string>(placeholder).load());
     if (!placeholder.isConnected) return;
     this.#enhance(content);
-    placeholder.replaceWith(content);
+    keepingPlace(this.#element, () => placeholder.replaceWith(content));
   }
 }
 
@@ -113,7 +157,7 @@ export function enhanceFigure(figure: HTMLElement): Body {
 
 /**
  * Shows a new result in a `.sb-figure`. `markup` comes from the Go function figure.Body, and is
- * trusted. Tabs, folds, sort orders, columns, legend toggles and the focus stay as they were.
+ * trusted. Tabs, folds, tables, zoom, legend toggles and the focus stay as they were.
  * The charts on screen are redrawn before this returns, and the others as they come into view.
  */
 export function replaceBody(figure: HTMLElement, markup: string): void {

@@ -1,21 +1,25 @@
-// What a table's cells show, how they sort and how they are saved. They are written by the same
+// What a table's cells show, and how they sort. They are written by the same
 // rules as in the Go package generator/figure, which writes the first page.
 
 import { format, missing, unitLabel } from "./format";
 
 type Scalar = null | boolean | number | string;
 export type Value = Scalar | Scalar[];
-export type Cell = Value | { value: Value; text: string; link: string };
+export type Cell = Value | { value: Value; text: string; link: string; flag?: string };
 
 export interface Rows {
   rows: Cell[][];
   marked: number[];
+  /** What is true of every row, for the download. */
+  common: [name: string, unit: string, value: Value][];
   /** For each column of a long table, the cells that its rows give the positions of; empty if they hold their own. */
   shared?: Cell[][];
 }
 
 export interface Column {
+  index: number;
   name: string;
+  label: string;
   unit: string;
   decimals: number | undefined;
   numeric: boolean;
@@ -29,7 +33,7 @@ export function unpack(cell: Cell = null): Exclude<Cell, Value> {
   return cell !== null && typeof cell === "object" && !Array.isArray(cell) ? cell : { value: cell, text: "", link: "" };
 }
 
-function cellAt({ rows, shared }: Rows, row: number, column: number): Cell {
+export function cellAt({ rows, shared }: Rows, row: number, column: number): Cell {
   const [cell, list] = [rows[row]?.[column], shared?.[column]];
   return (list?.length ? list[Number(cell)] : cell) ?? null;
 }
@@ -60,6 +64,19 @@ function clip(text: string): string {
 /** Digits in text count as numbers, so that "7B" comes before "13B". */
 const collator = new Intl.Collator("en", { numeric: true });
 
+/**
+ * Rewrites numbers in text so that the collator orders them by size: 1,000 loses its comma, and 0.5
+ * or 1.5B gets as many decimals as 1.25B. A bare 3.10 may be a version, and stays after 3.9.
+ */
+function sortKey(text: string): string {
+  return text
+    .replace(/(?<![\d,])\d{1,3}(?:,\d{3})+(?!,?\d)/g, (number) => number.replaceAll(",", ""))
+    .replace(/(?<![\d.])(\d+)\.(\d+)(?![\d.])(?=( ?[\p{L}%×])?)/gu, (number, whole: string, fraction: string, unit?: string) =>
+      whole === "0" || unit ? `${whole}.${fraction.padEnd(9, "0")}` : number,
+    )
+    .replace(/(?<![\d.])\d+(?= ?[\p{L}%×])/gu, "$&.000000000");
+}
+
 function compare(a: Value | undefined, b: Value | undefined): number {
   if (a === b) return 0;
   if (Array.isArray(a) && Array.isArray(b)) {
@@ -74,23 +91,15 @@ function compare(a: Value | undefined, b: Value | undefined): number {
 /** The positions of the rows in sorted order. Ties keep their order, and missing values come last either way. */
 export function sortRows(data: Rows, column: number, descending: boolean): number[] {
   const positions = data.rows.map((_, i) => i);
-  const values = positions.map((i) => unpack(cellAt(data, i, column)).value);
+  const keys = new Map<string, string>();
+  const values = positions.map((i) => {
+    const { value } = unpack(cellAt(data, i, column));
+    if (typeof value !== "string") return value;
+    if (!keys.has(value)) keys.set(value, sortKey(value));
+    return keys.get(value);
+  });
   const isMissing = (i: number) => values[i] === null || values[i] === "";
   const sign = descending ? -1 : 1;
   const present = positions.filter((i) => !isMissing(i)).sort((a, b) => sign * compare(values[a], values[b]));
   return present.concat(positions.filter(isMissing));
-}
-
-/** Numbers are unrounded. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-export function toCsv(names: string[], rows: Cell[][]): string {
-  const field = (cell: Cell): string => {
-    const { value } = unpack(cell);
-    if (typeof value === "number") return String(value);
-    const text = Array.isArray(value) ? value.join(" ") : String(value ?? "");
-    const inert = /^(\s*[=+\-@]|[\t\r])/.test(text) ? `'${text}` : text;
-    return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
-  };
-  const text = [names, ...rows].map((row) => `${row.map(field).join(",")}\r\n`).join("");
-  // Excel reads UTF-8 only after a byte order mark.
-  return /\P{ASCII}/u.test(text) ? `\uFEFF${text}` : text;
 }

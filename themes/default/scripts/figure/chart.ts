@@ -1,60 +1,27 @@
-// A chart on the page. It is drawn once it nears the screen, and again whenever it is seen with
-// another width, palette or result.
+// A chart on the page. It takes its final size at once, and is drawn when it nears the screen,
+// and again whenever it is seen with another width, palette or result.
 
 import type { EChartsType } from "echarts";
 import { loadAsset } from "../shared/load";
+import { keepingPlace } from "../shared/place";
 import { Source } from "./data";
 import { html, keepingFocus, one } from "./dom";
 import { legendEntry, type LegendItem } from "./legend";
 import { currentPalette, type Palette } from "./palette";
+import { ahead, dismiss, enlist, schedule } from "./queue";
 import { createChart, runDrawing, type Subject } from "./run";
 import { asPng, asSvg, drawStill } from "./still";
 import { clearProblem, menu, save, showProblem, tool } from "./tools";
 import { ZoomControl, type ZoomGroup } from "./zoom";
 
-/** How far beyond the screen charts are drawn ahead, in pixels. */
-const ahead = 300;
 const leastDownloadWidth = 720;
 
-const views = new Map<Element, ChartView>();
-const waiting = new Set<ChartView>();
-
-/** Draws in a later task, one chart to each, so that scrolling and typing go on in between. */
-function schedule(view: ChartView): void {
-  if (waiting.size === 0) setTimeout(drawNext);
-  waiting.add(view);
-}
-
-/** A chart that was scrolled past before its turn is still drawn, after those on screen. */
-function drawNext(): void {
-  const [oldest] = waiting;
-  const next = [...waiting].find((view) => view.isNear(0)) ?? oldest;
-  if (!next) return;
-  waiting.delete(next);
-  if (waiting.size > 0) setTimeout(drawNext);
-  next.drawIfStale();
-}
-
-function scheduleIfNear(view: ChartView | undefined): void {
-  if (view?.isNear(ahead)) schedule(view);
-}
-
-const observers = [
-  new IntersectionObserver(
-    (entries) => {
-      for (const { target, isIntersecting } of entries) {
-        const view = views.get(target);
-        if (view && isIntersecting) schedule(view);
-      }
-    },
-    { rootMargin: `${ahead}px` },
-  ),
-  new ResizeObserver((entries) => entries.forEach(({ target }) => scheduleIfNear(views.get(target)))),
-];
-document.addEventListener("shardbook:theme", () => views.forEach(scheduleIfNear));
-
-export function allCharts(): ChartView[] {
-  return [...views.values()];
+/** What the reader chose in one chart. */
+export interface ChartChoices {
+  /** The drawing's own; see Context.state. */
+  state: Record<string, unknown>;
+  /** The legend's labels that are off. */
+  hidden: string[];
 }
 
 export class ChartView {
@@ -64,16 +31,22 @@ export class ChartView {
   readonly #above = html("div", { class: "sb-extras" });
   readonly #below = html("div", { class: "sb-extras" });
   readonly #zoom: ZoomControl;
-  readonly #state = {};
-  readonly #hidden = new Set<string>();
+  readonly #choices: ChartChoices;
   #source: Source<unknown>;
+  #detail: Source<unknown> | undefined;
   #chart: EChartsType | undefined;
+  /** The series that the reader points at in the legend. */
+  #pointed: string | undefined;
   #cleanups: (() => void)[] = [];
   /** What the canvas shows, unless it is out of date. */
   #shown: { width: number; palette: Palette } | undefined;
+  /** The width for which the chart has its final height. */
+  #sizedFor: number | undefined;
 
-  constructor(element: HTMLElement, group: ZoomGroup) {
+  constructor(element: HTMLElement, group: ZoomGroup, choices: ChartChoices) {
     this.element = element;
+    this.#choices = choices;
+    this.#detail = detailOf(element);
     this.#canvas = one(element, ".sb-canvas");
     this.#source = new Source(element);
     this.#zoom = new ZoomControl(group, this.#canvas, () => this.#followZoom());
@@ -83,15 +56,15 @@ export class ChartView {
     ]);
     element.prepend(html("div", { class: "sb-tools" }, this.#zoom.buttons, downloads), this.#above, this.#legend);
     this.#canvas.after(this.#below);
-    views.set(element, this);
-    for (const observer of observers) observer.observe(element);
+    enlist(this);
   }
 
   /** Takes the data, and the place, of a newer element for the same chart. */
   replace(newer: HTMLElement): void {
     const source = new Source(newer);
-    if (!source.equals(this.#source) || this.#zoom.visible) this.#shown = undefined;
+    if (!source.equals(this.#source) || this.#zoom.group.visible) this.#shown = this.#sizedFor = undefined;
     this.#source = source;
+    this.#detail = detailOf(newer);
     this.element.dataset.height = newer.dataset.height;
     this.#canvas.setAttribute("aria-label", one(newer, ".sb-canvas").getAttribute("aria-label") ?? "");
     newer.replaceWith(this.element);
@@ -100,13 +73,11 @@ export class ChartView {
   /** Brings the chart up to date: at once if it is on screen. */
   refresh(): void {
     if (this.isNear(0)) this.drawIfStale();
-    else requestAnimationFrame(() => scheduleIfNear(this)); // so as not to hold up the frame that shows the others
+    else requestAnimationFrame(() => schedule(this)); // so as not to hold up the frame that shows the others
   }
 
   dispose(): void {
-    for (const observer of observers) observer.unobserve(this.element);
-    views.delete(this.element);
-    waiting.delete(this);
+    dismiss(this);
     this.#cleanUp();
     this.#zoom.leave();
     this.#chart?.dispose();
@@ -122,6 +93,23 @@ export class ChartView {
     return drawStill(this.#subject(), width, title);
   }
 
+  /** Gives the chart the height, legend and controls that it will have when drawn. This needs no ECharts. */
+  size(): void {
+    const width = this.element.clientWidth;
+    if (this.#sizedFor === width || !this.isNear(Infinity)) return;
+    if (this.#source.data === undefined) {
+      // If the data fails, the chart says so when it comes into view.
+      this.#source.load().then(() => this.size(), () => undefined);
+      return;
+    }
+    this.#shown = undefined;
+    try {
+      this.#run(undefined, width, currentPalette());
+    } catch {
+      this.#sizedFor = width; // likewise; and a theme's own drawing may not know of sizing
+    }
+  }
+
   drawIfStale(): void {
     const [width, palette] = [this.element.clientWidth, currentPalette()];
     if (this.#shown?.width === width && this.#shown.palette === palette) return;
@@ -135,7 +123,8 @@ export class ChartView {
     }
     this.#shown = { width, palette };
     try {
-      keepingFocus(this.element, () => this.#draw(width, palette));
+      this.#chart ??= createChart(this.#canvas, "canvas", width, this.#canvas.clientHeight || Number(this.element.dataset.height));
+      this.#run(this.#chart, width, palette);
       clearProblem(this.element);
       this.element.dataset.state = "drawn";
     } catch (error) {
@@ -152,32 +141,51 @@ export class ChartView {
 
   #subject(): Subject {
     const { drawing = "", height, zoom } = this.element.dataset;
-    const [data, visible] = [this.#source.data, this.#zoom.visible];
+    const [{ data }, { visible }, { state, hidden }] = [this.#source, this.#zoom.group, this.#choices];
     if (data === undefined) throw new Error("its data has not arrived");
-    return { drawing, data, height: Number(height), state: this.#state, hidden: this.#hidden, zoomable: zoom !== undefined, visible };
+    const detail = () => this.#loadDetail();
+    return { drawing, data, detail, height: Number(height), state, hidden: new Set(hidden), zoomable: zoom !== undefined, visible };
   }
 
-  #draw(width: number, palette: Palette): void {
-    const subject = this.#subject();
-    const chart = (this.#chart ??= createChart(this.#canvas, "canvas", width, subject.height));
-    this.#cleanUp();
-    const { height, legend, zooming } = runDrawing(subject, {
-      chart,
-      width,
-      palette,
-      still: false,
-      above: this.#above,
-      below: this.#below,
-      onCleanup: (undo) => this.#cleanups.push(undo),
-      redraw: () => this.#redraw(),
-    });
-    this.#canvas.style.height = `${height}px`;
-    this.#showLegend(legend);
-    this.#zoom.attach(chart, zooming);
+  /** If the detail cannot be loaded, the chart goes on with what it has. */
+  #loadDetail(): unknown {
+    const detail = this.#detail;
+    if (!detail || detail.data !== undefined) return detail?.data;
+    this.#detail = undefined;
+    const source = this.#source;
+    const show = () => {
+      if (source === this.#source) this.#detail = detail;
+      this.#redraw();
+    };
+    detail.load().then(show, (error: unknown) => showProblem(this.element, "The chart's detail could not be loaded", error));
+    return undefined;
+  }
+
+  #run(chart: EChartsType | undefined, width: number, palette: Palette): void {
+    const run = () => {
+      this.#cleanUp();
+      const { height, legend, zooming } = runDrawing(this.#subject(), {
+        chart,
+        width,
+        palette,
+        still: false,
+        above: this.#above,
+        below: this.#below,
+        onCleanup: (undo) => this.#cleanups.push(undo),
+        redraw: () => this.#redraw(),
+      });
+      this.#canvas.style.height = `${height}px`;
+      this.#sizedFor = width;
+      this.#showLegend(legend);
+      this.#zoom.attach(chart, zooming);
+    };
+    keepingPlace(this.element, () => keepingFocus(this.element, run));
   }
 
   #cleanUp(): void {
     for (const undo of this.#cleanups.splice(0)) undo();
+    // ECharts would keep the other series faded, for a pointer that has since left.
+    if (this.#pointed !== undefined) this.#point(this.#pointed, false);
     this.#chart?.off();
     this.#above.replaceChildren();
     this.#below.replaceChildren();
@@ -190,22 +198,30 @@ export class ChartView {
   }
 
   #followZoom(): void {
-    if (this.#shown && this.isNear(ahead)) this.#zoom.show();
-    else this.#shown = undefined;
+    const isNear = this.isNear(ahead);
+    if (this.#shown && isNear && this.#zoom.show()) return;
+    this.#shown = undefined;
+    if (isNear) this.drawIfStale();
+  }
+
+  #point(seriesName: string, pointing: boolean): void {
+    // Highlighting a series that is not there would fade all that are.
+    if (pointing ? this.#choices.hidden.includes(seriesName) : this.#pointed === undefined) return;
+    this.#pointed = pointing ? seriesName : undefined;
+    this.#chart?.dispatchAction({ type: pointing ? "highlight" : "downplay", seriesName });
   }
 
   #showLegend(items: LegendItem[]): void {
     const labels = items.filter((item) => item.toggle).map((item) => item.label);
-    const hidden = this.#hidden;
+    const hidden = new Set(this.#choices.hidden);
     const toggle = (label: string, alone: boolean) => {
       if (alone) labels.forEach((other) => hidden.add(other));
       if (!hidden.delete(label)) hidden.add(label);
       // Turning off the last one brings all back.
-      if (labels.every((other) => hidden.has(other))) hidden.clear();
+      this.#choices.hidden = labels.every((other) => hidden.has(other)) ? [] : [...hidden];
       this.#redraw();
     };
-    const point = (seriesName: string, pointing: boolean) =>
-      this.#chart?.dispatchAction({ type: pointing ? "highlight" : "downplay", seriesName });
+    const point = (label: string, pointing: boolean) => this.#point(label, pointing);
     this.#legend.replaceChildren(...items.map((item) => legendEntry(item, hidden, { toggle, point })));
   }
 
@@ -223,4 +239,9 @@ export class ChartView {
     this.element.dataset.state = "failed";
     showProblem(this.element, "The chart could not be drawn", error);
   }
+}
+
+function detailOf(chart: Element): Source<unknown> | undefined {
+  const holder = chart.querySelector(":scope > .sb-detail-data");
+  return holder ? new Source(holder) : undefined;
 }

@@ -44,5 +44,9 @@ export function keepingFocus(root: HTMLElement, rebuild: () => void): void {
   const focused = document.activeElement;
   const place = focused instanceof HTMLElement && root.contains(focused) ? controls().indexOf(focused) : -1;
   rebuild();
-  if (place >= 0 && document.activeElement !== focused) controls()[place]?.focus({ preventScroll: true });
+  const heir = document.activeElement === focused ? undefined : controls()[place];
+  heir?.focus({ preventScroll: true });
+  if (heir instanceof HTMLInputElement && focused instanceof HTMLInputElement && heir.type === "search") {
+    heir.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  }
 }

@@ -28,6 +28,11 @@ export interface Context {
   readonly palette: Palette;
   /** True for print and downloads, where nobody can point or click. */
   readonly still: boolean;
+  /**
+   * True when the page only makes room for the chart, so that nothing moves when it is drawn.
+   * Set the height, the legend, the zoom and the controls, and return. There is no `chart` yet.
+   */
+  readonly sizing: boolean;
 
   /** For events and partial updates. Handlers added with `chart.on` are removed before the next run. */
   readonly chart: EChartsType;
@@ -40,7 +45,7 @@ export interface Context {
   /** Undoes anything else, such as a handler on `chart.getZr()`, before the next run. */
   onCleanup(undo: () => void): void;
 
-  /** The reader's choices. They outlive runs and new data, so check them against the data. */
+  /** The reader's choices, as JSON. They outlive runs, new data and reloads, so check them against the data. */
   readonly state: Record<string, unknown>;
   /** Runs the drawing again, as after a change to `state`. */
   redraw(): void;
@@ -58,8 +63,11 @@ export interface Context {
    * visible range: at least `xAxis`, from numericAxis with that range as `min` and `max`, and for
    * a large chart the `series` with just the visible items. It is merged in after the drawing's
    * own option, and again at each step of a zoom. Series need `clip: true`. Add no dataZoom.
+   * Without `view`, the whole drawing runs again at each step. The result is the range zoomed to, if any.
    */
-  zoom(whole: Range, view: (visible: Range) => EChartsOption): void;
+  zoom(whole: Range, view?: (visible: Range) => EChartsOption): Range | undefined;
+  /** The finer data of a thinned chart. The first call starts to load it, and the drawing runs again once it is there. */
+  detail(): unknown;
 }
 
 export type Drawing<Data> = (data: Data, context: Context) => EChartsOption;

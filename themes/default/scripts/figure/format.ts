@@ -1,5 +1,7 @@
 // Writes numbers as the Go package analyses/units does. A browser test holds the two together.
 
+import { isoTime } from "./calendar";
+
 export const missing = "–";
 
 /** A number with its unit. Without `decimals`, it gets as many as its size deserves. */
@@ -16,7 +18,7 @@ export function formatBare(value: number | null | undefined, unit = "", decimals
 /** The unit as an axis or column names it; empty where each number carries its own. */
 export function unitLabel(unit = ""): string {
   if (unit === "fraction") return "%";
-  return unit === "B" || unit === "compact" || unit === "index" ? "" : unit;
+  return ["B", "compact", "index", "time"].includes(unit) ? "" : unit;
 }
 
 /** "Latency (ms)". */
@@ -28,6 +30,8 @@ export function nameWithUnit(name = "", unit = ""): string {
 function split(value: number | null | undefined, unit: string, decimals?: number): [string, string] {
   if (value === null || value === undefined || !Number.isFinite(value)) return [missing, ""];
   switch (unit) {
+    case "time":
+      return [isoTime(value)?.replace("T", " ").replace(/(( 00:00)?:00)?\.000Z|Z/, "") ?? digits(value), ""];
     case "index":
       return [decimals === undefined ? String(value) : fixed(value, decimals), ""];
     case "fraction":

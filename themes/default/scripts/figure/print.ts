@@ -1,8 +1,8 @@
 // On paper every fold is open and every chart is a vector picture, whether or not it was ever
 // on screen. By then the page has turned light.
 
-import { allCharts } from "./chart";
 import { all } from "./dom";
+import { allCharts } from "./queue";
 
 /** Pictures are drawn this wide and shrink to the paper, which suits their text to the page's. */
 const paperWidth = 820;

@@ -3,6 +3,7 @@
 import type * as ECharts from "echarts";
 import { type Context, findDrawing, type Range } from "./drawing";
 import type { LegendItem } from "./legend";
+import type { Palette } from "./palette";
 import { fontSize } from "./text";
 
 declare global {
@@ -15,11 +16,17 @@ type Option = ECharts.EChartsOption;
 
 export interface Zooming {
   whole: Range;
-  view(visible: Range): Option;
+  view?: (visible: Range) => Option;
+}
+
+/** The part of a chart's range that is zoomed to. New data may have moved the range, even out of view. */
+export function visiblePart([min, max]: Range, visible: Range | undefined): Range | undefined {
+  const [from, to] = [Math.max(visible?.[0] ?? min, min), Math.min(visible?.[1] ?? max, max)];
+  return from < to && (from > min || to < max) ? [from, to] : undefined;
 }
 
 /** A chart as its reader has it. */
-export interface Subject extends Pick<Context, "height" | "state" | "hidden" | "zoomable"> {
+export interface Subject extends Pick<Context, "height" | "state" | "hidden" | "zoomable" | "detail"> {
   drawing: string;
   data: unknown;
   /** The range zoomed to, if any. */
@@ -27,7 +34,10 @@ export interface Subject extends Pick<Context, "height" | "state" | "hidden" | "
 }
 
 /** Where it is drawn. */
-export type Surface = Pick<Context, "chart" | "width" | "palette" | "still" | "above" | "below" | "onCleanup" | "redraw">;
+export type Surface = Pick<Context, "width" | "palette" | "still" | "above" | "below" | "onCleanup" | "redraw"> & {
+  /** Without one, the drawing is only sized. */
+  chart: ECharts.EChartsType | undefined;
+};
 
 export interface Outcome {
   height: number;
@@ -45,6 +55,12 @@ export function runDrawing(subject: Subject, surface: Surface): Outcome {
   const outcome: Outcome = { height: subject.height, legend: [] };
   const option = findDrawing(subject.drawing)(subject.data, {
     ...surface,
+    get chart() {
+      if (!chart) throw new Error("a drawing used its chart while it was being sized");
+      return chart;
+    },
+    sizing: !chart,
+    detail: subject.detail,
     state: subject.state,
     hidden: subject.hidden,
     zoomable: subject.zoomable,
@@ -53,8 +69,12 @@ export function runDrawing(subject: Subject, surface: Surface): Outcome {
     },
     setHeight: (pixels) => (outcome.height = Math.ceil(pixels)),
     legend: (items) => (outcome.legend = items),
-    zoom: (whole, view) => (outcome.zooming = { whole, view }),
+    zoom(whole, view) {
+      outcome.zooming = { whole, view };
+      return visiblePart(whole, subject.visible);
+    },
   });
+  if (!chart) return outcome;
 
   if (chart.getWidth() !== width || chart.getHeight() !== outcome.height) {
     chart.clear(); // or resizing would draw the old option once more
@@ -62,12 +82,12 @@ export function runDrawing(subject: Subject, surface: Surface): Outcome {
   }
   const { zooming } = outcome;
   // The lazy first step is not painted on its own.
-  chart.setOption(withDefaults(option, surface), { notMerge: true, lazyUpdate: zooming !== undefined });
-  if (zooming) chart.setOption(zooming.view(subject.visible ?? zooming.whole));
+  chart.setOption(withDefaults(option, chart, surface.palette), { notMerge: true, lazyUpdate: zooming?.view !== undefined });
+  if (zooming?.view) chart.setOption(zooming.view(visiblePart(zooming.whole, subject.visible) ?? zooming.whole));
   return outcome;
 }
 
-function withDefaults(option: Option, { chart, palette }: Surface): Option {
+function withDefaults(option: Option, chart: ECharts.EChartsType, palette: Palette): Option {
   return {
     animation: false,
     // One canvas, whole as soon as setOption returns.

@@ -32,7 +32,8 @@ export function drawStill(subject: Subject, width: number, title?: string): SVGS
     if (title) head.append(svg("text", { y: titleSize, "font-size": titleSize, "font-weight": 600 }, shorten(title, width * 0.94, titleSize)));
     const shown = legend.filter((item) => !(item.toggle && subject.hidden.has(item.label)));
     const top = addLegend(head, shown, title ? rowHeight + 4 : 0, width, palette);
-    const plot = svg("g", { transform: `translate(0 ${top})` }, ...one(host, "svg").cloneNode(true).childNodes);
+    // An inner svg clips, as the canvas does, what a zoomed drawing puts beyond its edges.
+    const plot = svg("svg", { y: top, width, height, overflow: "hidden" }, ...one(host, "svg").cloneNode(true).childNodes);
     return svg("svg", { width, height: top + height, viewBox: `0 0 ${width} ${top + height}` }, head, plot);
   } finally {
     for (const undo of cleanups) undo();

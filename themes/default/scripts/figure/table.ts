@@ -1,25 +1,31 @@
-// Adds sorting, paging, a choice of columns and a download to a table. The page holds its first
+// Adds sorting, a filter, paging, a choice of columns and a download to a table. The page holds its first
 // rows as HTML; the data of all of them is read only when the reader asks for something.
 
-import { type Cell, cellsOf, cellText, type Column, proseLetters, type Rows, sortRows, toCsv, unpack } from "./cells";
+import { type Cell, cellsOf, cellText, type Column, proseLetters, type Rows, sortRows, unpack } from "./cells";
+import { toCsv } from "./csv";
 import { Source } from "./data";
 import { all, html, one } from "./dom";
+import { rowFilter } from "./filter";
 import { format } from "./format";
-import { clearProblem, menu, save, setEnabled, showProblem, tool } from "./tools";
+import { clearProblem, icon, menu, save, setEnabled, showProblem, tool } from "./tools";
 
-/** The name of the column that the reader sorted by, if any. */
-export interface Order {
+export interface TableChoices {
+  /** The name of the column that the reader sorted by, if any. */
   by?: string;
   descending?: boolean;
+  filter: string;
+  page: number;
 }
+
+/** In a table of more rows than this, the filter waits for a pause in the typing. */
+const manyRows = 20_000;
+const pauseMs = 250;
 
 /** The columns that the reader turned on or off, by name. */
 export type Picks = Map<string, boolean>;
 
 interface Heading extends Column {
   element: HTMLElement;
-  label: string;
-  index: number;
   shownAtFirst: boolean;
   checkbox: HTMLInputElement;
 }
@@ -42,38 +48,41 @@ function readHeading(element: HTMLElement, index: number): Heading {
 export class TableView {
   readonly picks: Picks;
   readonly #element: HTMLElement;
-  readonly #order: Order;
+  readonly #choices: TableChoices;
   readonly #source: Source<Rows>;
   readonly #headings: Heading[];
   readonly #pageRows: number;
-  readonly #lastPage: number;
-  readonly #back = [tool("First page", () => this.#turnTo(0), "first"), tool("Previous page", () => this.#turnTo(this.#page - 1), "previous")];
-  readonly #forward = [tool("Next page", () => this.#turnTo(this.#page + 1), "next"), tool("Last page", () => this.#turnTo(this.#lastPage), "last")];
-  #page = 0;
-  /** The positions of the rows under the present order, once they are known. */
+  readonly #back = [tool("First page", () => this.#turnTo(0), "first"), tool("Previous page", () => this.#turnTo(this.#choices.page - 1), "previous")];
+  readonly #forward = [tool("Next page", () => this.#turnTo(this.#choices.page + 1), "next"), tool("Last page", () => this.#turnTo(Infinity), "last")];
+  readonly #pager: HTMLElement;
+  readonly #count: HTMLElement;
+  /** The positions of the rows under the present order, and of those that pass the filter, once they are known. */
   #sorted: number[] | undefined;
+  #filtered: { key: string; positions: number[] } | undefined;
 
-  constructor(element: HTMLElement, order: Order, picks: Picks, onPick: () => void) {
+  constructor(element: HTMLElement, choices: TableChoices, picks: Picks, onPick: () => void) {
     this.picks = picks;
     this.#element = element;
-    this.#order = order;
+    this.#choices = choices;
     this.#source = new Source(element);
     this.#headings = all(element, "th").map(readHeading);
     const count = Number(element.dataset.rows);
     this.#pageRows = Number(element.dataset.pageRows);
-    this.#lastPage = count > 0 ? Math.ceil(count / this.#pageRows) - 1 : 0;
+    const isPaged = count > this.#pageRows;
+    this.#pager = element.querySelector(".sb-pager") ?? html("p", { class: "sb-pager", hidden: "" }, html("span"));
+    this.#count = this.#pager.querySelector("span") ?? this.#pager;
+    this.#count.setAttribute("aria-live", "polite");
+    one(element, ".sb-scroll").after(this.#pager);
 
     const tools = html("div", { class: "sb-tools" }, tool("Download as CSV", () => this.#download(), "download"));
     if (this.#headings.some((heading) => !heading.shownAtFirst)) tools.prepend(this.#chooser(onPick));
+    if (count > 1 || choices.filter) tools.prepend(this.#filterField(count, isPaged));
     element.prepend(tools);
     if (count > 1) this.#headings.forEach((heading) => this.#makeSortable(heading));
     else one(element, ".sb-scroll").tabIndex = 0; // with no button inside, keys could not scroll it
-    if (this.#lastPage > 0) {
-      one(element, ".sb-pager").append(...this.#back, ...this.#forward);
-      one(element, ".sb-pager > span").setAttribute("aria-live", "polite");
-      for (const button of this.#back) setEnabled(button, false);
-    }
-    if (order.by !== undefined || picks.size > 0) this.update();
+    if (isPaged) this.#pager.append(...this.#back, ...this.#forward);
+    for (const button of this.#back) setEnabled(button, false);
+    if (count > 0 && (choices.by !== undefined || choices.filter || choices.page > 0 || picks.size > 0)) this.update();
   }
 
   update(): void {
@@ -104,48 +113,78 @@ export class TableView {
     return menu("Columns", "columns", choices, true);
   }
 
+  /** On a table that is shown whole, the field is only an icon until it is used. */
+  #filterField(count: number, isPaged: boolean): HTMLElement {
+    const numeric = this.#headings.find((heading) => heading.numeric && heading.shownAtFirst && /^\w+$/.test(heading.name));
+    const title = `Type words that a row must have${numeric ? `, or a test such as ${numeric.name}>10` : ""}`;
+    const input = html("input", { type: "search", "aria-label": "Filter rows", placeholder: "Filter rows", title, value: this.#choices.filter });
+    let pause: number | undefined;
+    input.addEventListener("input", () => {
+      this.#choices.filter = input.value;
+      clearTimeout(pause);
+      if (count > manyRows) pause = setTimeout(() => this.#turnTo(0), pauseMs);
+      else this.#turnTo(0);
+    });
+    return html("label", { class: isPaged ? "sb-filter sb-wide" : "sb-filter" }, icon("filter"), input);
+  }
+
   /** A heading goes round from ascending to descending to the table's own order. */
   #makeSortable({ element, name }: Heading): void {
     const button = html("button", { type: "button" }, ...element.childNodes);
     element.append(button);
     button.addEventListener("click", () => {
-      const order = this.#order;
+      const order = this.#choices;
       const again = order.by === name;
       order.by = again && order.descending ? undefined : name;
       order.descending = again && !order.descending;
-      this.#sorted = undefined;
+      this.#sorted = this.#filtered = undefined;
       this.#turnTo(0);
     });
   }
 
   #turnTo(page: number): void {
-    this.#page = Math.max(0, Math.min(page, this.#lastPage));
+    this.#choices.page = Math.max(0, Math.min(page, Number(this.#element.dataset.rows)));
     this.update();
   }
 
+  #shownHeadings(): Heading[] {
+    return this.#headings.filter(({ checkbox }) => checkbox.checked);
+  }
+
   #positions(data: Rows): number[] {
-    const column = this.#headings.findIndex(({ name }) => name === this.#order.by);
-    return (this.#sorted ??= column < 0 ? data.rows.map((_, i) => i) : sortRows(data, column, this.#order.descending ?? false));
+    const { by, descending = false, filter } = this.#choices;
+    const column = this.#headings.findIndex(({ name }) => name === by);
+    this.#sorted ??= column < 0 ? data.rows.map((_, i) => i) : sortRows(data, column, descending);
+    const shown = this.#shownHeadings();
+    const key = JSON.stringify([filter, shown.map(({ index }) => index)]);
+    if (this.#filtered?.key !== key) {
+      const passes = rowFilter(filter, { data, columns: this.#headings, shown, mark: this.#element.dataset.mark });
+      this.#filtered = { key, positions: this.#sorted.filter(passes) };
+    }
+    return this.#filtered.positions;
   }
 
   #show(data: Rows): void {
     const { rows, marked } = data;
-    const { by, descending } = this.#order;
+    const { by, descending, filter } = this.#choices;
     for (const { element, checkbox, name, shownAtFirst } of this.#headings) {
       checkbox.checked = this.picks.get(name) ?? shownAtFirst;
       element.hidden = !checkbox.checked;
       if (name === by) element.setAttribute("aria-sort", descending ? "descending" : "ascending");
       else element.removeAttribute("aria-sort");
     }
-    const shown = this.#headings.filter(({ checkbox }) => checkbox.checked);
-    const first = this.#page * this.#pageRows;
-    const page = this.#positions(data).slice(first, first + this.#pageRows);
+    const [shown, positions] = [this.#shownHeadings(), this.#positions(data)];
+    const lastPage = Math.max(0, Math.ceil(positions.length / this.#pageRows) - 1);
+    const first = (this.#choices.page = Math.min(this.#choices.page, lastPage)) * this.#pageRows;
+    const page = positions.slice(first, first + this.#pageRows);
     one(this.#element, "tbody").replaceChildren(...page.map((i) => this.#row(cellsOf(data, i), shown, marked.includes(i))));
 
-    if (this.#lastPage === 0) return;
-    one(this.#element, ".sb-pager > span").textContent = `${format(first + 1)}–${format(first + page.length)} of ${format(rows.length)} rows`;
-    for (const button of this.#back) setEnabled(button, this.#page > 0);
-    for (const button of this.#forward) setEnabled(button, this.#page < this.#lastPage);
+    const range = lastPage > 0 ? `${format(first + 1)}–${format(first + page.length)} of ` : "";
+    const total = `${format(rows.length)} rows`;
+    this.#count.textContent = filter.trim() ? `${range}${format(positions.length)} matching, of ${total}` : range + total;
+    this.#pager.hidden = rows.length <= this.#pageRows && !filter.trim();
+    for (const button of this.#back) setEnabled(button, first > 0);
+    for (const button of this.#forward) setEnabled(button, this.#choices.page < lastPage);
   }
 
   #row(cells: Cell[], shown: Heading[], isMarked: boolean): HTMLElement {
@@ -165,7 +204,7 @@ export class TableView {
 
   #download(): void {
     this.#withRows((data) => {
-      const csv = toCsv(this.#headings.map(({ name }) => name), this.#positions(data).map((i) => cellsOf(data, i)));
+      const csv = toCsv(data, this.#headings, this.#positions(data), this.#element.dataset.mark);
       save(this.#element, "csv", new Blob([csv], { type: "text/csv" }));
     });
   }

@@ -1,5 +1,6 @@
 // Chooses the ends, ticks and tick labels of a numeric axis for the pixels it has.
 
+import { calendar } from "./calendar";
 import { format, formatBare } from "./format";
 import { textWidth } from "./text";
 
@@ -24,6 +25,8 @@ export interface Scale {
   log: boolean;
   ticks: number[];
   label(value: number): string;
+  /** What the labels of dates leave out, such as their year. */
+  context?: string;
   /** How far along the axis a value lies, from 0 to 1. */
   share(value: number): number;
 }
@@ -39,13 +42,16 @@ const tickSpacing = { horizontal: 100, vertical: 46 };
 export function chooseScale(request: ScaleRequest): Scale {
   const { log = false, vertical, pixels, unit } = request;
   let { min, max } = request;
-  if (!(max - min > Math.abs(max) * noise)) [min, max] = widen(min, log);
+  if (!(max - min > Math.abs(max) * noise)) [min, max] = unit === "time" && Number.isFinite(min) ? [min - 86_400, min + 86_400] : widen(min, log);
   const wanted = Math.max(vertical ? 2 : 3.5, pixels / (vertical ? tickSpacing.vertical : tickSpacing.horizontal));
 
   let ticks = request.ticks?.filter((tick) => tick >= min && tick <= max).toSorted((a, b) => a - b) ?? [];
   if (ticks.length === 0 && log) ticks = logTicks(min, max, wanted, request);
   let label = labelApart(ticks, unit);
-  if (ticks.length === 0) {
+  const dates = unit === "time" && ticks.length === 0 ? calendar(min, max, wanted) : undefined;
+  if (dates) {
+    ({ ticks, label } = dates);
+  } else if (ticks.length === 0) {
     const step = linearStep(min, max, wanted, request);
     const round = (end: number, outward: (steps: number) => number) => {
       const tick = tidy(outward(end / step) * step);
@@ -60,7 +66,7 @@ export function chooseScale(request: ScaleRequest): Scale {
   const place = log ? Math.log : (value: number) => value;
   const share = (value: number) => (place(value) - place(min)) / (place(max) - place(min));
   const room = (tick: number) => (vertical ? 18 : textWidth(label(tick)) + labelGap);
-  return { min, max, log, label, share, ticks: thin(ticks, (tick) => share(tick) * pixels, room) };
+  return { min, max, log, label, share, context: dates?.context, ticks: thin(ticks, (tick) => share(tick) * pixels, room) };
 }
 
 /** The range of an axis that has a single value, or none. */
@@ -110,7 +116,7 @@ function largestOf(ticks: number[]): number {
 /** Whether ticks are shortened to millions and the like, where their unit does not see to that. */
 function wantsPrefixes(ticks: number[], unit: string): boolean {
   const largest = largestOf(ticks);
-  return !["B", "compact", "index", "fraction"].includes(unit) && largest >= 1e6 && largest < 1e15;
+  return !["B", "compact", "index", "fraction", "time"].includes(unit) && largest >= 1e6 && largest < 1e15;
 }
 
 function labeller(unit: string, prefixed: boolean, decimals?: number): Labeller {

@@ -5,6 +5,7 @@ import { all, html, svg } from "./dom";
 const icons = {
   download: "M8 2.5v8M4.8 7.5 8 10.7l3.2-3.2M3 13.5h10",
   columns: "M2.5 3h11v10h-11zM6.2 3v10M9.8 3v10",
+  filter: "M2.5 3.5h11L9.3 8.6v4.2l-2.6-1.2v-3z",
   zoomIn: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3 14 14M5 7h4M7 5v4",
   zoomOut: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM10.3 10.3 14 14M5 7h4",
   previous: "M10 3.5 5.5 8l4.5 4.5",
@@ -15,7 +16,7 @@ const icons = {
 
 type Icon = keyof typeof icons;
 
-function icon(name: Icon): SVGElement {
+export function icon(name: Icon): SVGElement {
   return svg("svg", { width: 16, height: 16, viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: icons[name] }));
 }
 

@@ -5,7 +5,7 @@
 import type { EChartsType } from "echarts";
 import { html } from "./dom";
 import type { Range } from "./drawing";
-import type { Zooming } from "./run";
+import { visiblePart, type Zooming } from "./run";
 import { setEnabled, tool } from "./tools";
 
 const deepest = 1e6;
@@ -18,6 +18,10 @@ export class ZoomGroup {
   visible: Range | undefined;
   #frame = 0;
 
+  constructor(visible?: Range) {
+    this.visible = visible;
+  }
+
   set(visible: Range | undefined): void {
     this.visible = visible;
     cancelAnimationFrame(this.#frame);
@@ -25,18 +29,13 @@ export class ZoomGroup {
       for (const follow of this.members) follow();
     });
   }
-
-  /** Drops the range when the members are about to be drawn anew. */
-  forget(): void {
-    this.visible = undefined;
-  }
 }
 
 export class ZoomControl {
   readonly #group: ZoomGroup;
   readonly #canvas: HTMLElement;
   readonly #follow: () => void;
-  #target: (Zooming & { chart: EChartsType }) | undefined;
+  #target: (Zooming & { chart: EChartsType | undefined }) | undefined;
 
   readonly #reset = tool("Reset", () => this.#group.set(undefined));
   readonly #earlier = tool("Pan left", () => this.#pan(-0.5), "previous");
@@ -52,12 +51,16 @@ export class ZoomControl {
     this.#reset.addEventListener("click", () => this.#in.focus());
   }
 
-  get visible(): Range | undefined {
-    return this.#group.visible;
+  get group(): ZoomGroup {
+    return this.#group;
+  }
+
+  get #visible(): Range | undefined {
+    return this.#target && visiblePart(this.#target.whole, this.#group.visible);
   }
 
   /** Called after each run of the drawing. */
-  attach(chart: EChartsType, zooming: Zooming | undefined): void {
+  attach(chart: EChartsType | undefined, zooming: Zooming | undefined): void {
     this.#target = zooming && { ...zooming, chart };
     this.buttons.hidden = !zooming;
     this.#showButtons();
@@ -73,10 +76,12 @@ export class ZoomControl {
     this.#group.members.delete(this.#follow);
   }
 
-  /** Makes the chart show the group's range. */
-  show(): void {
-    this.#target?.chart.setOption(this.#target.view(this.#range));
+  /** Makes the chart show the group's range, unless that takes a new run of its drawing. */
+  show(): boolean {
+    if (!this.#target?.view) return false;
+    this.#target.chart?.setOption(this.#target.view(this.#range));
     this.#showButtons();
+    return true;
   }
 
   get #whole(): Range {
@@ -84,12 +89,12 @@ export class ZoomControl {
   }
 
   get #range(): Range {
-    return this.visible ?? this.#whole;
+    return this.#visible ?? this.#whole;
   }
 
   #showButtons(): void {
-    for (const button of [this.#reset, this.#earlier, this.#later]) button.hidden = !this.visible;
-    setEnabled(this.#out, this.visible !== undefined);
+    for (const button of [this.#reset, this.#earlier, this.#later]) button.hidden = !this.#visible;
+    setEnabled(this.#out, this.#visible !== undefined);
     setEnabled(this.#earlier, this.#range[0] > this.#whole[0]);
     setEnabled(this.#later, this.#range[1] < this.#whole[1]);
   }
@@ -112,7 +117,7 @@ export class ZoomControl {
 
   #valueAt({ clientX }: MouseEvent): number {
     const x = clientX - this.#canvas.getBoundingClientRect().left;
-    const value = Number(this.#target?.chart.convertFromPixel({ xAxisIndex: 0 }, x));
+    const value = Number(this.#target?.chart?.convertFromPixel({ xAxisIndex: 0 }, x));
     return Math.min(Math.max(value, this.#range[0]), this.#range[1]);
   }
 
@@ -120,7 +125,7 @@ export class ZoomControl {
     if (!this.#target) return;
     if (event.ctrlKey || event.metaKey) {
       this.#scale(Math.exp(Math.max(-40, Math.min(event.deltaY, 40)) / 100), this.#valueAt(event));
-    } else if (this.visible && Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
+    } else if (this.#visible && Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
       this.#pan(event.deltaX / this.#canvas.clientWidth);
     } else {
       return;
@@ -130,7 +135,7 @@ export class ZoomControl {
 
   #drag(down: PointerEvent): void {
     if (!this.#target || down.button !== 0) return;
-    const pansFrom = down.shiftKey || down.pointerType === "touch" ? this.visible : undefined;
+    const pansFrom = down.shiftKey || down.pointerType === "touch" ? this.#visible : undefined;
     const band = html("div", { class: "sb-band" });
     const dragging = new AbortController();
     const distance = (event: PointerEvent) => event.clientX - down.clientX;

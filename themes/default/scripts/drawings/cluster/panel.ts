@@ -1,7 +1,7 @@
 // The controls above the cluster, and the list of one GPU's groups below it.
 
 import { html } from "../../figure/dom";
-import { format } from "../../figure/format";
+import { format, missing } from "../../figure/format";
 import type { Palette } from "../../figure/palette";
 import { tooltip } from "../../figure/tooltip";
 import { groupColor, nameOfPlace } from "./colors";
@@ -17,19 +17,22 @@ export function colorChooser(axes: Axis[], chosen: Axis, choose: (name: string) 
   return html("label", {}, "Colour by", select);
 }
 
-/** Finds a rank by its number, or a node's first rank by part of its host name. */
-export function rankFinder(data: ClusterData, found: (rank?: number) => void): HTMLElement {
-  const last = data.nodes * data.gpusPerNode - 1;
-  const input = html("input", { type: "search", size: 12, placeholder: `0 to ${last}`, inputmode: data.hosts ? "text" : "numeric" });
-  input.addEventListener("input", () => {
-    const typed = input.value.trim().toLowerCase();
-    const hosts = data.hosts?.map((host) => host.toLowerCase()) ?? [];
-    const node = hosts.includes(typed) ? hosts.indexOf(typed) : hosts.findIndex((host) => host.includes(typed));
-    const rank = /^\d[\d,]*$/.test(typed) ? Number(typed.replaceAll(",", "")) : node * data.gpusPerNode;
-    const exists = rank >= 0 && rank <= last;
-    input.setAttribute("aria-invalid", String(typed !== "" && !exists));
-    found(typed !== "" && exists ? rank : undefined);
-  });
+/** Finds a rank by its number, as in "13" or "rank 13", or a node's first rank by "node 2" or part of its host name. */
+export function findRank(data: ClusterData, sought: string): number | undefined {
+  const typed = sought.trim().toLowerCase();
+  const hosts = data.hosts?.map((host) => host.toLowerCase()) ?? [];
+  const [, word, digits] = /^(rank|gpu|r|node)?[\s#:=]*(\d[\d,]*)$/.exec(typed) ?? [];
+  // With host names, "node12" or "gpu12" may be one, or the start of one.
+  const mayBeHost = typed !== "" && (!digits || (word !== undefined && word !== "rank"));
+  const node = !mayBeHost ? -1 : hosts.includes(typed) ? hosts.indexOf(typed) : hosts.findIndex((host) => host.includes(typed));
+  const rank = node >= 0 ? node * data.gpusPerNode : Number(digits?.replaceAll(",", "")) * (word === "node" ? data.gpusPerNode : 1);
+  return rank < data.nodes * data.gpusPerNode ? rank : undefined;
+}
+
+export function rankFinder(data: ClusterData, value: string, seek: (typed: string) => void): HTMLElement {
+  const placeholder = `0 to ${data.nodes * data.gpusPerNode - 1}`;
+  const input = html("input", { type: "search", size: 12, value, placeholder, inputmode: data.hosts ? "text" : "numeric" });
+  input.addEventListener("input", () => seek(input.value));
   return html("label", { class: "sb-finder" }, data.hosts ? "Find rank or host" : "Find rank", input);
 }
 
@@ -53,16 +56,24 @@ export function rankTip(data: ClusterData, rank: number, palette: Palette): HTML
 }
 
 export function listGroups(data: ClusterData, rank: number, palette: Palette): HTMLElement[] {
-  const idle = rank >= data.working;
   const title = html("p", {}, html("strong", {}, `Rank ${rank}`), ` ${describe(data, rank)}`);
-  // An idle GPU keeps the rows, so that the page does not move under the pointer.
+  const details = (axis: Axis) => (rank >= data.working ? ["none"] : [ranksOf(axis, rank), " ", html("small", {}, reachOf(data, axis, rank))]);
+  return [title, groupRows(data, palette, details)];
+}
+
+export function listNoGroups(data: ClusterData, sought: string, palette: Palette): HTMLElement[] {
+  const title = html("strong", {}, `No ${data.hosts ? "rank or host" : "rank"} matches “${sought}”.`);
+  return [html("p", {}, title, ` Ranks are 0 to ${data.nodes * data.gpusPerNode - 1}.`), groupRows(data, palette, () => [missing])];
+}
+
+/** The rows stay even with no groups to list, so that the page does not move under the pointer. */
+function groupRows(data: ClusterData, palette: Palette, details: (axis: Axis) => (string | Node)[]): HTMLElement {
   const rows = sharedAxes(data).map((axis) => {
     const dot = html("i");
     dot.style.background = groupColor(axis, palette);
-    const details = idle ? ["none"] : [ranksOf(axis, rank), " ", html("small", {}, reachOf(data, axis, rank))];
-    return html("div", {}, html("dt", {}, dot, axis.name), html("dd", {}, ...details));
+    return html("div", {}, html("dt", {}, dot, axis.name), html("dd", {}, ...details(axis)));
   });
-  return [title, html("dl", {}, ...rows)];
+  return html("dl", {}, ...rows);
 }
 
 function ranksOf(axis: Axis, rank: number): string {

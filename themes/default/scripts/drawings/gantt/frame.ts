@@ -8,11 +8,17 @@ import { lineHeight, widest } from "../../figure/text";
 import { chooseScale } from "../../figure/ticks";
 import type { Point } from "../sketch/pointer";
 import type { Box } from "../sketch/sketch";
-import type { Row } from "./timeline";
+import type { GanttData, Row } from "./timeline";
 
 const timeUnit = "ms";
 const narrow = 520;
 const top = 4;
+
+/** All that a chart which is being sized has left to do: its zoom buttons take room. */
+export function onlyZoom({ axisEnd }: GanttData, context: Context): EChartsOption {
+  context.zoom([0, axisEnd]);
+  return {};
+}
 
 export class Frame {
   readonly plot: Box;

@@ -8,7 +8,7 @@ import { tooltip } from "../../figure/tooltip";
 import { followPointer, manualTooltip, type Point, showTip } from "../sketch/pointer";
 import { Sketch } from "../sketch/sketch";
 import { Bars } from "./bars";
-import { Frame } from "./frame";
+import { Frame, onlyZoom } from "./frame";
 import { type GanttData, kinds, type Timeline, timelineOf } from "./timeline";
 
 /** Up to this height, the tooltip goes under the plot, where it hides none of the microbatch followed. */
@@ -20,10 +20,11 @@ export function drawOps(data: GanttData, context: Context): EChartsOption {
   const frame = new Frame(context, timeline.rows, [0, data.axisEnd], 14);
   const bars = new Bars(timeline, frame, palette);
   context.legend(legendOf(timeline, bars, context));
+  if (context.sizing) return onlyZoom(data, context);
 
-  // A click keeps a microbatch in `state`; pointing only borrows the highlight.
+  // A click keeps a microbatch in `state`, for as long as the schedule is the same; pointing only borrows the highlight.
   let pointed: number | undefined;
-  const followed = () => pointed ?? (typeof state.microbatch === "number" && state.data === data ? state.microbatch : undefined);
+  const followed = () => pointed ?? (typeof state.microbatch === "number" && state.total === data.total ? state.microbatch : undefined);
   const highlight = () => {
     const [sketch, microbatch] = [new Sketch(palette), followed()];
     if (microbatch !== undefined) bars.drawMicrobatch(sketch, microbatch);
@@ -37,7 +38,7 @@ export function drawOps(data: GanttData, context: Context): EChartsOption {
   };
   followPointer(context, point, (at) => {
     const clicked = inspect(at, timeline, frame, bars)?.microbatch;
-    Object.assign(state, { data, microbatch: clicked === state.microbatch ? undefined : clicked });
+    Object.assign(state, { total: data.total, microbatch: clicked === state.microbatch ? undefined : clicked });
     pointed = undefined;
     context.chart.setOption({ series: [highlight()] });
   });

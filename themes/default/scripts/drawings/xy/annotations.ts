@@ -1,24 +1,20 @@
-// What is written on an XY chart: rules, the values of bars, and callouts where there is room.
+// What is written on an XY chart: rules, bands, the values of bars, and callouts where there is room.
 
 import type { SeriesOption } from "echarts";
 import { formatBare, unitLabel } from "../../figure/format";
 import type { LegendItem } from "../../figure/legend";
 import type { Palette } from "../../figure/palette";
 import { labelSize as size, lineHeight, shorten, textWidth } from "../../figure/text";
+import type { Box } from "../sketch/sketch";
 import { mostLabelledBars, type Plot } from "./layout";
 import { layers, painted, symbolSizes } from "./marks";
-import { alongBase, isWhole, type Rule } from "./model";
+import { alongBase, type Band, isWhole, type Rule } from "./model";
 import { type Label, Placer } from "./placer";
 
 const ruleDash = [5, 4];
 const longestCallout = 190;
 /** A callout that would hide more points than this is left out. */
 const mostUnderCallout = 2;
-
-/** A label that moves with a point of the data. */
-interface Pinned extends Label {
-  point: [number, number];
-}
 
 /** A rule whose label finds no clear place is named in the legend instead. */
 export function annotations(plot: Plot, palette: Palette): { series: SeriesOption[]; legend: LegendItem[] } {
@@ -28,33 +24,55 @@ export function annotations(plot: Plot, palette: Palette): { series: SeriesOptio
     style: { text, x, y, fill, lineHeight: size, font: `${size}px ${palette.font}`, stroke: palette.background, lineWidth: 3 },
   });
 
-  const rules = plot.chart.rules.map((rule) => ({ rule, label: ruleLabel(plot, rule, placer) }));
-  const ruled = painted(rules.map(() => [0, 0]), (i, api) => {
-    const { rule, label } = rules[i] ?? {};
-    if (!rule) return [];
-    const { left, right, top, bottom } = plot.margins;
-    const [x = 0, y = 0] = api.coord([rule.at, rule.at]);
-    if (rule.onX && (x < left - 1 || x > plot.width - right + 1)) return [];
-    const points = rule.onX ? [[x, top], [x, plot.height - bottom]] : [[left, y], [plot.width - right, y]];
-    const line = { type: "polyline", shape: { points }, style: { stroke: palette.text, lineWidth: 1, lineDash: ruleDash, opacity: 0.75, fill: "none" } };
-    const shift = rule.onX ? x - plot.x.pixel(rule.at) : 0;
-    return label ? [line, write(label.text, label.x + shift, label.y, palette.text)] : [line];
+  const { left, right, top, bottom } = plot.margins;
+  const [far, floor] = [plot.width - right, plot.height - bottom];
+  const rules = plot.chart.rules
+    .filter(({ at, onX }) => !onX || Math.abs(plot.x.pixel(at) - (left + far) / 2) <= (far - left) / 2 + 1)
+    .map((rule) => ({ rule, label: ruleLabel(plot, rule, placer) }));
+  const lines = rules.map(({ rule }) => {
+    const [x, y] = placer.pixel([rule.at, rule.at]);
+    const points = rule.onX ? [[x, top], [x, floor]] : [[left, y], [far, y]];
+    return { type: "polyline", shape: { points }, style: { stroke: palette.text, lineWidth: 1, lineDash: ruleDash, opacity: 0.75, fill: "none" } };
   });
+  const bands = plot.chart.bands.map((band) => ({ band, box: bandBox(plot, band) })).filter(({ box }) => box.width > 0 && box.height > 0);
+  const shades = bands.map(({ box }) => ({ type: "rect", shape: box, style: { fill: palette.muted, opacity: palette.dark ? 0.2 : 0.14 } }));
+  const labels = [
+    ...rules.flatMap(({ label }) => label ?? []),
+    ...bands.flatMap(({ band, box }) => bandLabel(band, box, placer) ?? []),
+    ...barValues(plot, placer),
+    ...callouts(plot, placer),
+  ];
+  const layer = (z: number, elements: unknown[]) => ({ silent: true, tooltip: { show: false }, z, ...painted([[0, 0]], () => elements) }) as SeriesOption;
+  const written = labels.map(({ text, x, y }) => write(text, x, y, palette.text));
 
-  const labels = [...barValues(plot, placer), ...callouts(plot, placer)];
-  const written = painted(labels.map(({ point }) => point), (i, api) => {
-    const label = labels[i];
-    if (!label) return [];
-    const [[x = 0, y = 0], [unzoomedX, unzoomedY]] = [api.coord(label.point), placer.pixel(label.point)];
-    return x < plot.margins.left - 1 ? [] : [write(label.text, label.x + x - unzoomedX, label.y + y - unzoomedY, palette.text)];
-  });
-
-  const common = { silent: true, tooltip: { show: false }, z: layers.annotations };
   const unlabelled = rules.flatMap(({ rule, label }) => (rule.label && !label ? rule.label : []));
   return {
-    series: [ruled, written].map((part) => ({ ...common, ...part }) as SeriesOption),
+    series: [layer(layers.bands, shades), layer(layers.annotations, [...lines, ...written])],
     legend: unlabelled.map((label) => ({ label, color: palette.text, line: { width: 1, dash: ruleDash } })),
   };
+}
+
+/** The part of the plot that a band covers, at least 2 pixels thick. */
+function bandBox({ margins, width, height, x, y }: Plot, { from, to, onX }: Band): Box {
+  const within = (ends: number[], least: number, most: number) => {
+    // On a logarithmic axis, an end at 0 or less has no pixel.
+    const [start = least, end = most] = ends.map((at) => (Number.isNaN(at) ? (onX ? least : most) : at)).sort((a, b) => a - b);
+    return [Math.max(start, least), Math.min(Math.max(end, start + 2), most)] as const;
+  };
+  const [left, right] = within(onX ? [x.pixel(from), x.pixel(to)] : [], margins.left, width - margins.right);
+  const [top, bottom] = within(onX ? [] : [y.pixel(from), y.pixel(to)], margins.top, height - margins.bottom);
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+/** Inside a corner of the band if it has room, and otherwise next to it. */
+function bandLabel({ label, onX }: Band, box: Box, placer: Placer): Label | undefined {
+  if (!label) return undefined;
+  const text = shorten(label, onX ? longestCallout : box.width - 8, size);
+  const width = textWidth(text, size);
+  const [right, bottom] = [box.x + box.width, box.y + box.height];
+  const xs = box.width >= width + 8 ? [right - width - 4, box.x + 4] : [right + 4, box.x - width - 4];
+  const ys = box.height >= size + 8 ? [box.y + 4, bottom - size - 4] : [box.y - size - 3, bottom + 3];
+  return placer.place(ys.flatMap((y) => xs.map((x) => ({ text, width, x, y }))));
 }
 
 function ruleLabel(plot: Plot, rule: Rule, placer: Placer): Label | undefined {
@@ -77,7 +95,7 @@ function ruleLabel(plot: Plot, rule: Rule, placer: Placer): Label | undefined {
 }
 
 /** The value at the end of each bar or stack, for all of them or for none. A callout stands in for its value. */
-function barValues(plot: Plot, placer: Placer): Pinned[] {
+function barValues(plot: Plot, placer: Placer): Label[] {
   const { chart, lane } = plot;
   const { unit } = alongBase(chart, [chart.x, chart.y])[1];
   const decimals = unitLabel(unit) === "%" ? 1 : undefined;
@@ -103,11 +121,23 @@ function barValues(plot: Plot, placer: Placer): Pinned[] {
       chart.base === 0
         ? { x: x + offset - width / 2, y: reach < 0 ? y + 4 : y - size - 4 }
         : { x: reach < 0 ? x - width - 5 : x + 5, y: y + offset - size / 2 };
-    return placer.place([{ text, width, point, ...corner }]) ?? [];
+    return placer.place([pastRules(plot, { text, width, ...corner }, reach < 0)]) ?? [];
   });
 }
 
-function callouts(plot: Plot, placer: Placer): Pinned[] {
+/** Moves a bar's label away from the bar until no rule runs through it. */
+function pastRules({ chart, x, y }: Plot, label: Label, isNegative: boolean): Label {
+  const [key, length, { pixel }] = chart.base === 0 ? (["y", size, y] as const) : (["x", label.width, x] as const);
+  const isForward = (chart.base === 1) !== isNegative;
+  const crossings = chart.rules.filter(({ onX }) => Boolean(onX) === (chart.base === 1)).map(({ at }) => pixel(at));
+  let start = label[key];
+  for (const at of crossings.sort((a, b) => (isForward ? a - b : b - a))) {
+    if (at > start - 3 && at < start + length + 3) start = isForward ? at + 4 : at - length - 4;
+  }
+  return { ...label, [key]: start };
+}
+
+function callouts(plot: Plot, placer: Placer): Label[] {
   const sizeOf = symbolSizes(plot);
   return plot.chart.series
     .filter(({ mark }) => mark !== "bar")
@@ -120,7 +150,7 @@ function callouts(plot: Plot, placer: Placer): Pinned[] {
         const [before, centred, after] = [x - gap - width, x - width / 2, x + gap];
         const [above, level, below] = [y - gap - size, y - size / 2, y + gap];
         const corners = [[before + 4, above + 2], [centred, above], [after, level], [before, level], [after - 4, above + 2], [after - 4, below - 2], [centred, below]];
-        return placer.place(corners.map(([left = 0, top = 0]) => ({ text, width, point, x: left, y: top })), mostUnderCallout) ?? [];
+        return placer.place(corners.map(([left = 0, top = 0]) => ({ text, width, x: left, y: top })), mostUnderCallout) ?? [];
       }),
     );
 }

@@ -10,7 +10,7 @@ import { formatBare, nameWithUnit } from "../../figure/format";
 import { lineHeight, textWidth, widest } from "../../figure/text";
 import { chooseScale, type Scale, type ScaleRequest } from "../../figure/ticks";
 import { assignLanes, laneGap, type Lanes } from "./lanes";
-import { alongBase, type Chart, extent, isLine, type Point, type Series, transpose } from "./model";
+import { alongBase, type Chart, extent, isArea, isLine, type Point, type Series, transpose } from "./model";
 import { stackedPoints } from "./stack";
 
 interface PlacedAxis {
@@ -32,7 +32,8 @@ export interface Plot {
   /** The labels of vertical rules stand in rows above this. */
   ruleRowsEnd: number;
   topAxis?: XAXisComponentOption;
-  zoom?: { whole: Range; axis(visible: Range): AxisOption };
+  /** The range of x, if the reader may zoom along it. */
+  span?: Range;
 }
 
 const narrow = 480;
@@ -44,20 +45,21 @@ const row = { gap: 14, lane: 18, leastLane: 11, most: 80 };
 const thickest = { column: 64, row: 22 };
 /** Charts with more bars than this do not have their values written. */
 export const mostLabelledBars = 48;
+export const eventRowHeight = 20;
 
 export function layOut(given: Chart, context: Context): Plot {
   const { width, palette, zoomable } = context;
   const chart = readsBetterInRows(given, width) ? transpose(given) : given;
   const tops = stackedPoints(chart);
   const lanes = assignLanes(chart);
-  const xName = nameWithUnit(chart.x.name, chart.x.unit);
+  const xName = nameWithUnit(chart.x.name, chart.x.unit) || (chart.x.unit === "time" ? "Date" : "");
 
   const ruleLabels = chart.rules.filter(({ onX, label }) => onX && label).length;
   const ruleRowsEnd = (nameWithUnit(chart.y.name, chart.y.unit) ? topNameHeight : 0) + ruleLabels * lineHeight + (chart.base === 1 ? 4 : 12);
   const usualBottom = xName ? namedAxisHeight : axisHeight;
   const tall = plotHeight(chart, lanes, context.height - ruleRowsEnd - usualBottom, width);
   const repeatsTicks = chart.base === 1 && tall > screenful && !zoomable;
-  const top = ruleRowsEnd + (repeatsTicks ? axisHeight - 4 : 0);
+  const top = ruleRowsEnd + (repeatsTicks ? axisHeight - 4 : 0) + (chart.events.length > 0 ? eventRowHeight - 8 : 0);
 
   let left: number;
   let yOption: AxisOption;
@@ -75,7 +77,7 @@ export function layOut(given: Chart, context: Context): Plot {
   let [right, bottom] = [4, usualBottom];
   let xOption: AxisOption;
   let xShare: (at: number) => number;
-  let zoom: Plot["zoom"];
+  let span: Range | undefined;
   if (chart.x.categories) {
     const { length } = chart.x.categories;
     // Boxes and bars fill the plot's width, so the labels of rules go beside it.
@@ -95,12 +97,11 @@ export function layOut(given: Chart, context: Context): Plot {
       tick === undefined ? 0 : textWidth(rough.label(tick)) / 2 + 2 - Math.abs(end - rough.share(tick)) * (width - left);
     left = Math.ceil(Math.max(left, overhang(rough.ticks[0], 0), zoomable ? sharedMargins.left : 0));
     right = Math.ceil(Math.max(right, overhang(rough.ticks.at(-1), 1), zoomable ? sharedMargins.right : 0));
-    const [final, name] = [request(), fitName(xName, width, { left, right })];
-    const scale = chooseScale(final);
+    if (chart.events.length > 0) right = Math.max(right, eventRowHeight / 2);
+    const scale = chooseScale(request());
+    const name = fitName(scale.context ? `${xName} (${scale.context})` : xName, width, { left, right });
     [xOption, xShare] = [valueAxis(context, scale, name), scale.share];
-    if (zoomable && !scale.log) {
-      zoom = { whole: [scale.min, scale.max], axis: ([min, max]) => valueAxis(context, chooseScale({ ...final, min, max }), name) };
-    }
+    if (zoomable && !scale.log) span = [scale.min, scale.max];
   }
 
   // The line that marks stand on is drawn, at zero where the values cross it.
@@ -112,7 +113,7 @@ export function layOut(given: Chart, context: Context): Plot {
   return {
     chart,
     tops,
-    zoom,
+    span,
     ruleRowsEnd,
     topAxis: repeatsTicks ? { ...xOption, position: "top", name: "", splitLine: { show: false } } : undefined,
     width,
@@ -127,7 +128,7 @@ export function layOut(given: Chart, context: Context): Plot {
 /** Columns turn into rows when their labels do not fit below them, or they would be slivers. */
 function readsBetterInRows(chart: Chart, width: number): boolean {
   const { categories } = chart.x;
-  if (!categories || chart.y.categories || categories.length > row.most || chart.series.some(isLine)) return false;
+  if (!categories || chart.y.categories || categories.length > row.most || chart.series.some(isLine) || chart.events.length > 0) return false;
   const band = (width - sharedMargins.left) / categories.length;
   const { count } = assignLanes(chart);
   return labelsBelow(categories, band) === undefined || (count > 1 && band / count < 7);
@@ -163,9 +164,14 @@ function scaleRequest(chart: Chart, coordinate: 0 | 1, tops: Map<Series, Point[]
     ...(tops.get(series) ?? []).map((point) => (point.includes(null) && holdsValues ? null : point[coordinate])),
     ...(holdsValues ? [...(series.low ?? []), ...(series.high ?? []), ...series.boxes.flatMap((box) => box.slice(1))] : []),
   ]);
-  const rules = chart.rules.filter(({ onX }) => Boolean(onX) === (coordinate === 0)).map(({ at }) => at);
-  const isFilled = holdsValues && chart.series.some(({ mark }) => mark === "bar" || mark === "area");
-  const all = [...values, ...rules, ...(isFilled ? [0] : []), axis.min, axis.max];
+  const isOnAxis = ({ onX }: { onX?: boolean }) => Boolean(onX) === (coordinate === 0);
+  const written = [
+    ...chart.rules.filter(isOnAxis).map(({ at }) => at),
+    ...chart.bands.filter(isOnAxis).flatMap(({ from, to }) => [from, to]),
+    ...(coordinate === 0 ? chart.events.map(({ at }) => at) : []),
+  ];
+  const isFilled = holdsValues && chart.series.some(({ mark }) => mark === "bar" || mark === "bins" || isArea({ mark }));
+  const all = [...values, ...written, ...(isFilled ? [0] : []), axis.min, axis.max];
   let [min, max] = extent(axis.log ? all.filter((value) => (value ?? 0) > 0) : all);
 
   const [place, unplace] = axis.log ? [Math.log, Math.exp] : [Number, Number];

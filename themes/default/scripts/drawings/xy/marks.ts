@@ -6,10 +6,11 @@ import { boxOf, symbolOf } from "../../figure/symbols";
 import { labelSize, textWidth } from "../../figure/text";
 import { laneGap } from "./lanes";
 import type { Plot } from "./layout";
-import { alongBase, extent, fewPoints, isLine, namesCategory, type Series, sizeRange } from "./model";
+import { alongBase, extent, fewPoints, isArea, isLine, namesCategory, type Series, sizeRange } from "./model";
+import { heldAt } from "./stack";
 
 /** What lies over what. */
-export const layers = { fill: 2, muted: 3, marks: 4, outline: 5, annotations: 6 };
+export const layers = { bands: 1, fill: 2, muted: 3, marks: 4, outline: 5, annotations: 6 };
 
 /** Dimming the other series on hover is too slow past this many points. */
 const mostFocusedPoints = 3000;
@@ -53,10 +54,11 @@ export function marks(plot: Plot, palette: Palette): SeriesOption[] {
     const size = (i: number) => sizeOf(series, i) * boxOf(series.shape);
     const drawn = {
       bar: () => [bars(plot, series, palette)],
+      bins: () => [bins(plot, series, palette)],
       box: () => [boxes(plot, series, palette)],
       points: () => [points(plot, series, palette, size)],
       line: () => line(plot, series, palette, size(0), order),
-    }[isLine(series) ? "line" : (series.mark as "bar" | "box" | "points")]();
+    }[isLine(series) ? "line" : (series.mark as "bar" | "bins" | "box" | "points")]();
     if (series.low && series.high) drawn.push(whiskers(plot, series, palette));
     return drawn.map((part, i) => {
       const helper = i > 0 && { id: `${series.id}-${i}`, silent: true, tooltip: { show: false } };
@@ -83,7 +85,7 @@ function line(plot: Plot, series: Series, palette: Palette, symbolSize: number, 
     lineStyle: { width: lineWidth(series), join: "round" },
     emphasis: { lineStyle: { width: lineWidth(series) } },
   };
-  if (series.mark === "area") {
+  if (isArea(series)) {
     // Each area of a stack reaches down to the axis, behind those below it.
     const stacked = { z: layers.fill + 1 / (order + 2), areaStyle: { opacity: 1, color: mix(series.color, palette.background, 0.18) } };
     return [{ ...main, lineStyle: { width: series.stack ? 0 : 1.25 }, areaStyle: { opacity: 0.2 }, emphasis: {}, ...(series.stack && stacked) }];
@@ -110,7 +112,10 @@ function bars({ lane, chart, x, y, tops }: Plot, series: Series, palette: Palett
     const [value, end] = [series.points[i]?.[1 - chart.base] ?? 0, tops.get(series)?.[i]?.[1 - chart.base] ?? 0];
     const { pixel } = alongBase(chart, [x, y])[1];
     const [across, down] = alongBase(chart, [lane.width, Math.abs(pixel(end) - pixel(end - value))]);
-    return across >= textWidth(series.name, labelSize) + 10 && down >= labelSize + 4;
+    const [wide, tall] = [textWidth(series.name, labelSize) + 10, labelSize + 4];
+    const [middle, reach] = [(pixel(end) + pixel(end - value)) / 2, alongBase(chart, [wide, tall])[1] / 2];
+    const isCrossed = chart.rules.some(({ at, onX }) => Boolean(onX) === (chart.base === 1) && Math.abs(pixel(at) - middle) < reach);
+    return across >= wide && down >= tall && !isCrossed;
   };
   return {
     label: {
@@ -128,6 +133,26 @@ function bars({ lane, chart, x, y, tops }: Plot, series: Series, palette: Palett
     encode: chart.base === 0 ? { x: 0, y: 1 } : { y: 1, x: 0 },
     itemStyle: series.stack && lane.width > 6 ? { borderColor: palette.background, borderWidth: 0.75 } : {},
   };
+}
+
+/** Histograms that are not stacked show through each other. */
+function bins(plot: Plot, series: Series, palette: Palette): Part {
+  const { chart, x, y, height, margins } = plot;
+  const tops = plot.tops.get(series) ?? [];
+  const edge = (i: number) => tops[i]?.[0] ?? 0;
+  const middle = (i: number) => (chart.x.log ? Math.sqrt(edge(i) * edge(i + 1)) : (edge(i) + edge(i + 1)) / 2);
+  const isAlone = series.stack !== undefined || chart.series.filter(({ mark }) => mark === "bins").length === 1;
+  const style = isAlone ? { fill: series.color, stroke: palette.background } : { fill: series.color, fillOpacity: 0.35, stroke: series.color };
+  const level = (count: number) => (count > 0 ? y.pixel(count) : height - margins.bottom);
+  const part = painted(tops.slice(0, -1).map(([, top], i) => [middle(i), top]), (i) => {
+    const [top, count] = [tops[i]?.[1] ?? 0, series.points[heldAt(series, middle(i))]?.[1] ?? 0];
+    const [left, right] = [x.pixel(edge(i)), x.pixel(edge(i + 1))];
+    // A bin with one value among a million still shows.
+    const tall = Math.max(level(top - count) - level(top), 2);
+    const shape = { x: left, y: level(top - count) - tall, width: right - left, height: tall };
+    return count > 0 ? [{ type: "rect", shape, style: { ...style, lineWidth: right - left > 4 ? 0.75 : 0 } }] : [];
+  });
+  return { ...part, z: layers.fill };
 }
 
 function points(plot: Plot, series: Series, palette: Palette, size: (i: number) => number): Part {

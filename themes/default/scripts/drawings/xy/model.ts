@@ -48,7 +48,7 @@ interface SeriesOption {
 }
 
 interface SeriesMeaning {
-  mark: "line" | "step" | "area" | "bar" | "points" | "box";
+  mark: "line" | "step" | "area" | "bar" | "points" | "box" | "fill" | "bins";
   role?: "bold" | "thin" | "muted" | "outline";
   color?: number;
   low?: Coordinate[];
@@ -57,6 +57,7 @@ interface SeriesMeaning {
   labels?: string[];
   notes?: string[];
   callouts?: string[];
+  links?: string[];
 }
 
 export interface Rule {
@@ -65,11 +66,28 @@ export interface Rule {
   onX?: boolean;
 }
 
+export interface Band {
+  label?: string;
+  from: number;
+  to: number;
+  onX?: boolean;
+}
+
+export interface ChartEvent {
+  label?: string;
+  at: number;
+  notes?: string;
+  link?: string;
+  alert?: boolean;
+}
+
 export interface XYData extends Axes {
   option: Axes["option"] & { series: SeriesOption[] };
   size?: Measure;
   series: SeriesMeaning[];
   rules?: Rule[];
+  bands?: Band[];
+  events?: ChartEvent[];
 }
 
 export interface Axis extends AxisMeaning, Pick<AxisData, "min" | "max"> {
@@ -94,6 +112,9 @@ export interface Chart {
   size: Measure;
   series: Series[];
   rules: Rule[];
+  bands: Band[];
+  /** Ascending. */
+  events: ChartEvent[];
   /** Which coordinate bars and boxes stand on; values run along the other. */
   base: 0 | 1;
 }
@@ -102,7 +123,11 @@ export interface Chart {
 export const fewPoints = 40;
 
 export function isLine({ mark }: Pick<SeriesMeaning, "mark">): boolean {
-  return mark === "line" || mark === "step" || mark === "area";
+  return mark === "line" || mark === "step" || isArea({ mark });
+}
+
+export function isArea({ mark }: Pick<SeriesMeaning, "mark">): boolean {
+  return mark === "area" || mark === "fill";
 }
 
 function isInColor({ role }: SeriesMeaning): boolean {
@@ -131,7 +156,8 @@ export function readChart(data: XYData, palette: Palette): Chart {
     };
   });
   const [x, y] = [readAxis(data.option.xAxis, data.x), readAxis(data.option.yAxis, data.y)];
-  return { x, y, series, size: data.size ?? {}, rules: data.rules ?? [], base: y.categories && !x.categories ? 1 : 0 };
+  const { size = {}, rules = [], bands = [], events = [] } = data;
+  return { x, y, series, size, rules, bands, events, base: y.categories && !x.categories ? 1 : 0 };
 }
 
 /** Names without a colour of their own take the free slots in order. */
@@ -156,6 +182,7 @@ export function transpose(chart: Chart): Chart {
     y: chart.x,
     base: 1,
     rules: chart.rules.map((rule) => ({ ...rule, onX: !rule.onX })),
+    bands: chart.bands.map((band) => ({ ...band, onX: !band.onX })),
     series: chart.series.map((series) => ({ ...series, points: series.points.map(([x, y]): Point => [y, x]) })),
   };
 }

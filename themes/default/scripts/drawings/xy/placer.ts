@@ -70,6 +70,10 @@ export class Placer {
       for (let i = 0; i < steps; i++) mark([x0 + ((x1 - x0) * i) / steps, y0 + ((y1 - y0) * i) / steps], lineWeight);
     };
 
+    for (const { at, onX } of chart.rules) {
+      const [x, y] = this.pixel([at, at]);
+      stroke(onX ? [x, 0] : [0, y], onX ? [x, height] : [width, y]);
+    }
     for (const [series, points] of tops) {
       const inLane = (at: number, value: number): Pixel => {
         const [along, up] = alongBase(chart, this.pixel(alongBase(chart, [at, value])));

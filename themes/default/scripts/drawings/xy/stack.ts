@@ -19,15 +19,25 @@ export function stackedPoints(chart: Chart): Map<Series, Point[]> {
     tops.set(series, series.points.map(top));
   }
 
-  const lines = stacked.filter(isLine);
-  const xs = [...new Set(lines.flatMap(({ points }) => points.flatMap(([x]) => x ?? [])))].sort((a, b) => a - b);
+  const layers = stacked.filter((series) => isLine(series) || series.mark === "bins");
+  const xs = [...new Set(layers.flatMap(({ points }) => points.flatMap(([x]) => x ?? [])))].sort((a, b) => a - b);
+  // Where every layer has a gap, so has the stack.
+  const isGap = xs.map((x) => layers.every((series) => valueAt(series, x) === null));
   let below = xs.map(() => 0);
-  for (const series of lines) {
-    const sum = below.map((level, i) => level + (series.points[heldAt(series, xs[i] ?? 0)]?.[1] ?? 0));
-    tops.set(series, xs.map((x, i): Point => [x, sum[i] ?? null]));
+  for (const series of layers) {
+    const sum = below.map((level, i) => level + (valueAt(series, xs[i] ?? 0) ?? 0));
+    tops.set(series, xs.map((x, i): Point => [x, isGap[i] ? null : (sum[i] ?? null)]));
     below = sum;
   }
   return tops;
+}
+
+/** The height at which a line is drawn at x. */
+function valueAt(series: Series, x: number): Coordinate {
+  const i = heldAt(series, x);
+  const [[x0, y0] = [null, null], [x1, y1] = [null, null]] = [series.points[i], series.points[i + 1]];
+  if (series.step || x0 === x || x0 === null || y0 === null) return y0;
+  return x1 === null || y1 === null ? null : y0 + ((y1 - y0) * (x - x0)) / (x1 - x0);
 }
 
 /** The index of the point whose value a step holds at x, or -1 outside the series. */

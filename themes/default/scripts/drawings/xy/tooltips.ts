@@ -4,13 +4,16 @@ import type { TooltipComponentOption } from "echarts";
 import { format } from "../../figure/format";
 import type { Palette } from "../../figure/palette";
 import { tooltip, type TooltipLine } from "../../figure/tooltip";
-import { alongBase, type Chart, describe, type Series } from "./model";
+import { linkHint } from "./links";
+import { alongBase, type Chart, describe, extent, fewPoints, isLine, type Series } from "./model";
 import { heldAt } from "./stack";
 
 /** Of more series than this, a tooltip lists the greatest. */
 const mostRows = 12;
 /** With more series than this, it leaves out their notes. */
 const mostNotes = 4;
+/** A point is near if it is within this share of its line's length. */
+const nearShare = 0.01;
 
 interface Pointed {
   seriesId?: string;
@@ -37,7 +40,7 @@ export function tooltips(chart: Chart, palette: Palette): TooltipComponentOption
 }
 
 function notesOf(series: Series, i: number): string[] {
-  return series.notes?.[i]?.split("\n") ?? [];
+  return [...(series.notes?.[i]?.split("\n") ?? []), linkHint(series.links?.[i])];
 }
 
 function spreadOf({ low, high }: Series, i: number, unit?: string): string {
@@ -68,24 +71,37 @@ function forItem(chart: Chart, { seriesId, dataIndex: i }: Pointed): HTMLElement
   return tooltip(title, [...lines, ...notesOf(series, i)]);
 }
 
+/** The point of a series to read at a place. Long lines may each have kept other points, so a near one will do. */
+function pointNear(chart: Chart, series: Series, at: number): number {
+  if (series.step) return heldAt(series, at);
+  const places = series.points.map((point) => point[chart.base]);
+  if (places.includes(at) || !isLine(series) || places.length <= fewPoints) return places.indexOf(at);
+  const [first, last] = extent(places);
+  const distances = places.map((place) => (place === null ? Infinity : Math.abs(place - at)));
+  const [least] = extent(distances);
+  return least <= (last - first) * nearShare ? distances.indexOf(least) : -1;
+}
+
 function forAll(chart: Chart, at: number): HTMLElement {
   const [baseAxis, valueAxis] = alongBase(chart, [chart.x, chart.y]);
   const found = chart.series.flatMap((series) => {
-    const i = series.step ? heldAt(series, at) : series.points.findIndex((point) => point[chart.base] === at);
-    const value = series.points[i]?.[1 - chart.base] ?? null;
-    return value === null && !series.notes?.[i] ? [] : [{ series, i, value }];
+    const i = pointNear(chart, series, at);
+    const [own, value] = alongBase(chart, series.points[i] ?? [null, null]);
+    const elsewhere = series.step || own === at ? "" : ` (at ${describe(baseAxis, own)})`;
+    return value === null && !series.notes?.[i] ? [] : [{ series, i, value, elsewhere }];
   });
   const greatest = new Set(found.toSorted((a, b) => (b.value ?? 0) - (a.value ?? 0)).slice(0, mostRows));
-  const lines = found.filter((row) => greatest.has(row)).flatMap(({ series, i, value }): TooltipLine[] => [
-    { label: series.name || valueAxis.name, color: series.color, value: describe(valueAxis, value) },
+  const lines = found.filter((row) => greatest.has(row)).flatMap(({ series, i, value, elsewhere }): TooltipLine[] => [
+    { label: (series.name || valueAxis.name) + elsewhere, color: series.color, value: describe(valueAxis, value) },
     ...(found.length <= mostNotes ? [found.length > 1 ? (series.labels?.[i] ?? "") : "", spreadOf(series, i, valueAxis.unit), ...notesOf(series, i)] : []),
   ]);
   if (found.length > mostRows) lines.push(`and ${found.length - mostRows} more`);
 
   const stacked = found.filter(({ series }) => series.stack);
-  if (stacked.length > 1) lines.push({ label: "Total", value: format(stacked.reduce((sum, { value }) => sum + (value ?? 0), 0), valueAxis.unit) });
+  if (stacked.length > 1 && stacked.every(({ elsewhere }) => !elsewhere)) lines.push({ label: "Total", value: format(stacked.reduce((sum, { value }) => sum + (value ?? 0), 0), valueAxis.unit) });
 
-  const place = describe(baseAxis, at);
+  const bin = found.find(({ series }) => series.mark === "bins");
+  const place = (bin ? bin.series.points.slice(bin.i, bin.i + 2).map(([edge]) => edge) : [at]).map((end) => describe(baseAxis, end)).join(" to ");
   const isBare = /^[\d,.-]+$/.test(place) || !baseAxis.categories;
   const title = isBare && baseAxis.name ? `${baseAxis.name}: ${place}` : place;
   const label = found.length === 1 ? found[0]?.series.labels?.[found[0].i] : undefined;

@@ -1,0 +1,61 @@
+// After a reload, puts the text that was in view back where it was. The browser goes by the
+// distance from the top, which is wrong until figures have their size, or once text is added above.
+
+import { readingLine, remembered } from "../shared/place";
+
+/** A block of the article that was in view. */
+interface Landmark {
+  name: string;
+  index: number;
+  top: number;
+}
+
+interface Place {
+  landmarks: Landmark[];
+  /** The author's own `<details>` that were open, by their summaries. */
+  open: string[];
+}
+
+const blocks = () => [...document.querySelectorAll<HTMLElement>("article > *")];
+const folds = () => [...document.querySelectorAll<HTMLDetailsElement>("article details:not(.sb-figure *)")];
+const summaryOf = (fold: Element) => fold.querySelector("summary")?.textContent ?? "";
+
+/** Only its letters, since a live value in it may change, and not math, which is set later. */
+function nameOf(block: HTMLElement): string {
+  if (block.matches(".sb-figure")) return `figure ${block.dataset.id ?? block.dataset.engine}`;
+  const plain = [...block.childNodes].filter((node) => !(node instanceof Element && node.matches(".math, .sb-value")));
+  return block.tagName + plain.map((node) => node.textContent).join("").slice(0, 80);
+}
+
+/** Blocks that start in view come first: one that starts above may grow. */
+function currentPlace(): Place {
+  const line = readingLine() - 2;
+  const inView = blocks().flatMap((block, index) => {
+    const { top, bottom } = block.getBoundingClientRect();
+    return scrollY > 0 && bottom > line && top < innerHeight ? [{ name: nameOf(block), index, top }] : [];
+  });
+  return {
+    landmarks: inView.sort((a, b) => Number(a.top < line) - Number(b.top < line)),
+    open: folds().filter(({ open }) => open).map(summaryOf),
+  };
+}
+
+function restore(landmarks: Landmark[]): void {
+  const named = blocks().map((block, index) => ({ block, index, name: nameOf(block) }));
+  for (const { name, index, top } of landmarks) {
+    const [nearest] = named.filter((one) => one.name === name).sort((a, b) => Math.abs(a.index - index) - Math.abs(b.index - index));
+    if (nearest) return scrollBy({ top: nearest.block.getBoundingClientRect().top - top, behavior: "instant" });
+  }
+}
+
+export function keepPlaceOverReloads(): void {
+  const place = remembered("place", currentPlace);
+  if (!place) return;
+  for (const fold of folds()) fold.open ||= place.open.includes(summaryOf(fold));
+  // The later scripts and the images change the page again. Once the reader moves, it is theirs.
+  const waiting = new AbortController();
+  const { signal } = waiting;
+  for (const type of ["wheel", "touchstart", "keydown", "pointerdown"]) addEventListener(type, () => waiting.abort(), { signal, passive: true });
+  for (const type of ["DOMContentLoaded", "load", "pageshow"]) addEventListener(type, () => restore(place.landmarks), { signal, once: true });
+  restore(place.landmarks);
+}
