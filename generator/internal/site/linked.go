@@ -1,7 +1,6 @@
 package site
 
 import (
-	"hash/maphash"
 	"strings"
 
 	"github.com/shardbook/shardbook/generator/internal/page"
@@ -23,9 +22,6 @@ func (j *joiner) followOutside(from *node, i int) (target, bool) {
 		return target{web: address + link.Suffix}, address != ""
 	}
 	address, e := page.AddressOf(repositoryFolder+strings.ReplaceAll(name, "../", "")), j.copied(name)
-	for _, read := range from.page.Reads() {
-		j.Media += maphash.Comparable(versionSeed, read.Digest)
-	}
 	j.claim(address, e)
 	return target{url: address.URL, entry: e}, true
 }

@@ -40,22 +40,29 @@ function currentPlace(): Place {
   };
 }
 
-function restore(landmarks: Landmark[]): void {
+/** Tells whether any of the landmarks is still there. */
+function restore(landmarks: Landmark[]): boolean {
   const named = blocks().map((block, index) => ({ block, index, name: nameOf(block) }));
   for (const { name, index, top } of landmarks) {
     const [nearest] = named.filter((one) => one.name === name).sort((a, b) => Math.abs(a.index - index) - Math.abs(b.index - index));
-    if (nearest) return scrollBy({ top: nearest.block.getBoundingClientRect().top - top, behavior: "instant" });
+    if (!nearest) continue;
+    scrollBy({ top: nearest.block.getBoundingClientRect().top - top, behavior: "instant" });
+    return true;
   }
+  return false;
 }
 
 export function keepPlaceOverReloads(): void {
   const place = remembered("place", currentPlace);
   if (!place) return;
   for (const fold of folds()) fold.open ||= place.open.includes(summaryOf(fold));
+  if (!restore(place.landmarks)) return;
+  // The browser must not have the last word. It is needed again for Back within the page.
+  history.scrollRestoration = "manual";
+  addEventListener("pageshow", () => setTimeout(() => (history.scrollRestoration = "auto")), { once: true });
   // The later scripts and the images change the page again. Once the reader moves, it is theirs.
   const waiting = new AbortController();
   const { signal } = waiting;
   for (const type of ["wheel", "touchstart", "keydown", "pointerdown"]) addEventListener(type, () => waiting.abort(), { signal, passive: true });
   for (const type of ["DOMContentLoaded", "load", "pageshow"]) addEventListener(type, () => restore(place.landmarks), { signal, once: true });
-  restore(place.landmarks);
 }
