@@ -1,15 +1,17 @@
-// Package formula parses and evaluates arithmetic on columns: names, numbers, + - * /, brackets,
-// min() and max(). A name that is not a plain word goes in backticks. It is not for outside use.
+// Package formula is the one expression language: for the columns of `y` and `derive`, and for
+// inline values in prose. It is not for outside use.
+//
+// From the loosest to the tightest, it has a ? b : c, or, and, not, comparisons, + -, * /, and
+// then names, numbers, brackets and the functions min, max, abs and has. A name that is not a
+// plain word goes in backticks.
+//
+// [Parse] and [Formula.Eval] work on columns of numbers, in which true is 1 and false is 0.
+// [ParseInline] and [Formula.Value] work on single values, which may have units or be text.
 package formula
 
 import (
-	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 )
 
 // Limits on a formula, which a shared link can carry.
@@ -18,24 +20,27 @@ const (
 	MaxDepth  = 32
 )
 
-// A Formula is a column, a number, or an operator on other formulas.
+// A Formula is a column, a constant, or an operator on other formulas.
 type Formula struct {
 	Text string // as written
 
 	kind     kind
 	name     string
-	number   float64
+	constant any // float64 or, in an inline value, string or bool
 	operands []*Formula
-	// operators holds what joins each operand after the first: + - * /, or < for min and > for max.
-	operators []byte
+	// operators holds what joins each operand after the first, such as "+" or "min",
+	// or else the one function of a single operand.
+	operators []string
 }
 
 type kind int
 
 const (
 	column kind = iota
-	number
-	operation
+	constant
+	chain
+	function
+	choice // its operands are the condition and the two results
 )
 
 // Column is the formula that is just one column, whatever its name.
@@ -58,7 +63,7 @@ func (f *Formula) Columns() []string {
 
 // Terms gives the parts of a sum. Any other formula is its own only term.
 func (f *Formula) Terms() []*Formula {
-	if f.kind != operation || strings.Trim(string(f.operators), "+") != "" {
+	if f.kind != chain || slices.ContainsFunc(f.operators, func(operator string) bool { return operator != "+" }) {
 		return []*Formula{f}
 	}
 	var terms []*Formula
@@ -71,13 +76,19 @@ func (f *Formula) Terms() []*Formula {
 // Sense carries a direction, 1 or -1, from columns to the formula: subtracting a column or dividing
 // by it turns its direction round. It is 0 where no column has one, or they disagree.
 func (f *Formula) Sense(of func(column string) int) int {
-	if f.kind == column {
+	operands := f.operands
+	switch {
+	case f.kind == column:
 		return of(f.name)
+	case f.kind == function, f.kind == chain && isTest(f.operators[0]):
+		return 0
+	case f.kind == choice:
+		operands = operands[1:]
 	}
 	up, down := 0, 0
-	for i, operand := range f.operands {
+	for i, operand := range operands {
 		sense := operand.Sense(of)
-		if i > 0 && (f.operators[i-1] == '-' || f.operators[i-1] == '/') {
+		if f.kind == chain && i > 0 && (f.operators[i-1] == "-" || f.operators[i-1] == "/") {
 			sense = -sense
 		}
 		up, down = max(up, sense), min(down, sense)
@@ -90,15 +101,34 @@ func (f *Formula) Sense(of func(column string) int) int {
 func (f *Formula) Eval(n int, values func(column string) []float64) []float64 {
 	var result []float64
 	switch f.kind {
-	case number:
-		return slices.Repeat([]float64{f.number}, n)
+	case constant:
+		number, _ := f.constant.(float64) // Parse gives no other
+		return slices.Repeat([]float64{number}, n)
 	case column:
 		result = slices.Clone(values(f.name))
 	default:
 		result = f.operands[0].Eval(n, values)
+	}
+	switch f.kind {
+	case chain:
 		for i, operator := range f.operators {
+			apply := binary[operator]
 			for row, right := range f.operands[i+1].Eval(n, values) {
-				result[row] = apply(operator, result[row], right)
+				result[row] = apply(result[row], right)
+			}
+		}
+	case function:
+		apply := unary[f.operators[0]]
+		for row, value := range result {
+			result[row] = apply(value)
+		}
+	case choice:
+		yes, no := f.operands[1].Eval(n, values), f.operands[2].Eval(n, values)
+		for row, condition := range result {
+			if condition == 0 {
+				result[row] = no[row]
+			} else if !math.IsNaN(condition) {
+				result[row] = yes[row]
 			}
 		}
 	}
@@ -110,150 +140,68 @@ func (f *Formula) Eval(n int, values func(column string) []float64) []float64 {
 	return result
 }
 
-func apply(operator byte, left, right float64) float64 {
-	switch operator {
-	case '+':
-		return left + right
-	case '-':
-		return left - right
-	case '*':
-		return left * right
-	case '/':
-		return left / right
-	case '<':
-		return min(left, right)
-	}
-	return max(left, right)
+var comparisons = []string{"<=", ">=", "==", "!=", "<", ">"}
+
+func isTest(operator string) bool {
+	return operator == "and" || operator == "or" || slices.Contains(comparisons, operator)
 }
 
-// Parse reads a formula.
-func Parse(text string) (*Formula, error) {
-	if len(text) > MaxLength {
-		return nil, fmt.Errorf("it is longer than %d characters, which is the limit", MaxLength)
-	}
-	p := parser{rest: text}
-	f := p.sum()
-	if p.skipSpace(); p.rest != "" {
-		p.fail("one of + - * /")
-	}
-	return f, p.err
+var binary = map[string]func(a, b float64) float64{
+	"+":   func(a, b float64) float64 { return a + b },
+	"-":   func(a, b float64) float64 { return a - b },
+	"*":   func(a, b float64) float64 { return a * b },
+	"/":   func(a, b float64) float64 { return a / b },
+	"min": func(a, b float64) float64 { return min(a, b) },
+	"max": func(a, b float64) float64 { return max(a, b) },
+	"==":  test(equal),
+	"!=":  test(func(a, b float64) bool { return !equal(a, b) }),
+	"<":   test(func(a, b float64) bool { return a < b && !equal(a, b) }),
+	">":   test(func(a, b float64) bool { return a > b && !equal(a, b) }),
+	"<=":  test(func(a, b float64) bool { return a < b || equal(a, b) }),
+	">=":  test(func(a, b float64) bool { return a > b || equal(a, b) }),
+	"and": and,
+	"or":  func(a, b float64) float64 { return not(and(not(a), not(b))) },
 }
 
-type parser struct {
-	rest  string
-	depth int
-	err   error
+var unary = map[string]func(float64) float64{
+	"abs": math.Abs,
+	"not": not,
+	"has": func(a float64) float64 { return truth(!math.IsNaN(a)) },
 }
 
-func (p *parser) fail(wanted string) {
-	switch {
-	case p.err != nil:
-	case p.rest == "":
-		p.err = fmt.Errorf("it ends where %s should follow", wanted)
-	default:
-		p.err = fmt.Errorf("expected %s at %.20q; a name with spaces or signs goes in backticks, as in `ns/op`", wanted, p.rest)
-	}
+// equal forgives rounding error, so that 0.1 + 0.2 == 0.3. Whole numbers, such as ids, must match exactly.
+func equal(a, b float64) bool {
+	areWhole := a == math.Trunc(a) && b == math.Trunc(b)
+	return a == b || !areWhole && math.Abs(a-b) <= 1e-14*max(math.Abs(a), math.Abs(b))
 }
 
-func (p *parser) skipSpace() { p.rest = strings.TrimLeftFunc(p.rest, unicode.IsSpace) }
-
-// take consumes the next character if it is one of these, and gives it, or else 0.
-func (p *parser) take(characters string) byte {
-	if p.skipSpace(); p.err != nil || p.rest == "" || strings.IndexByte(characters, p.rest[0]) < 0 {
-		return 0
-	}
-	taken := p.rest[0]
-	p.rest = p.rest[1:]
-	return taken
-}
-
-func (p *parser) since(start string) string { return strings.TrimSpace(start[:len(start)-len(p.rest)]) }
-
-func (p *parser) sum() *Formula     { return p.chain("+-", p.product) }
-func (p *parser) product() *Formula { return p.chain("*/", p.factor) }
-
-func (p *parser) chain(operators string, operand func() *Formula) *Formula {
-	start := p.rest
-	f := &Formula{kind: operation, operands: []*Formula{operand()}}
-	for operator := p.take(operators); operator != 0; operator = p.take(operators) {
-		f.operators, f.operands = append(f.operators, operator), append(f.operands, operand())
-	}
-	if len(f.operands) == 1 {
-		return f.operands[0]
-	}
-	f.Text = p.since(start)
-	return f
-}
-
-func (p *parser) factor() *Formula {
-	p.depth++
-	defer func() { p.depth-- }()
-	if p.depth > MaxDepth && p.err == nil {
-		p.err = fmt.Errorf("it is nested more than %d deep, which is the limit", MaxDepth)
-	}
-	start := p.rest
-	switch p.take("-(`") {
-	case '-':
-		operands := []*Formula{{kind: number}, p.factor()}
-		return &Formula{Text: p.since(start), kind: operation, operands: operands, operators: []byte("-")}
-	case '(':
-		inner := p.sum()
-		p.closeBracket()
-		return inner
-	case '`':
-		name, rest, closed := strings.Cut(p.rest, "`")
-		if p.rest = rest; !closed || name == "" {
-			p.err = errors.New("a backtick needs a name and a closing backtick after it")
+func test(holds func(a, b float64) bool) func(a, b float64) float64 {
+	return func(a, b float64) float64 {
+		if math.IsNaN(a) || math.IsNaN(b) {
+			return math.NaN()
 		}
-		return Column(name)
+		return truth(holds(a, b))
 	}
-	word := p.word()
-	if word == "" {
-		p.fail("a column or a number")
-	}
-	if value, err := strconv.ParseFloat(word, 64); err == nil && (word[0] == '.' || unicode.IsDigit(rune(word[0]))) {
-		return &Formula{Text: word, kind: number, number: value}
-	}
-	if p.take("(") == 0 {
-		return Column(word)
-	}
-	call := p.call(word)
-	call.Text = p.since(start)
-	return call
 }
 
-// word consumes a name or a number. The sign of an exponent, as in 1e-9, is part of it.
-func (p *parser) word() string {
-	end := len(p.rest)
-	for i, r := range p.rest {
-		inExponent := (r == '-' || r == '+') && i > 1 && p.rest[i-1]|0x20 == 'e' && strings.Trim(p.rest[:i-1], "0123456789.") == ""
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.' && !inExponent {
-			end = i
-			break
-		}
+// and is false if either side is, even when the other is missing.
+func and(a, b float64) float64 {
+	if a != 0 && b != 0 && (math.IsNaN(a) || math.IsNaN(b)) {
+		return math.NaN()
 	}
-	word := p.rest[:end]
-	p.rest = p.rest[end:]
-	return word
+	return truth(a != 0 && b != 0)
 }
 
-func (p *parser) call(function string) *Formula {
-	operator := map[string]byte{"min": '<', "max": '>'}[strings.ToLower(function)]
-	if operator == 0 {
-		p.err = fmt.Errorf("%q is no function, as there are only min() and max(); a name with brackets goes in backticks", function)
+func not(a float64) float64 {
+	if math.IsNaN(a) {
+		return a
 	}
-	f := &Formula{kind: operation, operands: []*Formula{p.sum()}}
-	for p.take(",") != 0 {
-		f.operators, f.operands = append(f.operators, operator), append(f.operands, p.sum())
-	}
-	if p.closeBracket(); len(f.operands) == 1 && p.err == nil {
-		p.err = fmt.Errorf("%s() takes two or more values of one row; across rows, set aggregate", function)
-	}
-	return f
+	return truth(a == 0)
 }
 
-func (p *parser) closeBracket() {
-	if p.take(")") == 0 {
-		p.fail("a closing bracket")
+func truth(holds bool) float64 {
+	if holds {
+		return 1
 	}
+	return 0
 }

@@ -5,9 +5,11 @@
 //
 // Its host calls _initialize once. For each request it writes the message at the address that
 // reserve gives, calls handle, and reads the reply, of the size that this gives, at reply.
+// Meanwhile, standard output gets lines of progress: the steps done, the steps in all, and the task.
 package main
 
 import (
+	"fmt"
 	"runtime/debug"
 	"unsafe"
 
@@ -28,6 +30,13 @@ var (
 func init() {
 	debug.SetGCPercent(heapGrowthPercent)
 	debug.SetMemoryLimit(heapLimit)
+	shown := -1
+	session.Progress = func(task string, done, total int) {
+		if percent := 100 * done / max(1, total); percent != shown {
+			shown = percent
+			fmt.Printf("%d %d %s\n", done, total, task)
+		}
+	}
 }
 
 //go:wasmexport reserve

@@ -69,7 +69,7 @@ func (e *Expectation) readBounds(bounds param.Table) (fault string) {
 // CheckExpectations reports each value that is missing or not as expected.
 func (d *Directive) CheckExpectations(outcome *Outcome) (problems diag.List) {
 	for _, want := range d.Expect {
-		message := "expected " + want.Name + " to be " + want.describe()
+		message := "expected " + want.Name + " to be " + want.describe(param.Format)
 		switch got, ok := outcome.Lookup(want.Name); {
 		case !ok:
 			message += ", but there is no such value" + diag.SuggestOrList(want.Name, outcome.Values().Keys())
@@ -83,6 +83,26 @@ func (d *Directive) CheckExpectations(outcome *Outcome) (problems diag.List) {
 		problems = append(problems, diag.Diagnostic{Key: want.key, Message: message})
 	}
 	return problems
+}
+
+// BrokenAssumptions tells a reader which expectations their scenario does not meet.
+func (d *Directive) BrokenAssumptions(outcome *Outcome) (sentences []string) {
+	for _, want := range d.Expect {
+		got, _ := outcome.Lookup(want.Name)
+		if want.holds(got.Value) {
+			continue
+		}
+		write := func(value any) string { return units.Any(value, got.Unit, units.Auto) }
+		if _, isBoolean := want.equal.(bool); isBoolean {
+			write = param.Format
+		}
+		now := "missing"
+		if got.Value != nil {
+			now = write(got.Value)
+		}
+		sentences = append(sentences, "The author assumed that "+want.Name+" is "+want.describe(write)+", but it is now "+now+".")
+	}
+	return sentences
 }
 
 func (e *Expectation) holds(value any) bool {
@@ -101,16 +121,16 @@ func (e *Expectation) holds(value any) bool {
 
 func near(a, b float64) bool { return math.Abs(a-b) <= tolerance*max(math.Abs(a), math.Abs(b)) }
 
-func (e *Expectation) describe() string {
+func (e *Expectation) describe(write func(any) string) string {
 	if e.equal != nil {
-		return param.Format(e.equal)
+		return write(e.equal)
 	}
 	var bounds []string
 	if !math.IsInf(e.min, 0) {
-		bounds = append(bounds, "at least "+param.Format(e.min))
+		bounds = append(bounds, "at least "+write(e.min))
 	}
 	if !math.IsInf(e.max, 0) {
-		bounds = append(bounds, "at most "+param.Format(e.max))
+		bounds = append(bounds, "at most "+write(e.max))
 	}
 	return strings.Join(bounds, " and ")
 }

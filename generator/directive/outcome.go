@@ -1,13 +1,10 @@
 package directive
 
 import (
-	"fmt"
-
 	"github.com/shardbook/shardbook/analyses"
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
-	"github.com/shardbook/shardbook/analyses/units"
 )
 
 // An Outcome is what the rest of a site can know of a directive that ran.
@@ -50,15 +47,6 @@ func (o *Outcome) Lookup(name string) (report.Value, bool) {
 
 // Names lists what Lookup finds.
 func (o *Outcome) Names() []string { return append(o.Values().Keys(), o.Given.Keys()...) }
-
-// Cite writes a value for prose, with its unit. Decimals may be units.Auto.
-func (o *Outcome) Cite(name string, decimals int) (string, error) {
-	value, ok := o.Lookup(name)
-	if !ok {
-		return "", fmt.Errorf("has no value or parameter %q%s", name, diag.SuggestOrList(name, o.Names()))
-	}
-	return units.Any(value.Value, value.Unit, decimals), nil
-}
 
 // DroppedData gives the notices that are build warnings too.
 func (o *Outcome) DroppedData() (warnings diag.List) {

@@ -47,17 +47,25 @@ func (f *form) field(spec *param.Spec) {
 }
 
 func (c field) start(class string, attributes ...string) {
-	class += when(slices.Contains(c.changed, c.spec.Name), " sb-changed")
+	_, isChanged := c.changed[c.spec.Name]
+	class += when(isChanged, " sb-changed")
 	c.open("div", append([]string{"class", class, "data-field", c.spec.Name}, attributes...)...)
 }
 
+func (c field) label() string { return cmp.Or(c.spec.Label, c.spec.Name) }
+
+// name writes the label with its unit, and then the key for authors, unless that is the same word.
 func (c field) name(attributes ...string) {
 	c.open("span", attributes...)
-	c.out.WriteString(c.spec.Name)
+	c.out.WriteString(html.EscapeString(c.label()))
 	unit := units.Label(c.spec.Unit)
-	if unit != "" && !isInName(unit, c.spec.Name) {
+	if unit != "" && !isInName(unit, c.label()) && c.spec.Unit != units.Fraction { // a fraction is not typed as a percentage
 		c.out.WriteByte(' ')
 		c.element("small", unit)
+	}
+	if !strings.EqualFold(c.label(), c.spec.Name) {
+		c.out.WriteByte(' ')
+		c.element("code", c.spec.Name)
 	}
 	c.out.WriteString("</span>")
 }
@@ -87,6 +95,9 @@ func (c field) unset() string {
 	if c.value == nil && c.settled != nil && c.settled != "" {
 		return textOf(c.spec, c.settled)
 	}
+	if c.spec.Kind == param.Map {
+		return `name = "value", other = "value"`
+	}
 	return cmp.Or(c.spec.Auto, textOf(c.spec, c.spec.Default))
 }
 
@@ -104,26 +115,29 @@ func (c field) number() {
 	if c.spec.Range != nil && c.spec.Kind == param.Int {
 		least = param.Format(c.spec.Range.Min)
 	}
-	c.input("type", "number", "min", least, "step", when(c.spec.Kind == param.Float, "any"))
+	// An input of type number would drop the letter of "8k" and send 8.
+	isUnsigned := c.spec.Range != nil && c.spec.Range.Min >= 0
+	c.input("class", "sb-numeric", "inputmode", when(isUnsigned, "decimal"), "data-min", least)
 	if slider == nil {
+		c.out.WriteString(`<i class="sb-steps" aria-hidden="true"><i data-step="1"></i><i data-step="-1"></i></i>`)
 		return
 	}
 	at, isSet := param.Number(c.value)
 	if !isSet {
 		at = slider.Rest
 	}
-	c.open("input", "type", "range", "aria-label", c.spec.Name, "min", param.Format(slider.Min), "max", param.Format(slider.Max),
+	c.open("input", "type", "range", "aria-label", c.label(), "min", param.Format(slider.Min), "max", param.Format(slider.Max),
 		"step", param.Format(slider.Step), "value", param.Format(at), "data-rest", param.Format(slider.Rest))
 }
 
 func (c field) words() {
-	c.start("sb-words")
+	c.start("sb-words" + when(c.spec.Kind == param.Map, " sb-pairs"))
 	c.input("spellcheck", "false", "autocapitalize", "off")
 	if c.spec.Examples == nil {
 		return
 	}
 	// A datalist would offer only the examples that match what the field holds.
-	c.open("select", "aria-label", "Examples of "+c.spec.Name)
+	c.open("select", "aria-label", "Examples of "+c.label())
 	c.out.WriteString(`<option hidden></option>`)
 	for _, example := range c.spec.Examples {
 		c.element("option", example)
@@ -193,7 +207,7 @@ func (c field) chips(choices []string) {
 			ticked[i] = choices[at]
 		}
 	}
-	c.start("sb-chips", "role", "group", "aria-label", c.spec.Name, "title", c.spec.Help)
+	c.start("sb-chips", "role", "group", "aria-label", c.label(), "title", c.spec.Help)
 	c.name("aria-hidden", "true")
 	for _, choice := range including(choices, ticked...) {
 		c.out.WriteString("<label>")

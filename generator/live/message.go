@@ -5,14 +5,15 @@ import (
 	"encoding/json"
 )
 
-// A Request asks for a figure's result. The theme's live/messages.ts declares the same messages.
+// A Request asks for a figure's result or, with no Setup, for inline values.
+// The theme's live/messages.ts declares the same messages.
 // In memory a message is a line of JSON and then its attachment, which is spared escaping.
 type Request struct {
 	// Setup is the JSON that the figure holds. Like an outcome, it crosses the page as text,
 	// since JavaScript would reorder its keys.
 	Setup   string            `json:"setup"`
 	Changes map[string]string `json:"changes,omitempty"` // by parameter; not to be trusted
-	// Outcomes holds, by id, those of the directives that it follows and that a reader has changed.
+	// Outcomes holds, by id, those that differ from the build's, among the directives that it follows or cites.
 	Outcomes map[string]string `json:"outcomes,omitempty"`
 	Upload   *Upload           `json:"upload,omitempty"`
 	Cites    []Cite            `json:"cites,omitempty"`
@@ -36,8 +37,9 @@ type File struct {
 
 // A Cite is an inline value of the page.
 type Cite struct {
-	Name     string `json:"name"`
-	Decimals *int   `json:"decimals,omitempty"`
+	Text string `json:"text"`
+	// Built is JSON that gives its values as they were built, by name, if it has several sources.
+	Built string `json:"built,omitempty"`
 }
 
 // A Response has the figure's new body, or the export, attached unless it needs data or failed.
@@ -51,6 +53,7 @@ type Response struct {
 	// Changes are those of the request that were allowed and that make a difference.
 	Changes   map[string]string `json:"changes,omitempty"`
 	Cited     []string          `json:"cited,omitempty"`
+	Broken    []string          `json:"broken,omitempty"` // the author's assumptions that no longer hold
 	Outcome   string            `json:"outcome,omitempty"`
 	Directive string            `json:"directive,omitempty"` // a fenced block of the scenario
 }

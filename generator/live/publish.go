@@ -66,7 +66,11 @@ func NewPublisher(d *directive.Directive, domID string, scope directive.Scope, e
 
 // CacheKey is what the figure depends on beyond the directive's keys, parameters and files.
 func (p *Publisher) CacheKey() string {
-	return fmt.Sprintf("%q %q %q %q", p.setup.Used.TOML(), p.setup.Follows, p.setup.UploadFrom, p.public)
+	expected := "" // only a live figure holds it
+	if d := p.directive; len(d.Controls) > 0 || d.Upload || p.setup.Follows != nil {
+		expected = param.Format(d.Written.Get("expect"))
+	}
+	return fmt.Sprintf("%q %q %q %q %q", p.setup.Used.TOML(), p.setup.Follows, p.setup.UploadFrom, p.public, expected)
 }
 
 // Watch gives a loader that notes the datasets which the directive runs on, for Render to pack.
@@ -85,7 +89,7 @@ func (p *Publisher) Watch(load directive.Loader) directive.Loader {
 func (p *Publisher) Render(given param.Table, view *report.View, frame figure.Options) (drawn figure.Markup, published Payload, err error) {
 	defer directive.Recover(&err)
 	d, s := p.directive, p.setup
-	s.Keys = d.Written.Without("expect", "freeze")
+	s.Keys = d.Written.Without("freeze")
 	controls := d.Controls
 	if d.Freeze && !d.AskedLive { // its data is too large or too private to be published unasked
 		controls = nil
@@ -114,7 +118,10 @@ func (p *Publisher) Render(given param.Table, view *report.View, frame figure.Op
 		controls = nil
 	}
 	published.Data = s.Data
-	published.Live = len(controls) > 0 || d.Upload || s.UploadFrom != "" || s.Follows != nil && !s.Waits
+	published.Live = len(controls) > 0 || d.Upload || s.Follows != nil
+	if s.Waits && !d.Upload && s.UploadFrom == "" { // it can only say that it is out of date
+		s = setup{DOMID: s.DOMID, Follows: s.Follows, Waits: true}
+	}
 	if published.Live {
 		encoded, err := json.Marshal(s) // which escapes "<", and so cannot end the element
 		if err != nil {
@@ -122,6 +129,7 @@ func (p *Publisher) Render(given param.Table, view *report.View, frame figure.Op
 		}
 		f := form{directive: d, domID: s.DOMID, controls: controls, values: given, answer: &view.Answer, exports: view.Exports}
 		frame.Controls = f.html() + `<script type="application/json">` + string(encoded) + `</script>`
+		view = f.withRowButtons(view)
 	}
 	drawn = figure.Render(view, frame)
 	drawn.Parts = append(drawn.Parts, parts...)

@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/shardbook/shardbook/analyses/diag"
-	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
-	"github.com/shardbook/shardbook/analyses/units"
 	"github.com/shardbook/shardbook/generator/directive"
 	"github.com/shardbook/shardbook/generator/figure"
 )
@@ -20,6 +17,9 @@ const MaxValueBytes = 8 << 10
 // A Session answers the requests of one page. All that it keeps it can ask for or work out
 // again, so a new one can take over at any time.
 type Session struct {
+	// Progress, if set, hears how far a long computation has got.
+	Progress param.Progress
+
 	published map[string]*store // by the path of the part
 	uploads   map[string]*store // by figure
 	lastGood  map[string]shown  // by figure
@@ -35,13 +35,31 @@ type shown struct {
 // NewSession returns a session that holds no data.
 func NewSession() *Session {
 	return &Session{
-		published: map[string]*store{"": {parsed: map[string]engine.Dataset{}}},
+		published: map[string]*store{"": {}},
 		uploads:   map[string]*store{}, lastGood: map[string]shown{},
 	}
 }
 
 func (s *Session) answer(request *Request, attached []byte) (response Response, attachment string, err error) {
 	defer directive.Recover(&err)
+	changed := map[string]*directive.Outcome{}
+	for id, outcome := range request.Outcomes {
+		changed[id] = &directive.Outcome{}
+		if err := json.Unmarshal([]byte(outcome), changed[id]); err != nil {
+			return response, "", err
+		}
+	}
+	if request.Setup != "" {
+		return s.answerFigure(request, attached, changed)
+	}
+	response.Cited = make([]string, len(request.Cites))
+	for i := 0; i < len(request.Cites) && err == nil; i++ {
+		response.Cited[i], err = request.Cites[i].text(changed)
+	}
+	return response, "", err
+}
+
+func (s *Session) answerFigure(request *Request, attached []byte, changed map[string]*directive.Outcome) (response Response, attachment string, err error) {
 	var page setup
 	if err := json.Unmarshal([]byte(request.Setup), &page); err != nil {
 		return response, "", err
@@ -50,48 +68,53 @@ func (s *Session) answer(request *Request, attached []byte) (response Response, 
 	if data == nil {
 		return Response{NeedsData: true}, "", err
 	}
-	d, notices, err := prepare(request, &page, data)
+	d, err := page.directive(changed)
 	if err != nil {
 		return response, "", err
 	}
-	f := form{directive: d, domID: page.DOMID, controls: d.Controls, uploaded: data.names}
-	if request.Upload != nil && d.Upload && !d.AskedLive {
-		f.controls = d.Offered()
+	d.Progress = s.Progress
+	b := &basis{directive: *d, setup: &page, data: data}
+	b.last = func() shown { return s.lastShown(b) }
+	now := b.compute(request.Changes)
+	f := form{
+		directive: &now.Directive, domID: page.DOMID, controls: now.controls, wanted: now.wanted, values: now.Own,
+		changed: now.changes, problems: now.problems, uploaded: data.names,
 	}
-	unchanged := *d
-	last := func() shown { return s.lastShown(&unchanged, page.DOMID, data) }
-	var refused diag.List
-	response.Changes, refused = f.change(request.Changes, last)
+	response.Changes = now.changes
+	if now.problems == nil {
+		return s.show(now, &f, request.Export)
+	}
+	if data.names != nil && now.wanted == nil {
+		return response, "", fmt.Errorf("%s could not be analysed.\n%w", fileNames(data.names), now.problems)
+	}
+	good := b.last()
+	f.answer, f.exports = &good.answer, good.exports
+	response.Invalid, response.Form = true, f.html()
+	return response, "", nil
+}
 
-	outcome, computed, err := run(d, data, refused)
-	if err != nil {
-		good := last()
-		f.answer, f.exports, f.problems = &good.answer, good.exports, diag.From(err)
-		response.Invalid, response.Form = true, f.html()
-		return response, "", nil
-	}
-	if request.Export != "" {
-		if !slices.Contains(computed.ExportNames(), request.Export) {
-			return response, "", fmt.Errorf("this scenario has no file %s", request.Export)
+// show answers with a scenario that ran: with its figure or, if one is named, with an export.
+func (s *Session) show(now *scenario, f *form, export string) (response Response, attachment string, err error) {
+	if export != "" {
+		if !slices.Contains(now.report.ExportNames(), export) {
+			return response, "", fmt.Errorf("this scenario has no file %s", export)
 		}
-		return response, string(computed.Export(request.Export)), nil
+		return response, string(now.report.Export(export)), nil
 	}
-	view, err := d.View(computed)
+	view, err := now.View(now.report)
 	if err != nil {
 		return response, "", err
 	}
-	view.Notices = slices.Concat(notices, f.ignored(request.Changes), view.Notices)
-	s.lastGood[page.DOMID] = shown{computed.Answer, view.Exports, data}
-	f.answer, f.exports = &computed.Answer, view.Exports
-	response.Form, response.Directive, response.Cited = f.html(), directiveText(d), cite(outcome, request.Cites)
-	if d.ID != "" {
-		encoded, err := json.Marshal(outcome)
-		if err != nil {
-			return response, "", err
-		}
-		response.Outcome = string(encoded)
+	view.Notices = slices.Concat(now.remarks.Notices, view.Notices)
+	s.lastGood[f.domID] = shown{now.report.Answer, view.Exports, now.data}
+	f.answer, f.exports = &now.report.Answer, view.Exports
+	response = Response{Form: f.html(), Changes: now.changes, Directive: directiveText(&now.Directive)}
+	if f.uploaded == nil { // the author assumed nothing of a reader's file
+		response.Broken = now.BrokenAssumptions(now.outcome)
 	}
-	return response, figure.Body(view, figure.Options{DOMID: page.DOMID}), nil
+	encoded, err := json.Marshal(now.outcome)
+	response.Outcome = string(encoded)
+	return response, figure.Body(f.withRowButtons(view), figure.Options{DOMID: f.domID}), err
 }
 
 // storeFor gives the data that a request runs on, or nil if it has yet to be attached.
@@ -111,98 +134,14 @@ func (s *Session) storeFor(request *Request, page *setup, attached []byte) (data
 	return data, err
 }
 
-// prepare gives the directive as it stands before the reader's changes to its own fields.
-func prepare(request *Request, page *setup, data *store) (d *directive.Directive, notices []report.Notice, err error) {
-	changed := map[string]*directive.Outcome{}
-	for _, id := range page.Follows {
-		if outcome, ok := request.Outcomes[id]; ok {
-			changed[id] = &directive.Outcome{}
-			if err := json.Unmarshal([]byte(outcome), changed[id]); err != nil {
-				return nil, nil, err
-			}
-		}
-	}
-	if d, err = page.directive(changed); err != nil || request.Upload == nil {
-		return d, nil, err
-	}
-	notice, err := data.adopt(d, page.DOMID)
-	if notice != "" {
-		notices = append(notices, report.Notice{Level: report.LevelWarning, Text: notice})
-	}
-	return d, notices, err
-}
-
-// change applies to the form's directive those of the changes that it has controls for.
-func (f *form) change(asked map[string]string, last func() shown) (kept map[string]string, refused diag.List) {
-	d, kept := f.directive, map[string]string{}
-	for _, name := range f.controls {
-		text, ok := asked[name]
-		if !ok {
-			continue
-		}
-		if len(text) > MaxValueBytes {
-			refused = append(refused, diag.Key(name, "%s is longer than %s, which is the limit", name, units.Format(MaxValueBytes, units.Bytes)))
-			continue
-		}
-		spec := d.Engine.Params.Find(name)
-		value := param.ParseValue(spec, text)
-		if spec.Kind == param.TextList && spec.Auto == everyChoice && value != nil && isSame(spec, value, choicesOf(spec, last().answer.Hints[name])) {
-			value, text = nil, ""
-		}
-		if !isSame(spec, value, d.Own.Get(name)) {
-			kept[name], f.changed = text, append(f.changed, name)
-			d.Own = d.Own.With(param.Entry{Key: name, Value: value})
-		}
-	}
-	f.values = d.Own
-	return kept, refused
-}
-
-// ignored warns of the other changes, since the figure is then not what the link's sender saw.
-func (f *form) ignored(asked map[string]string) []report.Notice {
-	var remarks report.Answer
-	count := 0
-	for name := range asked {
-		if !slices.Contains(f.controls, name) {
-			count++
-		}
-	}
-	if count > 0 {
-		remarks.Warn("Ignored %s in the link that readers cannot change here.", units.Count(count, "setting"))
-	}
-	return remarks.Notices
-}
-
-func run(d *directive.Directive, data *store, refused diag.List) (*directive.Outcome, *report.Report, error) {
-	if refused != nil {
-		return nil, nil, refused
-	}
-	return d.Run(directive.Scope{}, data.loader(d.Engine))
-}
-
 // lastShown gives the figure's last good result on this data or, failing that, the unchanged one.
-func (s *Session) lastShown(unchanged *directive.Directive, domID string, data *store) shown {
-	if s.lastGood[domID].from != data {
-		good := shown{from: data}
-		if _, computed, err := run(unchanged, data, nil); err == nil {
-			good.answer, good.exports = computed.Answer, computed.ExportNames()
+func (s *Session) lastShown(b *basis) shown {
+	if s.lastGood[b.setup.DOMID].from != b.data {
+		good := shown{from: b.data}
+		if unchanged := b.compute(nil); unchanged.problems == nil {
+			good.answer, good.exports = unchanged.report.Answer, unchanged.report.ExportNames()
 		}
-		s.lastGood[domID] = good
+		s.lastGood[b.setup.DOMID] = good
 	}
-	return s.lastGood[domID]
-}
-
-func cite(outcome *directive.Outcome, cites []Cite) []string {
-	cited := make([]string, len(cites))
-	for i, wanted := range cites {
-		decimals := units.Auto
-		if wanted.Decimals != nil {
-			decimals = *wanted.Decimals
-		}
-		var err error
-		if cited[i], err = outcome.Cite(wanted.Name, decimals); err != nil { // such as a strategy that the reader turned off
-			cited[i] = units.Missing
-		}
-	}
-	return cited
+	return s.lastGood[b.setup.DOMID]
 }

@@ -113,10 +113,13 @@ func TestAFaultIsMarkedAtItsField(t *testing.T) {
 }
 
 func TestInlineValuesAndExportsAreOfTheChangedScenario(t *testing.T) {
-	b := newPage(t, nil).add("schedule", "strategies = ['1f1b', 'zb1p']")
+	b := newPage(t, nil).add("schedule", "id = 's'\nstrategies = ['1f1b', 'zb1p']")
 	wanted := changes{"strategies": "1f1b", "devices": "2", "microbatches": "2"}
-	got := b.ask(live.Request{Changes: wanted, Cites: []live.Cite{{Name: "best_time", Decimals: new(1)}, {Name: "devices"}, {Name: "zb1p.total_time"}}}, nil)
-	if want := []string{units.Fixed(9, "ms", 1), "2", units.Missing}; !slices.Equal(got.Cited, want) {
+	got := b.send(live.Request{Outcomes: map[string]string{"s": b.change(wanted).Outcome}, Cites: []live.Cite{
+		{Text: "s.best_time | 1"}, {Text: "s.devices"}, {Text: "s.zb1p.total_time"},
+		{Text: "s.devices * t.dp + a.md#s.devices", Built: `{"s.devices":{"value":4},"t.dp":{"value":10},"a.md#s.devices":{"value":100}}`},
+	}}, nil)
+	if want := []string{units.Fixed(9, "ms", 1), "2", units.Missing, "120"}; !slices.Equal(got.Cited, want) {
 		t.Errorf("cited %q, want %q", got.Cited, want)
 	}
 	if csv := b.ask(live.Request{Changes: wanted, Export: "1f1b.csv"}, nil).body; !slices.Equal(strings.Fields(csv), []string{"0F0,0F1,0B0,0B1", "1F0,1B0,1F1,1B1"}) {
@@ -163,7 +166,7 @@ func TestAReadersFilesStandInForTheData(t *testing.T) {
 	for _, b := range []*built{empty, p.add("network", "data = 'trace.csv'\nlatest = 1\nupload = true")} {
 		got := b.upload(changes{"window_ms": "2"}, "a[1].csv", string(tiny), "b.csv.gz", zipped(tiny))
 		mustShow(t, got, own, "network", "data = ['a[1].csv', 'b.csv.gz']\nwindow_ms = 2")
-		mustHold(t, got.Form, `name="window_ms"`, "a[1].csv and b.csv.gz")
+		mustHold(t, got.Form, `name="window_ms"`, "Remove a[1].csv", "Remove b.csv.gz")
 	}
 	if got := p.add("network", "upload = true\nlive = false").upload(changes{"window_ms": "2"}, "a.csv", string(tiny)); got.Changes != nil || got.body == "" {
 		t.Errorf("despite live = false: %v", got.Changes)

@@ -9,6 +9,7 @@ package live
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/shardbook/shardbook/analyses"
 	"github.com/shardbook/shardbook/analyses/param"
@@ -43,6 +44,14 @@ func (s *setup) directive(changed map[string]*directive.Outcome) (*directive.Dir
 		scope.Presets[used.Key], _ = used.Value.(param.Table)
 	}
 	return d, append(problems, d.Detach(scope)...).Err()
+}
+
+// sets reports whether the author gave a key, here or through something that readers cannot change.
+func (s *setup) sets(key string) bool {
+	return s.Keys.Get(key) != nil || slices.ContainsFunc(s.Used, func(used param.Entry) bool {
+		passed, _ := used.Value.(param.Table)
+		return passed.Get(key) != nil && !slices.Contains(s.Follows, used.Key)
+	})
 }
 
 // loadKey tells apart the datasets of one directive, which has several if it sweeps what Load reads.

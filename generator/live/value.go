@@ -2,6 +2,7 @@ package live
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/param"
@@ -16,6 +17,9 @@ const everyChoice = "all"
 func textOf(spec *param.Spec, value any) string {
 	if value == nil {
 		return ""
+	}
+	if _, isTable := value.(param.Table); isTable {
+		return param.Format(value)
 	}
 	if texts, ok := value.([]string); ok {
 		value = param.ListOf(texts)
@@ -96,4 +100,10 @@ func directiveText(d *directive.Directive) string {
 	}
 	add(d.Written, "show", "live", "upload")
 	return "```" + d.Engine.Name + "\n" + keys.TOML() + "```\n"
+}
+
+// withoutNoise drops the last digits of a computed number, which would show in its field.
+func withoutNoise(number float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'g', 12, 64), 64) // it reads all that it writes
+	return rounded
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/shardbook/shardbook/generator/internal/citation"
 )
 
 var update = flag.Bool("update", false, "rewrite the output of the cases in testdata")
@@ -21,11 +23,16 @@ const (
 var testOptions = Options{Directives: []string{"topology", "schedule", "plan", "compare"}, FirstLine: 1}
 
 // testValues knows the directives "base" and "my-run".
-func testValues(r Reference) (string, bool) {
-	if r.Name == "hostile" {
-		return `<img onerror="x">`, true
+func testValues(r Reference) (Value, bool) {
+	name := citation.Mentions(r.Text)[0]
+	value := Value{Text: fmt.Sprintf("‹%s %d:%d›", name.Value, r.Line, r.Column), Attributes: [][2]string{{"data-cite", r.Text}}}
+	if name.Value == "hostile" {
+		value.Text = `<img onerror="x">`
 	}
-	return fmt.Sprintf("‹%s %d:%d›", r.Name, r.Line, r.Column), r.ID == "base" || r.ID == "my-run"
+	if parsed, err := citation.Parse(r.Text); err == nil && parsed.Attributes() != nil {
+		value.Attributes = parsed.Attributes()
+	}
+	return value, name.ID == "base" || name.ID == "my-run"
 }
 
 func assemble(d *Document, b *Body) string {

@@ -33,14 +33,18 @@ type Fence struct {
 
 // A Reference is an inline value, such as {{ board."RTX 4090".best_model | 1 }}.
 type Reference struct {
-	ID           string // board
-	Name         string // RTX 4090.best_model
-	Decimals     int    // units.Auto when not given
+	Text         string // between the braces
 	Line, Column int
 }
 
-// A Resolver gives the text of an inline value. With false, the reference stays as typed.
-type Resolver func(Reference) (text string, ok bool)
+// A Value is what an inline value shows, and the attributes of its element as name and value.
+type Value struct {
+	Text       string
+	Attributes [][2]string
+}
+
+// A Resolver gives an inline value. With false, the reference stays as typed.
+type Resolver func(Reference) (Value, bool)
 
 // A Link is a destination as written, in Markdown or in allowed HTML, that has no scheme or host.
 type Link struct {

@@ -113,8 +113,8 @@ func (r *renderer) image(node *ast.Image) {
 	r.write("<img")
 	r.urlAttribute("src", string(unescape(node.Destination)), true, node.Pos())
 	r.attribute("alt", string(r.appendFlattened(nil, node, func(v *inlineValue) []byte {
-		text, _ := r.valueText(v.Reference, v.typed, v.Pos())
-		return text
+		value, _ := r.resolved(v.Reference, v.typed, v.Pos())
+		return []byte(value.Text)
 	})))
 	r.title(node.Title)
 	r.write(` loading="lazy">`)

@@ -3,29 +3,24 @@ package markdown
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/shardbook/shardbook/analyses/units"
+	"github.com/shardbook/shardbook/generator/internal/citation"
+	"github.com/shardbook/shardbook/generator/internal/markdown/highlight"
 )
 
-const (
-	maxReference = 400 // how far to look for the closing braces, in bytes
-	maxDecimals  = 15
-	// notDecimals stands for anything else after the bar: a slip, or another tool's filter.
-	notDecimals = units.Auto - 1
-)
+// maxReference is how far to look for the closing braces, in bytes.
+const maxReference = 1000
 
 // An inlineValue is a reference such as {{ base.best_time | 1 }}.
 type inlineValue struct {
 	ast.BaseInline
-	Reference
-	typed []byte
+	Reference Reference
+	typed     []byte
 }
 
 var kindInlineValue = ast.NewNodeKind("InlineValue")
@@ -71,50 +66,18 @@ func scanReference(text []byte) (reference Reference, size int) {
 	if !closed {
 		return Reference{}, 0
 	}
-	var names []string
-	rest, more := strings.TrimSpace(strings.ReplaceAll(string(inside), "\n", " ")), true
-	for more {
-		var name string
-		if name, rest = cutName(rest); name == "" {
-			return Reference{}, 0
-		}
-		names = append(names, name)
-		rest, more = strings.CutPrefix(rest, ".")
-	}
-	decimals, ok := scanDecimals(strings.TrimSpace(rest))
-	if !ok || len(names) < 2 {
+	if bytes.Contains(inside, []byte("{{")) {
 		return Reference{}, 0
 	}
-	return Reference{ID: names[0], Name: strings.Join(names[1:], "."), Decimals: decimals}, len(inside) + len("{{}}")
+	written := referenceEscapes.Replace(string(inside))
+	if citation.Mentions(written) == nil {
+		return Reference{}, 0
+	}
+	return Reference{Text: strings.TrimSpace(written)}, len(inside) + len("{{}}")
 }
 
-// cutName takes one part of a dotted name off the front of text.
-func cutName(text string) (name, rest string) {
-	for _, quotes := range [][2]string{{`"`, `"`}, {"'", "'"}, {"“", "”"}} {
-		if quoted, ok := strings.CutPrefix(text, quotes[0]); ok {
-			if name, rest, closed := strings.Cut(quoted, quotes[1]); closed {
-				return name, rest
-			}
-		}
-	}
-	rest = strings.TrimLeftFunc(text, func(c rune) bool {
-		return c == '_' || c == '-' || unicode.In(c, unicode.L, unicode.N, unicode.M)
-	})
-	return text[:len(text)-len(rest)], rest
-}
-
-// scanDecimals reads "| 1", also as "\| 1", which is how GitHub wants it in a table.
-func scanDecimals(text string) (decimals int, ok bool) {
-	if text == "" {
-		return units.Auto, true
-	}
-	digits, piped := strings.CutPrefix(strings.TrimPrefix(text, `\`), "|")
-	n, err := strconv.ParseUint(strings.TrimSpace(digits), 10, 8)
-	if err != nil || n > maxDecimals {
-		return notDecimals, piped
-	}
-	return int(n), piped
-}
+// referenceEscapes undoes wrapping, the \| that GitHub wants in a table, and what HTML wants escaped.
+var referenceEscapes = strings.NewReplacer("\n", " ", `\|`, "|", "&lt;", "<", "&gt;", ">", "&amp;", "&")
 
 // eachReference calls found for every reference in text that is not Markdown.
 func eachReference(text []byte, found func(reference Reference, start, end int)) {
@@ -132,38 +95,55 @@ func eachReference(text []byte, found func(reference Reference, start, end int))
 	}
 }
 
-func (r *renderer) valueText(reference Reference, typed []byte, offset int) (text []byte, resolved bool) {
-	if r.resolve == nil || r.isInside("code", "pre", "kbd", "samp", "tt") {
-		return typed, false
+func (r *renderer) resolved(reference Reference, typed []byte, offset int) (Value, bool) {
+	if r.resolve != nil && !r.isInside("code", "pre", "kbd", "samp", "tt") {
+		reference.Line, reference.Column = r.at.locate(offset)
+		if value, known := r.resolve(reference); known {
+			return value, true
+		}
 	}
-	reference.Line, reference.Column = r.at.locate(offset)
-	unreadable := reference.Decimals == notDecimals
-	if unreadable {
-		reference.Decimals = units.Auto
-	}
-	value, known := r.resolve(reference)
-	if known && unreadable {
-		r.warn(offset, "%s is shown as typed; after the bar, give a number of decimals from 0 to %d", squeeze(typed), maxDecimals)
-	}
-	if !known || unreadable {
-		return typed, false
-	}
-	return []byte(value), true
+	return Value{Text: string(typed)}, false
 }
 
 func (r *renderer) value(reference Reference, typed []byte, offset int) {
-	text, resolved := r.valueText(reference, typed, offset)
-	if !resolved {
-		r.text(text)
-		return
+	value, known := r.resolved(reference, typed, offset)
+	if known {
+		r.out, r.plain = value.appendHTML(r.out), append(r.plain, value.Text...)
+	} else {
+		r.text(typed)
 	}
-	r.write(`<span class="sb-value"`)
-	r.attribute("data-id", reference.ID)
-	r.attribute("data-name", reference.Name)
-	if reference.Decimals != units.Auto {
-		r.attribute("data-decimals", strconv.Itoa(reference.Decimals))
+}
+
+func (v Value) appendHTML(out []byte) []byte {
+	out = append(out, `<span class="sb-value"`...)
+	for _, attribute := range v.Attributes {
+		out = append(highlight.AppendEscaped(append(out, " "+attribute[0]+`="`...), attribute[1]), '"')
 	}
-	r.write(">")
-	r.text(text)
-	r.write("</span>")
+	return append(highlight.AppendEscaped(append(out, '>'), v.Text), "</span>"...)
+}
+
+// TypedTitle gives the first heading as plain text, with its inline values as they were typed.
+func (d *Document) TypedTitle() string {
+	if len(d.headings) == 0 {
+		return ""
+	}
+	return squeeze(d.appendFlattened(nil, d.headings[0], func(v *inlineValue) []byte { return v.typed }))
+}
+
+// Cite fills in the inline values of plain text that the layout shows, such as a title. Their
+// references have no place. So that they can follow a reader's changes, the body gains the same
+// text as HTML, for a script to put in the element that the selector finds.
+func (b *Body) Cite(typed, selector string, resolve Resolver) string {
+	var plain, html []byte
+	written := 0
+	eachReference([]byte(typed), func(reference Reference, start, end int) {
+		if value, known := resolve(reference); known {
+			plain = append(append(plain, typed[written:start]...), value.Text...)
+			html, written = value.appendHTML(highlight.AppendEscaped(html, typed[written:start])), end
+		}
+	})
+	if written > 0 {
+		b.html += `<template data-for="` + selector + `">` + string(highlight.AppendEscaped(html, typed[written:])) + "</template>\n"
+	}
+	return string(plain) + typed[written:]
 }

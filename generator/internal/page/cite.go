@@ -1,43 +1,136 @@
 package page
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 	"github.com/shardbook/shardbook/generator/internal/analysis"
+	"github.com/shardbook/shardbook/generator/internal/citation"
 	"github.com/shardbook/shardbook/generator/internal/compare"
 	"github.com/shardbook/shardbook/generator/internal/markdown"
 )
 
+// A Finder gives the page that a link's destination leads to, or says why there is none.
+type Finder func(destination string) (*Page, error)
+
+// errReported stands for a fault that has its own message already, or will have.
+var errReported = errors.New("reported elsewhere")
+
 // A citer supplies a page's inline values.
 type citer struct {
 	analyses []*analysis.Analysis
-	problems diag.List
+	find     Finder // nil until the whole site is known
+	// needsSite says that some value is another page's.
+	needsSite bool
+	problems  diag.List
 }
 
-func (c *citer) resolve(ref markdown.Reference) (string, bool) {
+func (c *citer) resolve(ref markdown.Reference) (markdown.Value, bool) {
 	blame := func(warning bool, format string, args ...any) {
 		c.problems = append(c.problems, diag.Diagnostic{Line: ref.Line, Column: ref.Column, Warning: warning, Message: fmt.Sprintf(format, args...)})
 	}
-	switch cited := analysis.Find(c.analyses, ref.ID); {
+	names := citation.Mentions(ref.Text)
+	if !slices.ContainsFunc(names, func(name citation.Name) bool { return name.Page != "" || analysis.Find(c.analyses, name.ID) != nil }) {
+		for _, name := range names {
+			if near := diag.Suggest(name.ID, idsOf(c.analyses)); near != "" {
+				blame(true, "no directive on this page has the id %q, so {{ %s }} stays as typed%s", name.ID, ref.Text, near)
+			}
+		}
+		return markdown.Value{}, false
+	}
+	value, err := c.compute(ref.Text, names)
+	if err == nil {
+		return value, true
+	}
+	if _, isName := errors.AsType[nameError](err); isName {
+		blame(false, "%v", err)
+	} else if !errors.Is(err, errReported) {
+		blame(false, "cannot compute {{ %s }}: %v", ref.Text, err)
+	}
+	return markdown.Value{Text: units.Missing}, true
+}
+
+func (c *citer) compute(text string, names []citation.Name) (value markdown.Value, err error) {
+	parsed, err := citation.Parse(text)
+	if err != nil {
+		return value, err
+	}
+	built := map[string]report.Value{}
+	value.Text, err = parsed.Text(func(name citation.Name) (report.Value, error) {
+		found, err := c.lookup(name)
+		built[name.String()] = report.Value{Value: found.Value, Unit: found.Unit}
+		return found, err
+	})
+	value.Attributes = parsed.Attributes()
+	var follows []string
+	for _, name := range names {
+		if cited := analysis.Find(c.analyses, name.ID); name.Page == "" && cited != nil && cited.Live && !slices.Contains(follows, name.ID) {
+			follows = append(follows, name.ID)
+		}
+	}
+	if err != nil || follows == nil {
+		return value, err
+	}
+	value.Attributes = append(value.Attributes, [2]string{"data-cite", text}, [2]string{"data-follows", strings.Join(follows, " ")})
+	// The browser learns a directive's values only when it computes that directive again.
+	if slices.ContainsFunc(names, func(name citation.Name) bool { return name.Page != "" || name.ID != follows[0] }) {
+		encoded, err := json.Marshal(built)
+		value.Attributes = append(value.Attributes, [2]string{"data-built", string(encoded)})
+		return value, err
+	}
+	return value, nil
+}
+
+// A nameError needs no more context than its place.
+type nameError struct{ error }
+
+func (c *citer) lookup(name citation.Name) (report.Value, error) {
+	fail := func(format string, args ...any) (report.Value, error) {
+		return report.Value{}, nameError{fmt.Errorf(format, args...)}
+	}
+	analyses, where := c.analyses, "this page"
+	if name.Page != "" {
+		if c.needsSite = true; c.find == nil {
+			return report.Value{}, errReported
+		}
+		other, err := c.find(name.Page)
+		if err != nil {
+			return fail("cannot cite %s: %v", name, err)
+		}
+		analyses, where = other.Analyses, name.Page
+	}
+	switch cited := analysis.Find(analyses, name.ID); {
 	case cited == nil:
-		var ids []string
-		for _, a := range c.analyses {
+		return fail("no directive on %s has the id %q%s", where, name.ID, diag.SuggestOrList(name.ID, idsOf(analyses)))
+	case cited.Frame.Engine == compare.Name:
+		return fail("%s is a compare block, which has no values to cite", name.ID)
+	case cited.Outcome == nil && name.Page != "":
+		return fail("cannot cite %s, as that directive has an error", name)
+	case cited.Outcome == nil:
+		return report.Value{}, errReported
+	default:
+		if value, ok := cited.Outcome.Lookup(name.Value); ok {
+			return value, nil
+		}
+		advice := diag.SuggestOrList(name.Value, cited.Outcome.Names())
+		if before, _, hasHyphen := strings.Cut(name.Value, "-"); hasHyphen && slices.Contains(cited.Outcome.Names(), before) {
+			advice = "; to subtract, put spaces around the minus sign"
+		}
+		return fail("%s has no value or parameter %q%s", name.ID, name.Value, advice)
+	}
+}
+
+func idsOf(analyses []*analysis.Analysis) (ids []string) {
+	for _, a := range analyses {
+		if a.Frame.ID != "" {
 			ids = append(ids, a.Frame.ID)
 		}
-		if near := diag.Suggest(ref.ID, ids); near != "" {
-			blame(true, "no directive on this page has the id %q, so {{ %s.%s }} stays as typed%s", ref.ID, ref.ID, ref.Name, near)
-		}
-		return "", false
-	case cited.Frame.Engine == compare.Name:
-		blame(false, "%s is a compare block, which has no values to cite", ref.ID)
-	case cited.Outcome != nil: // one that failed has said so already
-		text, err := cited.Outcome.Cite(ref.Name, ref.Decimals)
-		if err == nil {
-			return text, true
-		}
-		blame(false, "%s %v", ref.ID, err)
 	}
-	return units.Missing, true
+	return ids
 }

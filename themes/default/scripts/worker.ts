@@ -12,8 +12,14 @@ interface Engine {
 }
 
 const newline = 10;
+const standardOutput = 1;
 let engine: Engine;
 let lastWords = "";
+
+function passOnProgress(line: string): void {
+  const [done, total, ...task] = line.trim().split(" ");
+  postMessage({ progress: { task: task.join(" "), done: Number(done), total: Number(total) } } satisfies FromWorker);
+}
 
 async function start(base64: string): Promise<void> {
   const text = atob(base64);
@@ -22,7 +28,7 @@ async function start(base64: string): Promise<void> {
   const wasm = await new Response(new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   const system = wasi(
     () => engine.memory.buffer,
-    (words) => (lastWords += words),
+    (words, descriptor) => (descriptor === standardOutput ? passOnProgress(words) : (lastWords += words)),
   );
   const { instance } = await WebAssembly.instantiate(wasm, { wasi_snapshot_preview1: system });
   engine = instance.exports as unknown as Engine;

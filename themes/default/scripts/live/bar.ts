@@ -3,10 +3,13 @@
 import { html } from "../figure/dom";
 import { menu, setEnabled, tool } from "../figure/tools";
 
+type Late = string | Promise<string | undefined>;
+
 export interface Actions {
   reset(): void;
   link(): string;
-  directive(): Promise<string | undefined>;
+  /** A promise if the engine has yet to write it. */
+  directive(): Late;
   download(name: string): void;
 }
 
@@ -23,7 +26,7 @@ export class Bar {
   constructor(actions: Actions) {
     this.#actions = actions;
     this.#reset = tool("Reset", () => actions.reset());
-    this.#link = copier("Copy link", async () => actions.link());
+    this.#link = copier("Copy link", () => actions.link());
     this.#buttons = html("div", { class: "sb-tools" }, this.#reset, this.#link, copier("Copy as directive", () => actions.directive()));
   }
 
@@ -48,17 +51,31 @@ export class Bar {
   }
 }
 
-function copier(label: string, text: () => Promise<string | undefined>): HTMLButtonElement {
+function copier(label: string, text: () => Late): HTMLButtonElement {
   const button = tool(label, () => {
-    void text().then(async (wanted) => {
-      if (wanted === undefined || !(await copy(wanted, button))) return;
-      button.style.minWidth = `${button.offsetWidth}px`;
-      button.textContent = "Copied";
+    const wanted = text();
+    button.style.minWidth = `${button.offsetWidth}px`;
+    if (typeof wanted !== "string") button.textContent = "Copying…";
+    void (typeof wanted === "string" ? copy(wanted, button) : copyLate(wanted, button)).then((copied) => {
+      button.textContent = copied ? "Copied" : label;
       setTimeout(() => (button.textContent = label), confirmationMs);
     });
   });
   button.setAttribute("aria-live", "polite");
   return button;
+}
+
+/** Safari lets a page write to the clipboard only during the click, so it is handed a promise of the text. */
+async function copyLate(late: Promise<string | undefined>, button: HTMLElement): Promise<boolean> {
+  const blob = late.then((text) => (text === undefined ? Promise.reject(new Error("nothing to copy")) : new Blob([text], { type: "text/plain" })));
+  blob.catch(() => undefined); // the figure says why
+  try {
+    await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+    return true;
+  } catch {
+    const text = await late;
+    return text !== undefined && copy(text, button);
+  }
 }
 
 async function copy(text: string, button: HTMLElement): Promise<boolean> {

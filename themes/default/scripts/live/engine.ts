@@ -2,7 +2,7 @@
 // that crashes, or whose work is no longer wanted, is simply replaced.
 
 import { loadAsset } from "../shared/load";
-import type { Answer, FromWorker, Request, ToWorker } from "./messages";
+import type { Answer, FromWorker, Progress, Request, ToWorker } from "./messages";
 
 declare global {
   interface Window {
@@ -17,6 +17,12 @@ const timeLimitMinutes = 2;
 
 let running: Promise<Worker> | undefined;
 let queue: Promise<unknown> = Promise.resolve();
+let tell: (progress?: Progress) => void = () => undefined;
+
+/** Has `listener` told what the engine is busy with, and nothing when that task ends. */
+export function watchProgress(listener: typeof tell): void {
+  tell = listener;
+}
 
 /**
  * Answers requests in the order asked. `data` is called if the engine lacks what the request runs
@@ -35,16 +41,20 @@ export function ask(request: Request, data: () => Promise<Blob[]>, superseded?: 
 async function send(message: ToWorker, superseded?: AbortSignal): Promise<Answer> {
   try {
     const worker = await (running ??= start());
+    tell();
     const reply = await exchange(worker, message, superseded);
     if ("answer" in reply) return reply.answer;
     throw new Error("the engine gave no answer");
   } catch (error) {
     running = undefined;
     throw error;
+  } finally {
+    tell();
   }
 }
 
 async function start(): Promise<Worker> {
+  tell({ task: "Loading the engine", done: 0, total: 0 });
   await loadAsset("engine");
   const { worker: source = "", module = "" } = window.shardbookEngine ?? {};
   const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
@@ -66,7 +76,11 @@ function exchange(worker: Worker, message: ToWorker, superseded?: AbortSignal): 
       worker.terminate();
       reject(new Error(reason));
     };
-    const receive = ({ data }: MessageEvent<FromWorker>) => ("crash" in data ? stop(`the engine stopped (${data.crash})`) : resolve(data));
+    const receive = ({ data }: MessageEvent<FromWorker>) => {
+      if ("progress" in data) tell(data.progress);
+      else if ("crash" in data) stop(`the engine stopped (${data.crash})`);
+      else resolve(data);
+    };
     const giveUp = () => stop("a later change took its place");
     worker.addEventListener("message", receive, { signal });
     worker.addEventListener("error", (event) => stop(`the engine stopped (${event.message || "its worker could not start"})`), { signal });

@@ -1,11 +1,12 @@
 // One live figure: what its reader has changed, and the showing of the engine's answers.
 
 import { loadPart } from "../figure/data";
-import { all, html, one } from "../figure/dom";
+import { html, one } from "../figure/dom";
 import { saveAs } from "../figure/tools";
 import { Bar } from "./bar";
+import { Controls } from "./controls";
 import { ask } from "./engine";
-import { isControl, readField, updateForm } from "./form";
+import { updateForm } from "./form";
 import type { Answer, Changes, Request, Setup } from "./messages";
 import { acceptFiles, type Upload } from "./upload";
 
@@ -16,6 +17,10 @@ export interface Page {
   schedule(figure: LiveFigure): void;
   /** Puts everyone's changes in the address, and gives it. */
   share(): string;
+  /** Brings up to date the inline values that cite the figure. */
+  cite(figure: LiveFigure): Promise<void>;
+  /** Shows, all over the page, what is changed and what is behind. */
+  showState(): void;
 }
 
 interface Scenario {
@@ -23,8 +28,6 @@ interface Scenario {
   upload?: Upload;
 }
 
-/** A field that is empty or half a number for less than this is still being typed in. */
-const typingMs = 450;
 /** An answer that comes sooner than this shows no sign of the wait. */
 const slowMs = 400;
 
@@ -33,47 +36,58 @@ export class LiveFigure {
   /** Its name in a link. */
   readonly key: string;
   readonly #page: Page;
-  readonly #controls: HTMLElement;
+  readonly #panel: HTMLElement;
+  readonly #body: HTMLElement;
   readonly #setupText: string;
   readonly #setup: Setup;
-  readonly #values: HTMLElement[];
+  readonly #controls: Controls;
   readonly #bar: Bar;
   readonly #status = html("p", { class: "sb-status", role: "status" });
   readonly #problem = html("p", { class: "sb-error", role: "alert" });
-  /** The page as built, where the engine lacks the data to compute it. */
-  readonly #built: Answer | undefined;
+  readonly #staleNote = html("p", { class: "sb-stale" }, html("span", {}, "Out of date: this result could not be recomputed."));
+  /** The figure as built, to which it can go back without the engine. */
+  readonly #built: Answer;
   #wanted: Scenario = { changes: {} };
-  #shown: Scenario & { outcome?: string } = { changes: {} };
+  /** The latest scenario that has a form, if not a result. */
+  #accepted: Scenario = { changes: {} };
+  #shown: { upload?: Upload; outcome?: string; broken?: string[] } = {};
   #directive: string | undefined;
   #computing: AbortController | undefined;
-  #typing: number | undefined;
   #slow: number | undefined;
-  #isStale = false;
+  #isDue = false;
   #isWarm = false;
+  #hasFailed = false;
 
   constructor(script: HTMLElement, element: HTMLElement, page: Page) {
     this.element = element;
     this.#page = page;
-    this.#controls = one(element, ".sb-controls");
+    this.#panel = one(element, ".sb-controls");
+    this.#body = one(element, ".sb-body");
     this.#setupText = script.textContent ?? "";
     this.#setup = JSON.parse(this.#setupText) as Setup;
     script.remove();
-    const { id } = element.dataset;
-    this.key = id ?? element.id.replace(/^\D*/, "~");
-    this.#values = all(document, ".sb-value").filter((value) => id !== undefined && value.dataset.id === id);
-    if (this.#setup.waits) {
-      const cited = this.#values.map((value) => value.textContent ?? "");
-      this.#built = { form: this.#controls.innerHTML, attachment: one(element, ".sb-body").innerHTML, cited };
-    }
+    this.key = element.dataset.id ?? element.id.replace(/^\D*/, "~");
+    this.#built = { form: this.#panel.innerHTML, attachment: this.#body.innerHTML };
+    this.#controls = new Controls(element, this.key, (changes, isFinal) => {
+      const isNew = Object.entries(changes).some(([name, text]) => this.#wanted.changes[name] !== text);
+      if (isNew) this.#want({ ...this.#wanted, changes: { ...this.#wanted.changes, ...changes } });
+      else if (isFinal) page.share();
+    });
     this.#bar = new Bar({
-      reset: () => this.#want({ changes: {} }),
+      reset: () => this.reset(),
       link: () => page.share(),
-      directive: async () => this.#directive ?? (await this.#askAside({}))?.directive,
+      directive: () => this.#directive ?? this.#askAside({}).then((answer) => answer?.directive),
       download: (name) => void this.#askAside({ export: name }).then((answer) => answer && saveAs(name, new Blob([answer.attachment]))),
     });
-    this.#showBar();
-    this.#controls.after(this.#status);
+    this.showState();
+    this.#panel.after(this.#status);
     this.#listen();
+  }
+
+  /** Its name for a reader. */
+  get name(): string {
+    const { id, engine = "" } = this.element.dataset;
+    return this.element.querySelector(".sb-head .sb-title")?.textContent || (id ?? engine);
   }
 
   /** The changes that a link can reproduce, which those made to a reader's own file are not. */
@@ -81,41 +95,66 @@ export class LiveFigure {
     return this.#upload() || this.#setup.waits ? {} : this.#wanted.changes;
   }
 
+  get isChanged(): boolean {
+    return this.#wanted.upload !== undefined || Object.keys(this.#wanted.changes).length > 0;
+  }
+
+  /** The outcome that it shows, unless that is the build's. */
+  get outcome(): string | undefined {
+    return this.#shown.outcome;
+  }
+
+  /** The author's assumptions that do not hold for the result shown. */
+  get broken(): string[] {
+    return this.isStale ? [] : (this.#shown.broken ?? []);
+  }
+
+  /** Whether the result shown is not that of the controls, and will not be. */
+  get isStale(): boolean {
+    const cannotFollow = this.#lacksData() && this.#built.attachment !== "";
+    return this.#hasFailed || this.#followed().some((source) => source.isStale || (cannotFollow && source.outcome !== undefined));
+  }
+
+  /** Whether the reader has been waiting for a new result. */
+  get isSlow(): boolean {
+    return this.element.dataset.computing === "slow" || this.#followed().some((source) => source.isSlow);
+  }
+
+  reset(): void {
+    this.#want({ changes: {} });
+  }
+
   followLink(changes: Changes): void {
     const isShared = !this.#upload() && !this.#setup.waits;
     if (!isShared || JSON.stringify(changes) === JSON.stringify(this.#wanted.changes)) return;
-    this.#controls.querySelector<HTMLElement>(":focus")?.blur(); // a field is not written to while it has the focus
+    this.#panel.querySelector<HTMLElement>(":focus")?.blur(); // a field is not written to while it has the focus
     this.#want({ changes });
   }
 
+  showState(): void {
+    this.#bar.show(this.#panel, { isChanged: this.isChanged, isPrivate: this.#upload() !== undefined });
+    const isStale = this.isStale && this.#body.hasChildNodes();
+    this.element.toggleAttribute("data-stale", isStale);
+    this.element.toggleAttribute("data-waiting", this.isSlow);
+    this.#body.ariaDisabled = isStale ? "true" : null;
+    if (!isStale) this.#staleNote.remove();
+    else if (!this.#staleNote.isConnected) this.#body.before(this.#staleNote);
+  }
+
   #listen(): void {
-    const on = (types: string[], act: (event: Event) => void) => types.forEach((type) => this.#controls.addEventListener(type, act));
+    const on = (types: string[], act: (event: Event) => void) => types.forEach((type) => this.#panel.addEventListener(type, act));
     const fieldOf = (target: unknown) => (target instanceof Element ? target.closest("[data-field]") : null);
-    on(["input", "change"], (event) => this.#read(event));
     on(["submit"], (event) => event.preventDefault());
     // Unlike pointerover, these do not come of scrolling past.
     on(["pointermove", "pointerdown", "focusin", "dragenter"], () => this.#warm());
-    on(["pointerover", "focusin"], ({ target }) => this.#bar.explain(fieldOf(target) ?? this.#controls.querySelector("[data-field]:focus-within")));
-    on(["pointerleave", "focusout"], () => this.#bar.explain(this.#controls.querySelector("[data-field]:focus-within")));
-    if (this.#controls.querySelector(".sb-drop")) {
-      acceptFiles(this.element, (upload) => this.#want({ changes: {}, upload }), (reason) => this.#complain(reason));
-    }
-  }
-
-  #read({ target, type }: Event): void {
-    if (!isControl(target)) return;
-    const field = target.closest<HTMLElement>("[data-field]");
-    const name = field?.dataset.field;
-    if (!field || !name) return;
-    const text = readField(field, target);
-    const change = () => {
-      this.#typing = undefined;
-      if (this.#wanted.changes[name] !== text) this.#want({ ...this.#wanted, changes: { ...this.#wanted.changes, [name]: text } });
-      else if (type === "change") this.#page.share();
-    };
-    clearTimeout(this.#typing);
-    if (type === "input" && target.type === "number" && target.value === "") this.#typing = setTimeout(change, typingMs);
-    else change();
+    on(["pointerover", "focusin"], ({ target }) => this.#bar.explain(fieldOf(target) ?? this.#panel.querySelector("[data-field]:focus-within")));
+    on(["pointerleave", "focusout"], () => this.#bar.explain(this.#panel.querySelector("[data-field]:focus-within")));
+    if (!this.#panel.querySelector(".sb-drop")) return;
+    acceptFiles(this.element, {
+      held: () => ({ files: this.#wanted.upload?.files ?? [], isRead: !this.#hasFailed }),
+      accept: (upload) => this.#want({ changes: upload && this.#wanted.upload ? this.#wanted.changes : {}, upload }),
+      refuse: (reason) => this.#complain(reason),
+    });
   }
 
   #want(scenario: Scenario): void {
@@ -124,12 +163,15 @@ export class LiveFigure {
   }
 
   #refresh(): void {
-    this.#isStale = this.#isWarm = true;
+    this.#isDue = this.#isWarm = true;
     this.#directive = undefined;
     this.#computing?.abort();
     this.element.dataset.computing ??= "";
-    this.#slow ??= setTimeout(() => (this.element.dataset.computing = "slow"), slowMs);
-    this.#showBar();
+    this.#slow ??= setTimeout(() => {
+      this.element.dataset.computing = "slow";
+      this.#page.showState();
+    }, slowMs);
+    this.#page.showState();
     this.#page.schedule(this);
   }
 
@@ -149,14 +191,21 @@ export class LiveFigure {
     return this.#wanted.upload ?? (source ? source.#shown.upload : undefined);
   }
 
+  #lacksData(): boolean {
+    return this.#setup.waits === true && !this.#upload();
+  }
+
+  #isAsBuilt({ changes, upload }: Scenario): boolean {
+    return !upload && Object.keys(changes).length === 0 && !this.#followed().some(({ outcome }) => outcome);
+  }
+
   #ask(extra: Partial<Request>, superseded?: AbortSignal): Promise<Answer> {
     const upload = this.#upload();
     const request: Request = {
       setup: this.#setupText,
       changes: this.#wanted.changes,
-      outcomes: Object.fromEntries(this.#followed().flatMap((source) => (source.#shown.outcome ? [[source.key, source.#shown.outcome]] : []))),
+      outcomes: outcomesOf(this.#followed()),
       upload: upload && { ...upload, files: upload.files.map(({ name, size }) => ({ name, size })) },
-      cites: this.#values.map(({ dataset: { name = "", decimals } }) => ({ name, decimals: decimals ? Number(decimals) : undefined })),
       ...extra,
     };
     return ask(request, async () => upload?.files ?? [new Blob([await loadPart(this.#setup.data ?? "")])], superseded);
@@ -172,55 +221,61 @@ export class LiveFigure {
   /** Brings the figure up to date or, if it is so, only warms the engine. */
   async compute(): Promise<void> {
     const scenario = { changes: this.#wanted.changes, upload: this.#upload() };
-    const isWanted = this.#isStale;
-    this.#isStale = false;
+    const isDue = this.#isDue;
+    this.#isDue = false;
     const { signal } = (this.#computing = new AbortController());
-    const built = scenario.upload ? undefined : this.#built;
-    const answer = (isWanted && built) || (await this.#ask({}, signal).catch(failure));
+    if (!isDue) {
+      const { directive } = await this.#ask({}, signal).catch(failure);
+      if (!signal.aborted) this.#directive = directive;
+      return;
+    }
+    const answer = this.#lacksData() || this.#isAsBuilt(scenario) ? this.#built : await this.#ask({}, signal).catch(failure);
     if (!signal.aborted) this.#directive = answer.directive;
-    if (!isWanted) return;
     // A superseded result is still newer than the one shown, and keeps a dragged slider lively.
-    if (!answer.invalid && !answer.problem) this.#showResult(answer, scenario);
+    if (!answer.invalid && !answer.problem) await this.#showResult(answer, scenario.upload);
     if (!signal.aborted) this.#settle(answer);
   }
 
-  #showResult({ attachment, cited = [], outcome, changes = {} }: Answer, { upload }: Scenario): void {
-    this.#shown = { changes, upload, outcome };
+  async #showResult({ attachment, outcome, broken, changes = {} }: Answer, upload?: Upload): Promise<void> {
+    this.#shown = this.#isAsBuilt({ changes, upload }) ? {} : { upload, outcome, broken };
     window.shardbookFigure?.replaceBody(this.element, attachment);
-    this.#values.forEach((value, i) => (value.textContent = cited[i] ?? ""));
     for (const figure of this.#page.figures) {
       if (figure.#followed().includes(this)) figure.#refresh();
     }
+    await this.#page.cite(this);
   }
 
   /** Shows what goes with the answer to the latest request. */
   #settle({ problem, invalid, form, changes = {} }: Answer): void {
     this.#problem.remove();
-    if (problem) {
-      this.#complain(problem);
-      if (this.#wanted.upload && this.#wanted.upload !== this.#shown.upload) this.#wanted = { changes: this.#shown.changes, upload: this.#shown.upload };
+    if (problem) this.#complain(problem);
+    if (problem && this.#wanted.upload && this.#wanted.upload !== this.#accepted.upload) {
+      this.#wanted = this.#accepted; // a file that nothing can mend is turned away
+    } else if (problem) {
+      this.#hasFailed = true;
     } else {
-      this.#wanted = { ...this.#wanted, changes };
-      if (this.#typing === undefined) updateForm(this.#controls, form);
+      this.#hasFailed = invalid === true;
+      this.#accepted = this.#wanted = { ...this.#wanted, changes };
+      if (!this.#controls.isTyping) updateForm(this.#panel, form);
       if (!invalid) this.#status.textContent = this.element.querySelector(".sb-summary")?.textContent ?? "Updated.";
     }
-    this.#showBar();
     // Browsers bound how often the address may change, so a drag changes it only as it ends.
-    if (!this.#controls.querySelector("[type=range]:active")) this.#page.share();
+    if (!this.#panel.querySelector("[type=range]:active")) this.#page.share();
     clearTimeout(this.#slow);
     this.#slow = undefined;
     delete this.element.dataset.computing;
-  }
-
-  #showBar(): void {
-    const isChanged = this.#wanted.upload !== undefined || Object.keys(this.#wanted.changes).length > 0;
-    this.#bar.show(this.#controls, { isChanged, isPrivate: this.#upload() !== undefined });
+    this.#page.showState();
   }
 
   #complain(message: string): void {
     this.#problem.textContent = message;
-    this.#controls.after(this.#problem);
+    this.#panel.after(this.#problem);
   }
+}
+
+/** Gives, by id, the outcomes that differ from the build's. */
+export function outcomesOf(figures: LiveFigure[]): Record<string, string> {
+  return Object.fromEntries(figures.flatMap(({ key, outcome }) => (outcome ? [[key, outcome]] : [])));
 }
 
 function failure(error: unknown): Answer {

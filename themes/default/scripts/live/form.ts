@@ -15,8 +15,7 @@ export function readField(field: HTMLElement, touched: Control): string {
   const [holder = touched] = controls;
   if (holder !== touched) fillIn(holder, touched);
   if (holder instanceof HTMLInputElement && holder.type === "checkbox") return String(holder.checked);
-  // A number field does not tell what it holds unless that is a number.
-  return holder.validity.badInput ? "nan" : holder.value;
+  return holder.value;
 }
 
 /** Passes on the value of a slider, or of a list of examples. */
@@ -38,7 +37,7 @@ export function updateForm(controls: HTMLElement, markup: string): void {
 
 function keyOf(node: Node): string {
   if (!(node instanceof HTMLElement)) return node.nodeName;
-  return [node.nodeName, node.classList[0], node.dataset.field, node.id, node.getAttribute("type")].join();
+  return [node.nodeName, node.classList[0], node.dataset.field, node.id, node.getAttribute("type"), node.getAttribute("aria-label")].join();
 }
 
 function updateChildren(shown: Node, wanted: Node): void {

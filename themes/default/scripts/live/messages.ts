@@ -12,11 +12,11 @@ export interface Setup {
 export type Changes = Record<string, string>;
 
 export interface Request {
-  setup: string;
-  changes: Changes;
+  setup?: string;
+  changes?: Changes;
   outcomes: Record<string, string>;
   upload?: { figure: string; serial: number; files: { name: string; size: number }[] };
-  cites: { name: string; decimals?: number }[];
+  cites?: { text: string; built?: string }[];
   export?: string;
   attached?: boolean;
 }
@@ -28,6 +28,7 @@ export interface Response {
   form: string;
   changes?: Changes;
   cited?: string[];
+  broken?: string[];
   outcome?: string;
   directive?: string;
 }
@@ -38,4 +39,11 @@ export type Answer = Response & { attachment: string };
 /** The worker is first given the gzipped module in base64, and then one request at a time. */
 export type ToWorker = { module: string } | { request: Request; attachment: Blob[] };
 
-export type FromWorker = { answer: Answer } | { ready: true } | { crash: string };
+/** How far a long task has got. A total of 0 is unknown. */
+export interface Progress {
+  task: string;
+  done: number;
+  total: number;
+}
+
+export type FromWorker = { answer: Answer } | { progress: Progress } | { ready: true } | { crash: string };

@@ -11,15 +11,34 @@ export interface Upload {
 
 let serial = 0;
 
-export function acceptFiles(figure: HTMLElement, accept: (upload: Upload) => void, refuse: (reason: string) => void): void {
+export interface Recipient {
+  /** The files that it has, and whether they could be read. */
+  held(): { files: File[]; isRead: boolean };
+  /** With no upload, the last file has been removed. */
+  accept(upload?: Upload): void;
+  refuse(reason: string): void;
+}
+
+export function acceptFiles(figure: HTMLElement, { held, accept, refuse }: Recipient): void {
+  const hold = (files: File[]) => accept(files.length > 0 ? { figure: figure.id, serial: ++serial, files } : undefined);
   const take = (list: FileList | null | undefined) => {
-    const files = [...(list ?? [])].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    const added = [...(list ?? [])].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    const { files: before, isRead } = held();
+    // Two runs often have files of one name. A file is replaced only by itself, or by its mended version.
+    const replaces = (old: File, file: File) => old.name === file.name && (!isRead || (old.size === file.size && old.lastModified === file.lastModified));
+    const files = [...before.filter((old) => !added.some((file) => replaces(old, file))), ...added];
     if (files.reduce((sum, { size }) => sum + size, 0) > mostMebibytes * 2 ** 20) {
       refuse(`That is more than ${mostMebibytes} MiB, the limit in a browser. Compress it with gzip, or use shardbook run.`);
-    } else if (files.length > 0) {
-      accept({ figure: figure.id, serial: ++serial, files });
+    } else if (added.length > 0) {
+      hold(files);
     }
   };
+  figure.addEventListener("click", ({ target }) => {
+    const place = target instanceof HTMLElement ? target.dataset.remove : undefined;
+    if (place === undefined) return;
+    figure.querySelector<HTMLElement>(".sb-drop input")?.focus({ preventScroll: true });
+    hold(held().files.filter((_, i) => i !== Number(place)));
+  });
   const hover = (event: DragEvent, isOver: boolean) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();

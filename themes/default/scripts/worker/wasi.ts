@@ -4,8 +4,8 @@ const success = 0;
 const badDescriptor = 8;
 const notSupported = 52;
 
-/** Gives the functions for a module to import. `print` receives what the runtime writes as it dies. */
-export function wasi(memory: () => ArrayBuffer, print: (text: string) => void): WebAssembly.ModuleImports {
+/** Gives the functions for a module to import. `print` receives what the module writes, and to which descriptor. */
+export function wasi(memory: () => ArrayBuffer, print: (text: string, descriptor: number) => void): WebAssembly.ModuleImports {
   const view = () => new DataView(memory());
   const none = (count: number, size: number) => {
     view().setUint32(count, 0, true);
@@ -29,11 +29,11 @@ export function wasi(memory: () => ArrayBuffer, print: (text: string) => void): 
       view().setUint32(happened, 0, true);
       return success;
     },
-    fd_write(_descriptor: number, vectors: number, count: number, written: number) {
+    fd_write(descriptor: number, vectors: number, count: number, written: number) {
       let total = 0;
       for (let at = vectors; at < vectors + 8 * count; at += 8) {
         const length = view().getUint32(at + 4, true);
-        print(new TextDecoder().decode(new Uint8Array(memory(), view().getUint32(at, true), length)));
+        print(new TextDecoder().decode(new Uint8Array(memory(), view().getUint32(at, true), length)), descriptor);
         total += length;
       }
       view().setUint32(written, total, true);

@@ -1,0 +1,56 @@
+// Keeps the page's address and its figures' changes in step, through links, headings and Back.
+
+import type { LiveFigure } from "./figure";
+import { addressWith, readFragment, unescaped } from "./fragment";
+
+export class Address {
+  readonly #figures: LiveFigure[];
+  /**
+   * Marks the history entries of one visit: those that the reader made by going to headings.
+   * Moving between them keeps the scenario, though an older one holds only the earlier changes.
+   */
+  #visit: number | undefined;
+
+  constructor(figures: LiveFigure[]) {
+    this.#figures = figures;
+  }
+
+  /** Puts everyone's changes in the address, and gives it. */
+  share(): string {
+    const changes = new Map(this.#figures.map((figure) => [figure.key, figure.shared]));
+    const address = addressWith({ anchor: readFragment(location.hash).anchor, changes });
+    this.#write(address);
+    return address;
+  }
+
+  /** Acts on the address as it now is. */
+  follow(shouldScroll: boolean): void {
+    const { anchor, changes } = readFragment(location.hash);
+    const marked = markOfEntry();
+    const isHeading = marked === undefined && anchor !== "" && changes.size === 0;
+    if (this.#visit !== undefined && (isHeading || marked === this.#visit)) {
+      this.share();
+      return;
+    }
+    this.#visit = marked ?? Date.now();
+    this.#write(location.href);
+    for (const figure of this.#figures) figure.followLink(changes.get(figure.key) ?? {});
+    if (!shouldScroll || changes.size === 0) return;
+    const first = this.#figures.find(({ key }) => changes.has(key))?.element;
+    if (anchor) document.getElementById(unescaped(anchor))?.scrollIntoView();
+    else if (first && first.getBoundingClientRect().top > innerHeight / 2) first.scrollIntoView();
+  }
+
+  #write(address: string): void {
+    if (address === location.href && markOfEntry() === this.#visit) return;
+    try {
+      history.replaceState({ ...(history.state as object | null), visit: this.#visit }, "", address);
+    } catch {
+      // A sandboxed frame forbids it, and Safari when it is done often. The link can still be copied.
+    }
+  }
+}
+
+function markOfEntry(): number | undefined {
+  return (history.state as { visit?: number } | null)?.visit;
+}

@@ -1,0 +1,47 @@
+// The bar that stays in view once a reader has changed anything: the author's text may no longer hold.
+
+import { html } from "../figure/dom";
+import type { LiveFigure } from "./figure";
+import type { Progress } from "./messages";
+
+const mostWarnings = 3;
+
+export class Banner {
+  readonly #figures: LiveFigure[];
+  readonly #warnings = html("ul", { "aria-live": "polite" });
+  readonly #task = html("span");
+  readonly #meter = html("progress", { "aria-label": "Progress" });
+  readonly #busy = html("p", { class: "sb-busy" }, this.#meter, this.#task);
+  readonly #element: HTMLElement;
+
+  constructor(figures: LiveFigure[]) {
+    this.#figures = figures;
+    const reset = html("button", { type: "button" }, "Reset page");
+    reset.addEventListener("click", () => {
+      for (const figure of figures) if (figure.isChanged) figure.reset();
+    });
+    const words = [html("b", {}, "You have changed this page."), " Only the figures and the ", html("mark", {}, "marked values"), " follow; the other text may no longer hold."];
+    this.#element = html("aside", { class: "sb-banner", "aria-label": "Your changes" }, html("p", {}, ...words), reset, this.#warnings, this.#busy);
+    this.showProgress();
+  }
+
+  show(): void {
+    const isChanged = this.#figures.some((figure) => figure.isChanged);
+    document.documentElement.toggleAttribute("data-changed", isChanged);
+    if (!isChanged) this.#element.remove();
+    else if (!this.#element.isConnected) document.body.append(this.#element);
+    this.#busy.hidden = !this.#figures.some(({ isSlow }) => isSlow);
+
+    const warnings = this.#figures.flatMap(({ broken, name }) => broken.map((sentence) => (this.#figures.length > 1 ? `${name}: ${sentence}` : sentence)));
+    if (this.#figures.some(({ isStale }) => isStale)) warnings.unshift("Some results could not be recomputed, and are marked as out of date.");
+    const more = warnings.length - mostWarnings;
+    if (more > 1) warnings.splice(mostWarnings, more, `${more} more assumptions no longer hold.`);
+    if (warnings.join("") !== this.#warnings.textContent) this.#warnings.replaceChildren(...warnings.map((warning) => html("li", {}, warning)));
+  }
+
+  showProgress({ task, done, total }: Progress = { task: "Computing", done: 0, total: 0 }): void {
+    this.#task.textContent = total > 0 ? `${task}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}` : `${task}…`;
+    if (total > 0) this.#meter.value = done / total;
+    else this.#meter.removeAttribute("value");
+  }
+}
