@@ -3,9 +3,12 @@ package formula
 import (
 	"fmt"
 
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
+
+const days = "days"
 
 // A quantity is a number with its unit.
 type quantity struct {
@@ -34,8 +37,17 @@ func (q quantity) in(unit string) (float64, bool) {
 		return q.number * 100, true
 	case isPure(q.unit) || isPure(unit):
 		return q.number, isPure(q.unit) && isPure(unit)
+	case q.unit == days: // which the vocabulary of columns leaves out, as a column of days is seldom a duration
+		return quantity{q.number * 24, "h"}.in(unit)
+	case unit == days:
+		hours, ok := q.in("h")
+		return hours / 24, ok
 	}
-	return q.number, q.unit == unit //CONVERT
+	convert, ok := vocabulary.Conversion(q.unit, unit)
+	if !ok {
+		return q.number, false
+	}
+	return convert(q.number), true
 }
 
 // align gives the right side of a sum or a comparison in the unit of the left, and the unit of

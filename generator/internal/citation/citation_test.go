@@ -15,7 +15,7 @@ var values = map[string]report.Value{
 	"a.step": {Value: 1.5, Unit: "s"}, "b.step": {Value: 2.0, Unit: "s"}, "a.1f1b.time": {Value: 500.0, Unit: "ms"},
 	"a.room": {Value: -11.4, Unit: "GiB"}, "a.mfu": {Value: 0.4, Unit: units.Fraction}, "a.saved": {Value: 20.0, Unit: units.Percent},
 	"my-run.RTX 4090.top-1": {Value: 7}, "2026-run.dp": {Value: 4}, "70b.dp": {Value: 2}, "../x-y/b.md#run.dp": {Value: 16},
-	"a.list": {Value: []any{1, 2}}, "a.size": {Value: 8.03e9, Unit: units.Compact},
+	"a.run": {Value: 1.5, Unit: "days"}, "a.list": {Value: []any{1, 2}}, "a.size": {Value: 8.03e9, Unit: units.Compact},
 }
 
 func write(text string) (string, error) {
@@ -63,7 +63,11 @@ func TestValues(t *testing.T) {
 		`my-run."RTX 4090".top-1 - 2026-run.dp`: "3",
 		"../x-y/b.md#run.dp / 70b.dp":           "8",
 		"a.list":                                "1, 2",
-		//CONVERT
+		"a.step + a.1f1b.time":                  "2 s",
+		"a.1f1b.time / b.step":                  "0.25",
+		"a.1f1b.time < a.step":                  "yes",
+		"a.step | 0 ms":                         "1,500 ms",
+		"a.run | 1 h":                           "36.0 h",
 	} {
 		if got, err := write(text); got != want || err != nil {
 			t.Errorf("%s gives %q, %v; want %q", text, got, err, want)

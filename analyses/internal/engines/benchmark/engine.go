@@ -99,7 +99,7 @@ var params = param.Schema{
 		Help: "The unit that the values are in. Nothing is converted."},
 	{Name: "better", Label: "Better is", Kind: param.Text, Choices: []string{"lower", "higher"}, Auto: "by format, unit or heading; else lower", Level: param.Advanced,
 		Help: "Which way the values improve."},
-	{Name: "baseline", Label: "Baseline", Kind: param.Text, Auto: "none",
+	{Name: "baseline", Label: "Baseline", Kind: param.Text, Baseline: true, Auto: "none",
 		Help: "The series to compare the others with."},
 	{Name: "candidate", Label: "Candidates", Kind: param.TextList, Auto: "all others", Level: param.Advanced,
 		Help: "The series to compare with the baseline."},

@@ -35,7 +35,7 @@ var runParams = group("Run",
 		Help: "The format of the layers' matrix products.",
 	},
 	count("nodes", "Nodes", 8, topology.MaxGPUs, "Nodes in the cluster."),
-	count("seq_len", "Sequence length", 2048, model.MaxLength, "Tokens in a sequence."),
+	binary(count("seq_len", "Sequence length", 2048, model.MaxLength, "Tokens in a sequence.")),
 	count("global_batch", "Global batch", 2048, model.MaxLength, "Sequences in one optimizer step."),
 	param.Spec{Name: "measured", Label: "Measured runs", Kind: param.Tables, Level: param.AuthorOnly, Auto: "none", Help: "Your own runs, which calibrate the estimate."},
 )
@@ -139,6 +139,11 @@ func texts[T ~string](choices ...T) (names []string) {
 }
 
 // count is always in view. The declarations after it are folded away.
+func binary(spec param.Spec) param.Spec {
+	spec.Binary = true
+	return spec
+}
+
 func count(name, label string, value int, most float64, help string) param.Spec {
 	return param.Spec{Name: name, Label: label, Kind: param.Int, Default: value, Range: param.Between(1, most), Help: help}
 }
