@@ -58,7 +58,7 @@ func (f front) heading() (line int, text string) {
 }
 
 func render(lines []string) *markdown.Body {
-	asTyped := func(markdown.Reference) (string, bool) { return "", false }
+	asTyped := func(markdown.Reference) (markdown.Value, bool) { return markdown.Value{}, false }
 	return markdown.Parse([]byte(strings.Join(lines, "\n")+"\n"), markdown.Options{}).Render(asTyped)
 }
 
