@@ -83,6 +83,9 @@ type Spec struct {
 	// Baseline marks a Text that picks, from its hinted choices, what the rest is compared with.
 	// When a reader drops several files, it is set to the choice that is named after one of them.
 	Baseline bool
+	// FromSiteWith names another parameter. Where a directive writes that one and not this,
+	// this takes the value that site.toml has under the same name.
+	FromSiteWith string
 }
 
 // A Schema is an engine's parameters, in the order in which people should meet them.

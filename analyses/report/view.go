@@ -5,6 +5,9 @@ import "slices"
 // Headline is the name by which `show` picks the leading figures and sentence.
 const Headline = "headline"
 
+// Reading is the name of the block that says how an engine read its data.
+const Reading = "reading"
+
 // A View is a report with the chosen blocks built: plain data that survives JSON.
 // It is what a page shows, the cache keeps and `freeze` stores.
 type View struct {
@@ -23,7 +26,7 @@ func (r *Report) View(show []string) *View {
 	for _, group := range r.blocks {
 		if show == nil && !group.optional || slices.Contains(show, group.name) {
 			blocks := group.build()
-			if show != nil && len(blocks) == 1 && len(view.Blocks) == 0 { // what was asked for by name is not tucked away
+			if show != nil && len(blocks) == 1 && len(view.Blocks) == 0 && group.name != Reading { // what was asked for by name is not tucked away
 				blocks[0].Folded = false
 			}
 			view.Add(group.name, blocks...)
@@ -34,7 +37,16 @@ func (r *Report) View(show []string) *View {
 			view.Add(table.name, Block{Table: table.build()})
 		}
 	}
+	slices.SortStableFunc(view.Blocks, func(a, b Block) int { return last(a) - last(b) })
 	return view
+}
+
+// last is 1 for the reading, which goes under all other blocks.
+func last(block Block) int {
+	if block.Name == Reading {
+		return 1
+	}
+	return 0
 }
 
 // Add appends blocks under a name.

@@ -49,7 +49,11 @@ func (d *Directive) compute(p param.Set, load Loader) (r *report.Report, err err
 // View builds the blocks that the directive shows. A sweep is what the author came for, so it leads.
 func (d *Directive) View(r *report.Report) (view *report.View, err error) {
 	defer Recover(&err)
-	view = r.View(d.Show)
+	show := d.Show
+	if len(show) > 0 { // whatever is shown of the data, so is the way that it was read
+		show = append(slices.Clip(show), report.Reading)
+	}
+	view = r.View(show)
 	if first := slices.IndexFunc(view.Blocks, func(b report.Block) bool { return b.Name == sweepBlock }); first > 0 {
 		rest := slices.DeleteFunc(slices.Clone(view.Blocks), func(b report.Block) bool { return b.Name == sweepBlock })
 		view.Blocks = append(slices.DeleteFunc(view.Blocks, func(b report.Block) bool { return b.Name != sweepBlock }), rest...)

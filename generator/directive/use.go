@@ -29,6 +29,16 @@ func (d *Directive) Detach(scope Scope) diag.List {
 	return problems
 }
 
+// TakeFromSite writes the site's settings into the parameters that default to them.
+func (d *Directive) TakeFromSite(settings param.Table) {
+	for _, spec := range d.Engine.Params {
+		if value := settings.Get(spec.Name); value != nil && value != "" && d.Own.Get(spec.FromSiteWith) != nil && d.Own.Get(spec.Name) == nil {
+			entry := param.Entry{Key: spec.Name, Value: value}
+			d.Own, d.Written = d.Own.With(entry), d.Written.With(entry)
+		}
+	}
+}
+
 // inherited gives the parameters that `use` brings, later names winning.
 func (d *Directive) inherited(scope Scope) (param.Table, diag.List) {
 	var inherited param.Table

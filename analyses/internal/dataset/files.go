@@ -96,7 +96,9 @@ func (l Loader[T]) Load(p param.Set, files engine.Files) ([]engine.Source, error
 			case err == nil:
 				err = l.Take(file, read[i])
 			}
-			if problems = append(problems, placed(err, file.Name)...); len(problems) >= maxFailures {
+			// An error that blames only a key, such as a limit, would come again with every file.
+			found := placed(err, file.Name)
+			if problems = append(problems, found...); len(problems) >= maxFailures || len(found) > 0 && found[0].File == "" {
 				return nil, problems
 			}
 		}

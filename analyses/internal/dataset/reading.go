@@ -14,7 +14,7 @@ import (
 )
 
 // ReadingBlock declares the block and the table that Reading.AddTo adds.
-var ReadingBlock = engine.BlockInfo{Name: "reading", Help: "How the data was read: its format, the rows kept, and what each column was taken for."}
+var ReadingBlock = engine.BlockInfo{Name: report.Reading, Help: "How the data was read: its format, the rows kept, and what each column was taken for."}
 
 // A Reading says how an engine understood its data. It is published, so it names no file.
 type Reading struct {

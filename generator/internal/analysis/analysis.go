@@ -85,7 +85,10 @@ func (r *Runner) Page(page string, fences []markdown.Fence) []*Analysis {
 	frozenCount := 0
 	for i, fence := range fences {
 		a := parse(fence, all[:i])
-		all[i] = a
+		if all[i] = a; a.Directive != nil {
+			repository, _, _ := strings.Cut(r.Config.RepoURL, "/tree/")
+			a.Directive.TakeFromSite(param.Table{{Key: "repo_url", Value: repository}})
+		}
 		if a.Directive != nil && a.Directive.Freeze {
 			if a.frozenName = a.Frame.ID; a.frozenName == "" {
 				frozenCount++

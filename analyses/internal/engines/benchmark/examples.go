@@ -3,6 +3,7 @@
 package benchmark
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/shardbook/shardbook/analyses/engine"
@@ -39,6 +40,16 @@ const exampleStep = `gpus,forward,backward,all_reduce
 512,118.4,236.6,96.3
 `
 
+// writeNights writes a month of runs that get slower on the 19th.
+func writeNights(w io.Writer) error {
+	text := []byte("date,step_ms\n")
+	for night := 1; night <= 30; night++ {
+		text = fmt.Appendf(text, "2026-04-%02d,%d\n", night, 410+night*37%11+night/19*52)
+	}
+	_, err := w.Write(text)
+	return err
+}
+
 func init() {
 	Engine.Examples = []engine.Example{
 		{
@@ -64,6 +75,11 @@ baseline = "eager"`,
 			Directive: "data = 'data/synthetic-repeats.csv'\nx = 'tokens'\ny = 'ms'\nseries_by = 'kernel'",
 			Files:     map[string]func(io.Writer) error{"data/synthetic-repeats.csv": engine.Text(exampleRepeats)},
 			Change:    map[string]string{"baseline": "eager", "y_scale": "log"},
+		},
+		{
+			Directive: "data = 'data/synthetic-nights.csv'\nhistory = true",
+			Files:     map[string]func(io.Writer) error{"data/synthetic-nights.csv": writeNights},
+			Change:    map[string]string{"min_change": "0.5"},
 		},
 		{
 			Directive: "data = 'data/synthetic-step.csv'\nx = 'gpus'\nseries = { step = 'forward + backward + all_reduce' }",

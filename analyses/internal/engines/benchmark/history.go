@@ -90,7 +90,7 @@ func (s *study) commit(point model.Point) (id, link string) {
 	if id = s.commits[int(point.X)]; !commitID.MatchString(id) {
 		return shorten(id), ""
 	}
-	if repository := cmp.Or(s.keys.Text("repo_url"), s.frame.Data.Repository); repository != "" {
+	if repository := cmp.Or(s.frame.Data.Repository, s.keys.Text("repo_url")); repository != "" {
 		link = strings.TrimSuffix(strings.TrimSuffix(repository, "/"), ".git") + "/commit/" + id
 	}
 	const shown = 10

@@ -1,13 +1,12 @@
 package schedule
 
 import (
-	"encoding/json"
-	"errors"
 	"path"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/engines/schedule/torchcsv"
 	"github.com/shardbook/shardbook/analyses/internal/input"
 	"github.com/shardbook/shardbook/analyses/param"
@@ -17,8 +16,8 @@ import (
 // maxFiles bounds the schedules that one directive reads, each of which gets a chart.
 const maxFiles = 32
 
-// A dataset is the schedules read from files, in the order written.
-type dataset []imported
+// schedules holds those that were read from files, in the order written.
+type schedules []imported
 
 type imported struct {
 	name string // the label, or the file's name without its folder and ending
@@ -26,52 +25,44 @@ type imported struct {
 }
 
 func load(p param.Set, files engine.Files) (engine.Dataset, error) {
-	sources, err := engine.Sources(p, files, "data")
+	var all schedules
+	ops := 0
+	sources, err := dataset.Loader[*model.Schedule]{
+		Read: readFile,
+		Take: func(file dataset.File, s *model.Schedule) error {
+			if ops += countOps(s); ops > model.MaxOps {
+				return diag.Key("data", "data holds more than the limit of %d ops", model.MaxOps)
+			}
+			if len(all) == maxFiles {
+				return diag.Key("data", "data names more than the limit of %d schedules", maxFiles)
+			}
+			all = append(all, imported{nameOf(file), s})
+			return nil
+		},
+	}.Load(p, files)
 	if err != nil || sources == nil {
 		return nil, err
 	}
-	var data dataset
-	var problems []error
-	ops := 0
-	for _, source := range sources {
-		for _, file := range source.Files {
-			if len(data)+len(problems) == maxFiles {
-				return nil, diag.Key("data", "data names more than the limit of %d schedules", maxFiles)
-			}
-			s, err := readFile(files, file)
-			if err != nil {
-				problems = append(problems, err)
-				continue
-			}
-			if ops += countOps(s); ops > model.MaxOps {
-				return nil, diag.Key("data", "data holds more than the limit of %d ops", model.MaxOps)
-			}
-			data = append(data, imported{nameOf(source, file), s})
-		}
-	}
-	if problems != nil {
-		return nil, errors.Join(problems...)
-	}
-	return data, nil
+	return all, nil
 }
 
-func readFile(files engine.Files, name string) (*model.Schedule, error) {
-	text, err := input.ReadText(files, name)
+func readFile(files engine.Files, file dataset.File) (*model.Schedule, error) {
+	text, err := input.ReadText(files, file.Name)
 	if err != nil {
 		return nil, err
 	}
-	return torchcsv.Read(name, string(text))
+	return torchcsv.Read(file.Name, string(text))
 }
 
-func nameOf(source engine.Source, file string) string {
-	if source.Label != "" && len(source.Files) == 1 {
-		return source.Label
+func nameOf(file dataset.File) string {
+	if file.Label != "" && file.Count == 1 {
+		return file.Label
 	}
-	name := path.Base(strings.TrimSuffix(file, ".gz"))
+	name := path.Base(strings.TrimSuffix(file.Name, ".gz"))
 	if stem := strings.TrimSuffix(name, path.Ext(name)); stem != "" {
 		name = stem
 	}
-	return strings.TrimSpace(source.Label + " " + name)
+	return strings.TrimSpace(file.Label + " " + name)
 }
 
 func countOps(s *model.Schedule) int {
@@ -84,30 +75,40 @@ func countOps(s *model.Schedule) int {
 	return ops
 }
 
-type packedSchedule struct{ Name, CSV string }
-
-// Pack keeps each schedule's compute ops, which its chart shows in any case.
-func (d dataset) Pack(param.Set) ([]byte, []string, error) {
-	packed := make([]packedSchedule, len(d))
-	for i, file := range d {
-		packed[i] = packedSchedule{file.name, string(torchcsv.Write(file.Schedule))}
+func (all schedules) reading() dataset.Reading {
+	reading := dataset.Reading{Format: "PyTorch schedule CSV", Files: len(all), Noun: "compute op"}
+	for _, file := range all {
+		reading.Kept += countOps(file.Schedule)
 	}
-	encoded, err := json.Marshal(packed)
-	return encoded, []string{"device", "stage", "microbatch", "kind"}, err
+	return reading
 }
 
-func unpack(encoded []byte) (engine.Dataset, error) {
-	var packed []packedSchedule
-	if err := json.Unmarshal(encoded, &packed); err != nil {
-		return nil, err
+// Pack keeps each schedule's compute ops, which its chart shows in any case.
+func (all schedules) Pack(param.Set) ([]byte, []string, error) {
+	var names, orders []string
+	for _, file := range all {
+		names, orders = append(names, file.name), append(orders, string(torchcsv.Write(file.Schedule)))
 	}
-	data := make(dataset, len(packed))
-	for i, file := range packed {
-		s, err := torchcsv.Read(file.Name, file.CSV)
+	p := dataset.NewPacker(names)
+	p.Texts(orders)
+	packed, err := p.Bytes()
+	return packed, []string{"device", "stage", "microbatch", "kind"}, err
+}
+
+func unpack(packed []byte) (engine.Dataset, error) {
+	var names []string
+	u := dataset.NewUnpacker(packed, &names)
+	orders := u.Texts()
+	if u.Require(len(orders) == len(names)); u.Err() != nil {
+		return nil, u.Err()
+	}
+	all := make(schedules, len(names))
+	for i, name := range names {
+		s, err := torchcsv.Read(name, orders[i])
 		if err != nil {
 			return nil, err
 		}
-		data[i] = imported{file.Name, s}
+		all[i] = imported{name, s}
 	}
-	return data, nil
+	return all, nil
 }

@@ -3,6 +3,7 @@ package schedule
 
 import (
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
 	model "github.com/shardbook/shardbook/analyses/schedule"
@@ -32,6 +33,7 @@ var Engine = &engine.Engine{
 	Reserved: true,
 	Live:     true,
 	Uploads:  true,
+	Takes:    "A pipeline schedule in PyTorch's CSV format: a row for each device, with cells such as 0F0 and 1B3.",
 	Params: param.Schema{
 		{
 			Name: "strategies", Label: "Strategies", Group: "Pipeline", Kind: param.TextList, Choices: StrategyNames(), Auto: string(model.Interleaved) + ", or none with data",
@@ -80,6 +82,7 @@ var Engine = &engine.Engine{
 		{Name: "tradeoff", Help: "Time against peak activation memory, when there are several schedules."},
 		{Name: "summary", Help: "Every schedule's time, bubbles and peak activations, fastest first."},
 		{Name: "ops", Help: "Every op's start and end. Shown on request."},
+		dataset.ReadingBlock,
 	},
 	Load:   load,
 	Unpack: unpack,
@@ -96,7 +99,7 @@ func StrategyNames() []string {
 }
 
 func run(p param.Set, data engine.Dataset) (*report.Report, error) {
-	files, _ := data.(dataset)
+	files, _ := data.(schedules)
 	r := &report.Report{}
 	s, err := newScenario(p, files)
 	if err != nil {
@@ -123,6 +126,9 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	r.Show("summary", func() []report.Block { return []report.Block{{Title: "Summary", Table: summaryTable(ranked)}} })
 	r.AddTable("summary", func() *report.Table { return summaryTable(ranked) })
 	addOps(r, results)
+	if files != nil {
+		files.reading().AddTo(r)
+	}
 	addExports(r, results)
 	return r, nil
 }

@@ -15,7 +15,7 @@ import (
 
 // A scenario is what the author asked to simulate.
 type scenario struct {
-	files      dataset
+	files      schedules
 	strategies []model.Strategy
 	shape      model.Shape
 	times      model.Times // with StageScale as written, before it is fitted to a schedule
@@ -35,7 +35,7 @@ type result struct {
 // Unlike a count of activations, it compares between schedules.
 func (r *result) memory() float64 { return float64(slices.Max(r.peaks)) / r.Schedule.StagesPerDevice() }
 
-func newScenario(p param.Set, files dataset) (*scenario, error) {
+func newScenario(p param.Set, files schedules) (*scenario, error) {
 	s := &scenario{
 		files: files,
 		shape: model.Shape{
