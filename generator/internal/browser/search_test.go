@@ -17,8 +17,9 @@ import (
 
 // searchable makes a page whose address is its title.
 func searchable(title, source string, terms ...string) search.Page {
-	sections := markdown.Parse([]byte(source), markdown.Options{}).Render(nil).Sections
-	return search.Page{URL: title + ".html", Title: title, Sections: sections, Terms: terms}
+	document := markdown.Parse([]byte(source), markdown.Options{})
+	body := document.Render(nil)
+	return search.Page{URL: title + ".html", Title: title, Sections: body.Sections, Definitions: document.Definitions(body), Analyses: []search.Analysis{{Terms: terms}}}
 }
 
 // searchSite has an index of the pages, and deep/start.html to search from.

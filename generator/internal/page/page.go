@@ -32,11 +32,12 @@ type Page struct {
 	Title   string // empty for a home page that gives none
 	SortKey string
 
-	Body     *markdown.Body // nil for a draft that is left out
-	Links    []Link         // one for each of Body.Links
-	Anchors  []Name         // what links may point at
-	Analyses []*analysis.Analysis
-	Problems diag.List // but for those of Analyses
+	Body        *markdown.Body // nil for a draft that is left out
+	Definitions []markdown.Definition
+	Links       []Link // one for each of Body.Links
+	Anchors     []Name // what links may point at
+	Analyses    []*analysis.Analysis
+	Problems    diag.List // but for those of Analyses
 
 	fences      []span // one for each of Analyses
 	originReads []disk.Read
@@ -81,6 +82,7 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 	p.Problems = slices.Concat(problems, p.Body.Problems, citations.problems).In(source)
 
 	p.Title = cmp.Or(meta.Title, p.Body.Title, p.fileTitle())
+	p.Definitions = document.Definitions(p.Body)
 	p.SortKey = disk.SortKey(p.Title)
 	p.Links = make([]Link, len(p.Body.Links))
 	for i, link := range p.Body.Links {

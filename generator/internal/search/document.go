@@ -30,6 +30,7 @@ type passage struct {
 	Heading string `json:"heading,omitempty"`
 	Text    string `json:"text,omitempty"`
 	IsTerms bool   `json:"isTerms,omitempty"`
+	Defines string `json:"defines,omitempty"` // a name, with which Text starts
 }
 
 const listSeparator = " · "
@@ -41,7 +42,7 @@ func divide(page *Page) []document {
 	add := func(p passage, text string) {
 		for more := true; more; more = text != "" {
 			p.Text, text = cut(text, maxDocument)
-			weight := len(p.ID) + len(p.Heading) + len(p.Text) + len(`{"id":"","heading":"","text":""},`)
+			weight := len(p.ID) + len(p.Heading) + len(p.Text) + len(p.Defines) + len(`{"id":"","heading":"","text":"","isTerms":true},`)
 			if size > 0 && size+weight > maxDocument {
 				documents, size = append(documents, blank), 0
 			}
@@ -52,8 +53,11 @@ func divide(page *Page) []document {
 	for _, section := range page.Sections {
 		add(passage{ID: section.Heading.ID, Heading: label(section.Heading.Text)}, norm.NFC.String(section.Text))
 	}
-	if len(page.Terms) > 0 {
-		add(passage{IsTerms: true}, norm.NFC.String(strings.Join(page.Terms, listSeparator)))
+	for _, a := range page.Analyses {
+		add(passage{ID: a.ID, Heading: label(a.Title), IsTerms: true}, norm.NFC.String(strings.Join(a.Terms, listSeparator)))
+	}
+	for _, d := range page.Definitions {
+		add(passage{ID: d.Heading.ID, Heading: label(d.Heading.Text), Defines: label(d.Name)}, norm.NFC.String(d.Text))
 	}
 	return documents
 }

@@ -24,7 +24,15 @@ type Page struct {
 	Folder   string // such as "Training › Attention"
 	Tags     []string
 	Sections []markdown.Section
-	Terms    []string // the words and pairs of its directives: "schedule", "dualpipe", "tp=8"
+	Analyses []Analysis
+	// Definitions are found by their whole name, and open at their row.
+	Definitions []markdown.Definition
+}
+
+// An Analysis is what can be found of a directive.
+type Analysis struct {
+	ID, Title string   // the figure's
+	Terms     []string // words and pairs: "schedule", "tp=8"
 }
 
 // A File is part of the index.

@@ -22,9 +22,10 @@ func termsOf(text string) []string {
 
 func TestTokenize(t *testing.T) {
 	for text, want := range map[string]string{
-		"Zero-Bubble, v2.6.0 at 41.5 ms.": "zero bubble v2.6.0 at 41.5 ms",
+		"Zero-Bubble, v2.6.0 at 41.5 ms.": "zero bubble -zerobubble v2.6.0 at 41.5 ms",
 		"Größe café Ёж ＧＰＵ ΟΔΟΣ":          "grosse cafe еж gpu οδοσ",
-		`tp=8 micro_batch = ["4"] a == b`: "tp 8 =tp=8 micro batch 4 =micro_batch=4 a b",
+		`tp=8 micro_batch = ["4"] a == b`: "tp 8 =tp=8 micro batch -microbatch 4 =micro_batch=4 a b",
+		"all-to-all 2025-03 a - b":        "all to -allto all -toall -alltoall 2025 03 a b",
 		"用NCCL通信量。":                       "用 nccl 通信 信量 量",
 		"バス 통신을":                          "バス ス 통신 신을 을",
 		strings.Repeat("é", 2*maxTerm):    strings.Repeat("e", maxTerm),

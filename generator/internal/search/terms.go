@@ -12,11 +12,12 @@ const maxTermFile = 32 << 10
 // A term's weight in a document is that of the best place it has there, plus its mentions in the
 // text. The gaps are wide enough that a title which only starts with a word beats any other place.
 const (
-	maxMentions   = 5
-	headingWeight = 8
-	labelWeight   = 14 // tags and directives
-	titleWeight   = 40
-	titleShare    = 24 // divided among the words of a title, so that a closer title wins
+	maxMentions      = 5
+	headingWeight    = 8
+	labelWeight      = 14 // tags and directives
+	definitionWeight = 18 // which a query adds for each word of the name
+	titleWeight      = 40
+	titleShare       = 24 // divided among the words of a title, so that a closer title wins
 )
 
 // postings lists the documents that have a term, as pairs of numbers: the step from the last
@@ -40,10 +41,14 @@ func (v *inverter) add(number int, d *document) {
 	v.read(d.Tags, labelWeight)
 	v.read(d.Folder, 0)
 	for _, p := range d.Passages {
-		v.read(p.Heading, headingWeight)
-		if p.IsTerms {
+		switch {
+		case p.Defines != "": // its text is a section's too
+			v.note(v.definitionTerm(p.Defines), definitionWeight)
+		case p.IsTerms:
+			v.read(p.Heading, labelWeight)
 			v.read(p.Text, labelWeight)
-		} else {
+		default:
+			v.read(p.Heading, headingWeight)
 			v.read(p.Text, 0)
 		}
 	}
@@ -56,19 +61,32 @@ func (v *inverter) add(number int, d *document) {
 
 // read notes the terms of a text. With no weight, they count as mentions.
 func (v *inverter) read(text string, weight int) {
-	v.tokenize(text, func(term []byte) {
-		p := v.terms[string(term)]
-		if p == nil {
-			p = new(postings)
-			v.terms[string(term)] = p
-		}
-		if p.place == 0 && p.mentions == 0 {
-			v.current = append(v.current, p)
-		}
-		if p.place = max(p.place, weight); weight == 0 {
-			p.mentions++
+	v.tokenize(text, func(term []byte) { v.note(term, weight) })
+}
+
+func (v *inverter) note(term []byte, weight int) {
+	p := v.terms[string(term)]
+	if p == nil {
+		p = new(postings)
+		v.terms[string(term)] = p
+	}
+	if p.place == 0 && p.mentions == 0 {
+		v.current = append(v.current, p)
+	}
+	if p.place = max(p.place, weight); weight == 0 {
+		p.mentions++
+	}
+}
+
+// definitionTerm joins the words of a name after a colon, so that --max-len and max_len are one name.
+func (v *inverter) definitionTerm(name string) []byte {
+	joined := []byte{':'}
+	v.tokenize(name, func(term []byte) {
+		if term[0] != '=' && term[0] != '-' {
+			joined = append(joined, term...)
 		}
 	})
+	return joined
 }
 
 // appendNumber writes five bits to a digit, lowest first. The upper half of the digits say that more follow.

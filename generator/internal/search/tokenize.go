@@ -9,7 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// The theme's search/tokenize.ts applies the same rules to queries; change the two together.
+// The theme's search/tokenize.ts applies the same rules to queries; TestTheThemeFindsTheSameTerms compares the two.
 
 // maxTerm is how many characters of a word count.
 const maxTerm = 48
@@ -23,10 +23,12 @@ type tokenizer struct {
 // tokenize calls found, with bytes that it may not keep, for:
 //   - each word, where a number keeps its decimal points;
 //   - each pair, however it is spaced or quoted, as =key=value, which sorts apart from the words;
+//   - each two or three words that hyphens or underscores join, as -allreduce, unless a digit starts them;
 //   - in scripts without spaces, each character with the one after it, if there is one.
 func (t *tokenizer) tokenize(text string, found func(term []byte)) {
 	folded := t.fold(text)
 	keyStart, keyEnd := 0, 0
+	var before [2][]byte // the words that are joined to this one, nearest first
 	for start := 0; start < len(folded); {
 		end := wordEnd(folded, start)
 		if end == start {
@@ -47,6 +49,20 @@ func (t *tokenizer) tokenize(text string, found func(term []byte)) {
 			t.pair = append(append(t.pair, '='), shorten(word)...)
 			found(t.pair)
 		}
+		if len(gap) != 1 || gap[0] != '-' && gap[0] != '_' {
+			before = [2][]byte{}
+		}
+		for i, first := range before {
+			if first != nil && first[0] > '9' {
+				t.pair = append(t.pair[:0], '-')
+				for ; i >= 0; i-- {
+					t.pair = append(t.pair, before[i]...)
+				}
+				t.pair = append(t.pair, word...)
+				found(shorten(t.pair))
+			}
+		}
+		before = [2][]byte{word, before[0]}
 		if keyEnd == 0 || string(gap) != "_" {
 			keyStart = start
 		}

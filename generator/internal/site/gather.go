@@ -1,21 +1,13 @@
 package site
 
 import (
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/shardbook/shardbook/analyses/diag"
-	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/generator/figure"
 	"github.com/shardbook/shardbook/generator/internal/analysis"
 	"github.com/shardbook/shardbook/generator/internal/compare"
-	"github.com/shardbook/shardbook/generator/internal/markdown"
-	"github.com/shardbook/shardbook/generator/internal/output"
-	"github.com/shardbook/shardbook/generator/internal/search"
 )
-
-const searchFolder = "assets/search/"
 
 func (j *joiner) answerComparisons() {
 	candidates := sync.OnceValue(j.candidates)
@@ -64,52 +56,4 @@ func (s *Site) candidates() (candidates []compare.Candidate) {
 		}
 	}
 	return candidates
-}
-
-func (s *Site) searchFiles() (files []output.File) {
-	var pages []search.Page
-	for n := s.home; n != nil; n = n.next {
-		var folders []string
-		for above := n.parent; above != nil && above != s.home; above = above.parent {
-			folders = append(folders, above.title)
-		}
-		slices.Reverse(folders)
-		found := search.Page{URL: n.URL, Title: n.title, Folder: strings.Join(folders, " › ")}
-		if n.page != nil {
-			found.Tags, found.Sections = n.page.Meta.Tags, n.page.Body.Sections
-			if description := n.page.Meta.Description; description != "" {
-				found.Sections = append([]markdown.Section{{Text: description}}, found.Sections...)
-			}
-			for _, a := range n.page.Analyses {
-				found.Terms = append(found.Terms, searchTerms(a)...)
-			}
-		}
-		pages = append(pages, found)
-	}
-	for _, file := range search.Index(pages) {
-		files = append(files, output.File{Path: file.Path, Make: func() ([]byte, error) { return file.Content, nil }})
-	}
-	return files
-}
-
-// searchTerms gives a directive's names and parameters, inherited ones and defaults included.
-func searchTerms(a *analysis.Analysis) []string {
-	terms := []string{a.Frame.Engine, a.Frame.ID, a.Frame.Title}
-	if a.Outcome == nil {
-		return terms
-	}
-	for _, entry := range a.Outcome.Given {
-		if a.Directive.Engine.Params.Find(entry.Key).Kind == param.Paths {
-			continue
-		}
-		for _, item := range param.List(entry.Value) {
-			if text, ok := param.Scalar(item); ok {
-				terms = append(terms, entry.Key+"="+text)
-			}
-			if word, ok := item.(string); ok {
-				terms = append(terms, word)
-			}
-		}
-	}
-	return terms
 }

@@ -4,10 +4,10 @@ import { SearchDialog } from "./search/dialog";
 
 declare global {
   interface Window {
-    shardbookSearch?: { open(typed: string): void };
+    shardbookSearch?: { open(typed: string, enter?: KeyboardEvent): void };
   }
 }
 
 let dialog: SearchDialog | undefined;
 
-window.shardbookSearch = { open: (typed) => (dialog ??= new SearchDialog()).open(typed) };
+window.shardbookSearch = { open: (typed, enter) => (dialog ??= new SearchDialog()).open(typed, enter) };

@@ -3,7 +3,7 @@
 import { loadAsset } from "../shared/load";
 
 interface SearchHost {
-  shardbookSearch?: { open(typed: string): void };
+  shardbookSearch?: { open(typed: string, enter?: KeyboardEvent): void };
 }
 
 export function enableSearch(): void {
@@ -23,15 +23,18 @@ function takesText(target: EventTarget | null): boolean {
 
 let opening = false;
 
-/** Keeps what is typed while search loads, and hands it over. Escape calls it off. */
+/** Keeps what is typed while search loads, Enter included, and hands it over. Escape calls it off. */
 async function open(): Promise<void> {
   if (opening) return;
   opening = true;
   const typed: string[] = [];
+  let enter: KeyboardEvent | undefined;
   const listening = new AbortController();
   const keep = (event: KeyboardEvent) => {
     const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey); // AltGr is Ctrl and Alt
     if (event.key === "Escape") listening.abort();
+    else if (enter) return;
+    else if (event.key === "Enter" && typed.length > 0) enter = event;
     else if (event.key === "Backspace") typed.pop();
     else if ([...event.key].length === 1 && !isShortcut) typed.push(event.key);
     else return;
@@ -40,7 +43,7 @@ async function open(): Promise<void> {
   window.addEventListener("keydown", keep, { capture: true, signal: listening.signal });
   try {
     await loadAsset("search");
-    if (!listening.signal.aborted) (window as SearchHost).shardbookSearch?.open(typed.join(""));
+    if (!listening.signal.aborted) (window as SearchHost).shardbookSearch?.open(typed.join(""), enter);
   } finally {
     listening.abort();
     opening = false;

@@ -2,22 +2,24 @@
 
 import { html } from "../figure/dom";
 import { Index } from "./files";
-import { rank } from "./rank";
+import { parseQuery } from "./query";
+import { find, type Found } from "./rank";
 import { resultLink } from "./result";
-import { parseQuery } from "./tokenize";
 
 /** Each result that is shown loads a file of text. */
 const resultsPerStep = 8;
 const typingPauseMs = 90;
 const maxQueryLength = 200;
 
-const invitation = "Search titles, text, tags and parameters such as tp=8.";
+const invitation = "Search titles, text, tags, “a phrase” or a parameter such as tp=8.";
 const listID = "sb:search-results";
 
-function countText(count: number, complete: boolean): string {
+function countText({ count, complete, hasMore, corrections }: Found): string {
   const pages = `${count.toLocaleString("en")} ${count === 1 ? "page" : "pages"}`;
-  if (!complete) return count > 0 ? `At least ${pages}` : "Type more of each word.";
-  return count > 0 ? pages : "No page has all of these words.";
+  const corrected = corrections.length > 0 ? ` with “${corrections.join("”, “")}”` : "";
+  if (count > 0) return (complete ? pages : `At least ${pages}`) + corrected;
+  if (hasMore) return "The best pages with these words lack the phrase. Show more to look further.";
+  return complete ? "No page has all of these words." : "Type more of each word.";
 }
 
 function keyHint(keys: string[], action: string): HTMLElement {
@@ -77,14 +79,15 @@ export class SearchDialog {
     });
   }
 
-  /** Shows the last query, selected, unless the reader has already typed the start of another. */
-  open(typed = ""): void {
+  /** Shows the last query, selected, unless the reader has already typed the start of another, and perhaps pressed Enter. */
+  open(typed = "", enter?: KeyboardEvent): void {
     if (this.#dialog.open) return;
     this.#dialog.showModal();
     if (typed) this.#field.value = typed.slice(0, maxQueryLength);
     else this.#field.select();
     this.#index = undefined; // the site may have been rebuilt since the last time
-    void this.#search();
+    this.#dialog.ariaBusy = "true";
+    void (enter ? this.#follow(enter) : this.#search());
   }
 
   #onInput(): void {
@@ -140,12 +143,11 @@ export class SearchDialog {
   async #find(): Promise<{ options: HTMLElement[]; status: string }> {
     const index = await (this.#index ??= Index.load());
     const query = parseQuery(this.#field.value);
-    if (query.length === 0) return { options: [], status: invitation };
-    const { documents, complete } = await rank(index, query);
-    const shown = await Promise.all(documents.slice(0, this.#wantedResults).map((number) => index.document(number)));
-    const options: HTMLElement[] = shown.map((found) => resultLink(found, query));
-    if (shown.length < documents.length) options.push(this.#more);
-    return { options, status: countText(documents.length, complete) };
+    if (query.required.length === 0) return { options: [], status: invitation };
+    const found = await find(index, query, this.#wantedResults);
+    const options: HTMLElement[] = found.documents.map((each) => resultLink(each, query));
+    if (found.hasMore) options.push(this.#more);
+    return { options, status: countText(found) };
   }
 
   #show(options: HTMLElement[], status: string): void {

@@ -1,7 +1,7 @@
 // Reads the files of the index, as generator/internal/search writes them.
 
 import { loadScript } from "../shared/load";
-import { satisfies, type Wanted } from "./tokenize";
+import { starts, worthOf, type Wanted } from "./query";
 
 /** A page, or one part of a long page. */
 export interface SearchDocument {
@@ -16,8 +16,10 @@ export interface Passage {
   id?: string;
   heading?: string;
   text?: string;
-  /** The text lists the parameters of the page's directives. */
+  /** The text lists the parameters of a directive. */
   isTerms?: boolean;
+  /** The text is a row of a table, which starts with this name. */
+  defines?: string;
 }
 
 interface Entry {
@@ -91,13 +93,29 @@ export class Index {
     return this.#entry.documents;
   }
 
-  /** The terms that satisfy `wanted`, as far as `maxFiles` hold them. The term itself is always among them. */
+  #fileOf(term: string): number {
+    return Math.max(0, this.#entry.firstTerms.findLastIndex((first) => !isAfter(first, term)));
+  }
+
+  async #readTerms(files: number[]): Promise<TermFile> {
+    const names = [...new Set(files)].flatMap((file) => this.#entry.termFiles[file] ?? []);
+    return (await Promise.all(names.map((name) => read<TermFile>(name)))).flat();
+  }
+
+  /** The terms that satisfy `wanted`, as far as about `maxFiles` hold them. The term itself is always among them. */
   async terms(wanted: Wanted, maxFiles: number): Promise<{ found: TermFile; complete: boolean }> {
-    const { firstTerms, termFiles } = this.#entry;
-    const first = firstTerms.findLastIndex((term) => !isAfter(term, wanted.term));
-    const names = termFiles.filter((_, i) => i === first || satisfies(firstTerms[i] ?? "", wanted));
-    const files = await Promise.all(names.slice(0, maxFiles).map((name) => read<TermFile>(name)));
-    return { found: files.flat().filter(([term]) => satisfies(term, wanted)), complete: names.length <= maxFiles };
+    const own = this.#fileOf(wanted.term);
+    const files = this.#entry.firstTerms.flatMap((first, i) => (i === own || starts(wanted, first) ? [i] : []));
+    const others = new Set([...wanted.variants.keys()].map((term) => this.#fileOf(term)).filter((file) => file !== own));
+    const terms = await this.#readTerms([...files.slice(0, maxFiles), ...[...others].slice(0, Math.ceil(maxFiles / 2))]);
+    return { found: terms.filter(([term]) => worthOf(term, wanted) > 0), complete: files.length <= maxFiles };
+  }
+
+  /** The vocabulary around a term, or all of it if `maxFiles` hold it. */
+  async termsAround(term: string, maxFiles: number): Promise<string[]> {
+    const own = this.#fileOf(term);
+    const nearest = [...this.#entry.termFiles.keys()].toSorted((a, b) => Math.abs(a - own) - Math.abs(b - own));
+    return (await this.#readTerms(nearest.slice(0, maxFiles))).map(([each]) => each);
   }
 
   async document(number: number): Promise<SearchDocument> {

@@ -3,7 +3,8 @@
 import { html } from "../figure/dom";
 import { siteRoot } from "../shared/load";
 import type { Passage, SearchDocument } from "./files";
-import { satisfies, tokenize, type Token, type Wanted } from "./tokenize";
+import { findPhrase, nameOf, worthOf, type Query, type Wanted } from "./query";
+import { tokenize, type Token } from "./tokenize";
 
 /** In characters: about two lines, with the first match in the first of them even on a phone. */
 const snippetLength = 190;
@@ -14,9 +15,11 @@ interface Match extends Token {
 }
 
 function findMatches(text: string, query: Wanted[]): Match[] {
-  const matches = tokenize(text).flatMap((token) =>
-    query.filter((wanted) => satisfies(token.term, wanted)).map((wanted) => ({ wanted, ...token })),
-  );
+  const tokens = tokenize(text);
+  const matches = query.flatMap((wanted) => {
+    const found = wanted.phrase ? findPhrase(tokens, wanted) : tokens.filter(({ term }) => worthOf(term, wanted) > 0);
+    return found.map((token) => ({ wanted, ...token }));
+  });
   return matches.toSorted((a, b) => a.start - b.start);
 }
 
@@ -69,20 +72,32 @@ function bestPassage(passages: Passage[], query: Wanted[]): Passage | undefined 
   });
 }
 
-export function resultLink(found: SearchDocument, query: Wanted[]): HTMLAnchorElement {
+/** Asks the browser to scroll to a row of a table and mark its name. A browser that cannot stops at the section. */
+function textFragment({ defines = "", text = "" }: Passage): string {
+  const [next] = text.slice(defines.length).trim().split(" ");
+  return `:~:text=${encodeText(defines)}${next ? `,-${encodeText(next)}` : ""}`;
+}
+
+function encodeText(text: string): string {
+  return encodeURIComponent(text).replaceAll("-", "%2D");
+}
+
+export function resultLink(found: SearchDocument, { shown: query, name }: Query): HTMLAnchorElement {
   const { title, folder = "", tags = "", passages = [] } = found;
   const highlight = (text: string) => marked(text, findMatches(text, query));
   // What the title has needs no finding in the text; if it has everything, the page itself is the answer.
   const inTitle = new Set(findMatches(title, query).map((match) => match.wanted));
   const missing = query.filter((wanted) => !inTitle.has(wanted));
-  const passage = missing.length > 0 ? bestPassage(passages, missing) : passages.find(({ text }) => text);
+  const definition = missing.length > 0 ? passages.find(({ defines }) => defines && nameOf(defines) === name) : undefined;
+  const prose = passages.filter(({ defines }) => !defines);
+  const passage = definition ?? (missing.length > 0 ? bestPassage(prose, missing) : prose.find(({ text }) => text));
   const { id, heading = "", text = "", isTerms } = passage ?? {};
   const inSection = id !== undefined && findMatches(`${heading} ${text}`, missing).length > 0;
 
-  const href = siteRoot() + found.url + (inSection ? `#${encodeURIComponent(id)}` : "");
-  const name = html("span", { class: "search-title" }, ...highlight(title));
-  if (inSection) name.append(html("span", { class: "search-section" }, " › ", ...highlight(heading)));
-  const link = html("a", { class: "search-result", href }, name);
+  const fragment = (inSection ? encodeURIComponent(id) : "") + (definition ? textFragment(definition) : "");
+  const label = html("span", { class: "search-title" }, ...highlight(title));
+  if (inSection && heading) label.append(html("span", { class: "search-section" }, " › ", ...highlight(heading)));
+  const link = html("a", { class: "search-result", href: siteRoot() + found.url + (fragment && `#${fragment}`) }, label);
   if (folder) link.append(html("span", { class: "search-folder" }, ...highlight(folder)));
   if (text) link.append(html("span", { class: isTerms ? "search-text search-terms" : "search-text" }, ...snippet(text, query)));
   if (findMatches(tags, query).length > 0) link.append(html("span", { class: "search-tags" }, "Tags: ", ...highlight(tags)));

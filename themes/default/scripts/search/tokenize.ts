@@ -1,17 +1,10 @@
-// Finds the terms of a text by the rules of generator/internal/search/tokenize.go; change the two together.
+// Finds the terms of a text by the rules of generator/internal/search/tokenize.go; a test there compares the two.
 
 /** A term, and where the text has it. */
 export interface Token {
   term: string;
   start: number;
   end: number;
-}
-
-/** One thing that a page must have. */
-export interface Wanted {
-  term: string;
-  /** Whether longer terms that start with it will do. */
-  isPrefix: boolean;
 }
 
 const maxTerm = 48;
@@ -21,7 +14,7 @@ const unspacedBlocks = String.raw`[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040
 const unspaced = `(?=${letter})${unspacedBlocks}`;
 const wordLetter = `(?!${unspacedBlocks})${letter}`;
 const pieces = new RegExp(String.raw`${unspaced}(?=(${unspaced})?)|((?:\d\.(?=\d)|${wordLetter})+)`, "gu");
-const isUnspaced = new RegExp(unspaced, "u");
+export const isUnspaced = new RegExp(unspaced, "u");
 const assignment = /^ *=[ "'[-]*$/;
 const ignoredMarks = /[\u0300-\u036f]|[\u05b0-\u05bd]|[\u064b-\u065f]|\u00ad|\ufe0f/g;
 const plainLetters: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
@@ -57,6 +50,7 @@ export function tokenize(text: string): Token[] {
     tokens.push({ term, start: origins[start] ?? 0, end: origins[end] ?? text.length });
   let keyStart = 0;
   let keyEnd = 0;
+  let joined: { word: string; start: number }[] = []; // the last words, as far as hyphens or underscores join them
   for (const { 0: piece, 1: following = "", 2: word, index: start } of folded.matchAll(pieces)) {
     const end = start + piece.length;
     if (word === undefined) {
@@ -66,21 +60,18 @@ export function tokenize(text: string): Token[] {
     add(shorten(word), start, end);
     const gap = folded.slice(keyEnd, start);
     if (keyEnd > 0 && assignment.test(gap)) add(`=${shorten(folded.slice(keyStart, keyEnd))}=${shorten(word)}`, keyStart, end);
+    joined = [...(gap === "-" || gap === "_" ? joined.slice(-2) : []), { word, start }];
+    for (let from = joined.length - 2; from >= 0; from--) {
+      const compound = joined.slice(from).map((each) => each.word).join("");
+      if (!/^\d/.test(compound)) add(shorten(`-${compound}`), joined[from]?.start ?? start, end);
+    }
     if (keyEnd === 0 || gap !== "_") keyStart = start;
     keyEnd = end;
   }
   return tokens;
 }
 
-/** Reads a query. A pair stands for its two words, and tp=8 is not the start of tp=80. */
-export function parseQuery(query: string): Wanted[] {
-  const tokens = tokenize(query.normalize("NFC"));
-  const covers = (outer: Token, inner: Token) =>
-    outer.start <= inner.start && inner.end <= outer.end && outer.end - outer.start > inner.end - inner.start;
-  const terms = tokens.filter((token) => !tokens.some((other) => covers(other, token))).map(({ term }) => term);
-  return [...new Set(terms)].map((term) => ({ term, isPrefix: !/=[\d.]+$/.test(term) }));
-}
-
-export function satisfies(term: string, wanted: Wanted): boolean {
-  return wanted.isPrefix ? term.startsWith(wanted.term) : term === wanted.term;
+/** Leaves out the terms that are made of several words. */
+export function words(tokens: Token[]): Token[] {
+  return tokens.filter(({ term }) => !/^[=-]/.test(term));
 }
