@@ -3,6 +3,7 @@ package dataset
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
@@ -204,6 +205,18 @@ func isChosen(values []float64, earlier [][]float64, written string) bool {
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(values))))
 	return values != nil && 2*distinct <= len(values) || strings.HasSuffix(written, ".000000") || strings.HasSuffix(written, ",000000") ||
 		slices.ContainsFunc(earlier, func(setting []float64) bool { return slices.Equal(values, setting) })
+}
+
+// LooksDesigned recognises a setting that was varied on purpose: it has few values, which repeat
+// or are round. The prompt lengths in a log of requests are not such a setting.
+func LooksDesigned(column *tabular.Column) bool {
+	const most, small = 32, 64
+	ids, labels := column.Keys()
+	isOdd := func(label string) bool {
+		value, err := strconv.Atoi(label)
+		return err != nil || value > small && value%8 != 0 && value%10 != 0
+	}
+	return len(labels) <= most && (2*len(labels) <= len(ids) || !slices.ContainsFunc(labels, isOdd))
 }
 
 // isFailure recognises what scripts write in place of a measurement that could not be taken.

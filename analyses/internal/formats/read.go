@@ -39,6 +39,8 @@ type File struct {
 	// Summaries counts the rows of totals and averages that were passed over, and Unread those
 	// that were cut short, garbled or failed.
 	Summaries, Unread int
+	// IsPart says that ReadParts has more rows of the same table to give.
+	IsPart bool
 	// Repository is the address of the code that was measured, where the file says.
 	Repository string
 }

@@ -60,12 +60,9 @@ func ReadText(files engine.Files, name string) ([]byte, error) {
 
 // ReadAll reads a whole file of at most MaxWhole bytes as it is.
 func ReadAll(files engine.Files, name string) ([]byte, error) {
-	size, err := measure(files, name)
+	size, err := Size(files, name)
 	if err != nil {
 		return nil, err
-	}
-	if size > MaxWhole {
-		return nil, diag.At(name, 0, "is larger than %s, the limit for this kind of file; keep fewer rows in it", units.Format(MaxWhole, units.Bytes))
 	}
 	file, err := Open(files, name)
 	if err != nil {
@@ -77,6 +74,15 @@ func ReadAll(files engine.Files, name string) ([]byte, error) {
 		return nil, err
 	}
 	return content.Bytes(), nil
+}
+
+// Size gives a file's size once decompressed, and refuses one above MaxWhole.
+func Size(files engine.Files, name string) (int64, error) {
+	size, err := measure(files, name)
+	if err == nil && size > MaxWhole {
+		err = diag.At(name, 0, "is larger than %s, the limit for this kind of file; keep fewer rows in it", units.Format(MaxWhole, units.Bytes))
+	}
+	return size, err
 }
 
 // measure gives a file's size once decompressed, or something above MaxWhole, in no memory.

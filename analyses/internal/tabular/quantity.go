@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Quantity reads a cell that is a number with more text: "2.5 ms", "85%", "$1.20", "2.5 ± 0.1 ms".
+// Quantity reads a cell that is a number with more text: "2.5 ms", "~5 GB", "85%", "$1.20", "2.5 ± 0.1 ms".
 // It gives the number and the unit as written. For any other cell it is Float, with no unit.
 func (c *Column) Quantity(row int) (value float64, unit string, err error) {
 	value, outcome := c.parse(row)
@@ -29,6 +29,7 @@ func splitQuantity(cell []byte) (number, unit []byte) {
 	if len(cell) == 0 || len(cell) > longest {
 		return nil, nil
 	}
+	cell = bytes.TrimLeft(cell, "~≈ ")
 	for _, sign := range []string{"$", "€"} {
 		if rest, ok := bytes.CutPrefix(cell, []byte(sign)); ok {
 			return bytes.TrimSpace(rest), []byte(sign)

@@ -69,7 +69,7 @@ func newReader(name string, text io.Reader, options Options) (*Reader, error) {
 			if len(r.cells) == 1 && isTooWide(r.cells[0]) {
 				return nil, r.tooWide()
 			}
-			r.header = cloneCells(r.cells)
+			r.header, r.linesRead = cloneCells(r.cells), r.linesRead+options.SkippedLines
 			r.names, r.twins = columnNames(r.header)
 			return r, nil
 		}

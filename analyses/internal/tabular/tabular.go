@@ -41,6 +41,8 @@ type Options struct {
 	Decimal string
 	// MaxRows lowers the limit of that name, unless it is 0.
 	MaxRows int
+	// SkippedLines counts the lines of the file that the text lacks between its header and its rows.
+	SkippedLines int
 	// ShortRows allows rows that end early, for a tool that is known to write them.
 	ShortRows bool
 	// KeepSummaries is for a tool's file, whose rows named "mean" are its reader's to judge.

@@ -57,13 +57,20 @@ func cutUnit(words []string) ([]string, Unit) {
 		for end+1 < len(words) && lower[end] == per {
 			end += 2
 		}
+		start := at - 1
+		if start > 0 && scales[words[start-1]] > 0 {
+			start--
+		}
+		if end < len(words) && scales[words[end-1]] > 0 {
+			end++
+		}
 		divisor, isUnit := simpleUnit(words[at+1])
 		aspect := senses[lower[at-1]].aspect
-		switch unit, ok := unitOf(words[at-1 : end]); {
+		switch unit, ok := unitOf(words[start:end]); {
 		case isUnit && (aspect == "time" || aspect == "memory" || lower[at-1] == "size"): // "Time / ms"
 			return without(at, at+2), divisor
 		case ok:
-			return without(at-1, end), unit
+			return without(start, end), unit
 		}
 	}
 	last := len(words) - 1
@@ -139,7 +146,7 @@ func (h *Heading) readWords(unit Unit) {
 	_, isSpread := h.first(Spread)
 	head := h.head()
 	switch {
-	case h.has("error", "err") && h.has("rate", "abs", "rel", "absolute", "relative", "max", "top1", "top5", "test", "val", "train"):
+	case h.has("error", "err") && h.has("rate", "rmse", "mse", "mae", "abs", "rel", "absolute", "relative", "max", "top1", "top5", "test", "val", "train"):
 		h.Role, h.Better = Measure, Lower
 	case isSpread:
 		h.Role = Spread
@@ -199,6 +206,11 @@ func (h Heading) Aspect() string {
 	}
 	slices.Sort(found)
 	return strings.Join(slices.Compact(found), " ")
+}
+
+// Kind is Aspect without the phases and percentiles: "time" for prefill_time_p99.
+func (h Heading) Kind() string {
+	return strings.Join(slices.DeleteFunc(strings.Fields(h.Aspect()), func(word string) bool { return aspects[word] }), " ")
 }
 
 // IsQuality reports whether the column says how good a model is, as accuracy and MMLU do.

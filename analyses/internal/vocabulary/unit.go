@@ -106,6 +106,7 @@ func ParseUnit(text string) (Unit, bool) {
 
 // unitOf reads words that are all one unit.
 func unitOf(words []string) (Unit, bool) {
+	words = joinScales(words)
 	if len(words) == 1 {
 		return simpleUnit(words[0])
 	}
@@ -120,6 +121,19 @@ func unitOf(words []string) (Unit, bool) {
 		divisors = append(divisors, pair[1])
 	}
 	return compound(words[0], divisors)
+}
+
+// scales are the words that multiply a count, as in "M tokens/s" and "$/1k tokens".
+var scales = bySpelling(map[string]float64{"k K 1k 1K thousand": 1e3, "M 1M million": 1e6, "G billion": 1e9})
+
+// joinScales makes one word of a scale and the word after it.
+func joinScales(words []string) []string {
+	for i := 0; i+1 < len(words); i++ {
+		if scales[words[i]] > 0 && !strings.EqualFold(words[i+1], per) {
+			words = slices.Concat(words[:i], []string{words[i] + " " + words[i+1]}, words[i+2:])
+		}
+	}
+	return words
 }
 
 func simpleUnit(word string) (Unit, bool) {
@@ -146,6 +160,15 @@ func part(word string) Unit {
 	lower := strings.ToLower(word)
 	if thing, ok := things[lower]; ok {
 		return Unit{Name: lower, Quantity: thing, Size: 1}
+	}
+	scale, counted, isScaled := strings.Cut(word, " ")
+	if !isScaled && len(word) > 3 && things[lower[1:]] != "" { // Mtok
+		scale, counted = word[:1], word[1:]
+	}
+	if scales[scale] > 0 && counted != "" {
+		unit := part(counted)
+		unit.Name, unit.Size = word, unit.Size*scales[scale]
+		return unit
 	}
 	if slices.Contains([]string{"Kb", "Mb", "Gb", "Tb"}, word) {
 		lower += "it"

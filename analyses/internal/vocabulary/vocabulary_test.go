@@ -13,6 +13,8 @@ func TestHeadings(t *testing.T) {
 		"measure µs lower":            "new (us)|kernel_us|time (μs)",
 		"measure tokens/s higher":     "tokens_per_s|tokens/s|Tokens per second|decode_tps|old_tokens_per_sec|tokens_s|Speed (tokens/s)",
 		"measure tokens/s/gpu higher": "tokens_per_sec_per_gpu",
+		"measure M tokens/s higher":   "Throughput (M tokens/s)",
+		"measure $/1M tokens lower":   "Cost ($/1M tokens)",
 		"measure img/s higher":        "img/s|img_sec",
 		"measure TFLOPS higher":       "TFLOPS|triton_tflops|TFLOPs",
 		"measure requests/s higher":   "qps",
@@ -28,7 +30,7 @@ func TestHeadings(t *testing.T) {
 		"measure errors/s lower":      "errors_per_s",
 		"measure % higher":            "Accuracy (%)|mfu_pct|time_saved_pct",
 		"measure  higher":             "throughput|accuracy|MMLU|memory_bandwidth",
-		"measure  lower":              "latency|val_loss|error_rate|perplexity",
+		"measure  lower":              "latency|val_loss|error_rate|rmse_error|perplexity",
 		"measure  ":                   "compression_ratio|value",
 		"spread ms ":                  "std_ms|latency_ms_std|err (ms)",
 		"spread  ":                    "err|stddev|±",
@@ -63,6 +65,7 @@ func TestConversions(t *testing.T) {
 		value, want float64
 	}{
 		{"ms", "s", 120, 0.12}, {"GB", "MB", 14, 14000}, {"GiB", "MB", 1, 1073.741824}, {"us", "ms", 1250.5, 1.2505},
+		{"M tokens/s", "tok/s", 2, 2e6}, {"ktok/s", "tps", 2, 2000}, {"$/1k tokens", "$/Mtok", 1, 1000},
 		{"Gb/s", "GB/s", 400, 50}, {"GFLOPS", "TFLOP/s", 1500, 1.5}, {"tok/min", "tokens/s", 120, 2}, {"ms/op", "ns/op", 1, 1e6},
 	} {
 		if convert, ok := Conversion(c.from, c.to); !ok || convert(c.value) != c.want {

@@ -56,7 +56,11 @@ var generalAspects = []string{"time", "memory", "throughput", "bandwidth"}
 func families(f *dataset.Frame, measures []dataset.Formula, byAspect bool) (all [][]dataset.Formula) {
 	var keys []string
 	for _, m := range measures {
-		meaning, aspect := f.Meaning(m.Formula), vocabulary.Read(m.Label).Aspect()
+		meaning, heading := f.Meaning(m.Formula), vocabulary.Read(m.Label)
+		aspect := heading.Kind()
+		if byAspect {
+			aspect = heading.Aspect()
+		}
 		if meaning.Unit != "" { // which says as much as these words do
 			aspect = strings.Join(slices.DeleteFunc(strings.Fields(aspect), func(word string) bool {
 				return !byAspect || slices.Contains(generalAspects, word)
@@ -72,8 +76,9 @@ func families(f *dataset.Frame, measures []dataset.Formula, byAspect bool) (all 
 	return all
 }
 
-// aroundBaseline groups columns that are the series, with the baseline's family first. A baseline
-// that would be alone is joined by every column that could measure the same.
+// aroundBaseline groups columns that are the series, with the baseline's family first. It is
+// joined by the columns that only name a phase, such as flash_fwd, and have no baseline of their
+// own. A baseline that would be alone is joined by every column that could measure the same.
 func aroundBaseline(f *dataset.Frame, measures []dataset.Formula, baseline string) [][]dataset.Formula {
 	all := families(f, measures, baseline != "")
 	has := func(same func(family []string) bool) int {
@@ -88,22 +93,23 @@ func aroundBaseline(f *dataset.Frame, measures []dataset.Formula, baseline strin
 	if at < 0 {
 		return all
 	}
-	own := all[at]
-	if len(own) > 1 {
-		return slices.Insert(slices.Delete(all, at, at+1), 0, own)
-	}
-	base := f.Meaning(own[0].Formula)
-	var rivals, others []dataset.Formula
-	for _, m := range measures {
-		meaning := f.Meaning(m.Formula)
+	base, isAlone := f.Meaning(all[at][0].Formula), len(all[at]) == 1
+	rivals, others := slices.Clone(all[at]), [][]dataset.Formula{}
+	for i, family := range all {
+		meaning := f.Meaning(family[0].Formula)
 		_, converts := vocabulary.Conversion(meaning.Unit, base.Unit)
-		if (converts || meaning.Unit == "" || base.Unit == "") && meaning.Better*base.Better >= 0 {
-			rivals = append(rivals, m)
-		} else {
-			others = append(others, m)
+		isPhase := converts && vocabulary.Read(family[0].Label).Kind() == "" && sameStem(baseline, labelsOf(family)) < 0
+		couldBeSame := (converts || meaning.Unit == "" || base.Unit == "") && meaning.Better*base.Better >= 0
+		switch {
+		case i == at:
+		case isPhase || isAlone && couldBeSame:
+			rivals = append(rivals, family...)
+		default:
+			others = append(others, family)
 		}
 	}
-	return append([][]dataset.Formula{rivals}, families(f, others, true)...)
+	slices.SortFunc(rivals, func(a, b dataset.Formula) int { return slices.Index(measures, a) - slices.Index(measures, b) })
+	return append([][]dataset.Formula{rivals}, others...)
 }
 
 // withinSeries splits the columns of a table whose series come from its rows. Each is a measure
@@ -141,7 +147,7 @@ func (s *study) name(earlier []*study) string {
 	switch meaning := s.frame.Meaning(s.measures[0].Formula); {
 	case len(s.measures) > 1:
 		name = cmp.Or(vocabulary.Read(name).Aspect(), vocabulary.QuantityOf(s.unit), name)
-		name = strings.NewReplacer(vocabulary.Memory, "memory", "/"+vocabulary.Duration, " per second").Replace(name)
+		name = strings.NewReplacer(vocabulary.Memory+"/"+vocabulary.Duration, "bandwidth", vocabulary.Memory, "memory", "/"+vocabulary.Duration, " per second").Replace(name)
 	case s.frame.Describe(name).From == dataset.FromRows || s.frame.Data.MetricColumn != "":
 		if name = meaning.Title; s.frame.Data.MetricColumn == "" {
 			name = cmp.Or(meaning.Unit, name)

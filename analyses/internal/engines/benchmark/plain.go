@@ -32,7 +32,8 @@ func (pl *planner) fillForTable() {
 	// Beside the author's own x, only a column such as the GPU or the kernel is sure not to count repeats.
 	for _, name := range pl.data.Parameters {
 		column := pl.frame.Describe(name)
-		if !pl.frame.IsStamp(name) && name != pl.data.MetricColumn && (choosesX || column.Subject || pl.guessed && column.Role == vocabulary.Label) {
+		isSubject := column.Subject && (column.Role == vocabulary.Label || dataset.LooksDesigned(pl.frame.Cells(name)))
+		if !pl.frame.IsStamp(name) && name != pl.data.MetricColumn && (choosesX || isSubject || pl.guessed && column.Role == vocabulary.Label) {
 			pl.suspects = append(pl.suspects, name)
 		}
 	}
@@ -93,7 +94,7 @@ func (pl *planner) divide(columns []string) {
 			continue
 		}
 		switch _, labels := f.Cells(name).Keys(); {
-		case len(labels) > maxSeries:
+		case len(labels) > maxSeries, pl.data.Kind().IsTable() && f.IsNumeric(name) && !dataset.LooksDesigned(f.Cells(name)):
 		case pl.seriesBy == "" && !pl.p.Has("series_by") && !pl.comparesColumns():
 			pl.seriesBy = name
 		case pl.groupBy == "" && ownGroups:

@@ -84,6 +84,13 @@ func TestMeasuresAreNeverPooled(t *testing.T) {
 	wantValues(t, named, "geomean_ratio", 2, "worst_ratio", 2)
 }
 
+func TestPhasesShareAChartAndABaseline(t *testing.T) {
+	if r := runText(t, "n,forward,backward,optimizer\n1,1.5,3,1\n", ""); len(r.View([]string{"series"}).Blocks) != 2 {
+		t.Error("the phases of a step are not in one chart")
+	}
+	wantValues(t, runText(t, "n,eager,triton,flash_fwd\n1,4.5,2.25,9\n", "baseline = 'eager'"), "worst_ratio", 0.5, "best_ratio", 2)
+}
+
 func TestOneQuantityInTwoUnitsIsConverted(t *testing.T) {
 	r := runText(t, misread(t, "mixed-units.csv"), "baseline = 'old (ms)'")
 	near(t, row(t, r, "comparison", "x", 4)["ratio"], 10/5.0005)
@@ -109,6 +116,7 @@ func TestRowsThatDifferStayApart(t *testing.T) {
 	} {
 		t.Run(content, func(t *testing.T) { wantSeries(t, runText(t, content, ""), want) })
 	}
+	wantSeries(t, runText(t, "model,prompt_tokens,ms\na,517,1\na,1203,2\na,77,6\n", "x = 'model'\ny = 'ms'"), "ms@a=2")
 	const twoGPUs = "impl,gpu,n,ms\na,T4,1,1\na,L4,1,4\n"
 	wantSeries(t, runText(t, twoGPUs, "x = 'n'\ny = 'ms'\nseries_by = 'impl'"), "T4:a@1=1 L4:a@1=4")
 	wantSeries(t, runText(t, twoGPUs, "x = 'n'\ny = 'ms'\naggregate = 'sum'"), "ms@1=5")

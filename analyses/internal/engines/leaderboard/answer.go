@@ -38,7 +38,7 @@ func (b *board) answer(r *report.Report) {
 		tallies[i] = t.tally()
 		total.add(tallies[i])
 	}
-	model.Sort(total.leaders)
+	model.Sort(total.leaders, b.measured.order()...)
 	total.setValues(r, "")
 	r.Set("failed_runs", b.data.Failed, "")
 	for i, t := range b.tabs {
@@ -176,9 +176,9 @@ func (b *board) summary(t *tab) string {
 		sentence += " on " + clip(t.hardware)
 	}
 	var facts []string
-	for _, id := range []model.Measure{model.Score, model.PrefillS, model.DecodeTPS} {
+	for _, id := range t.measured.order() {
 		if m := results.Describe(id); leader.Has(id) && len(facts) < 2 {
-			facts = append(facts, fmt.Sprintf("a %s of %s", m.Noun, units.Format(readable(leader.Get(id), m.Unit))))
+			facts = append(facts, fmt.Sprintf("%s of %s", withArticle(m.Noun), units.Format(readable(leader.Get(id), m.Unit))))
 		}
 	}
 	if facts != nil {

@@ -1,6 +1,7 @@
 package leaderboard
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -51,6 +52,30 @@ func TestATeamsOwnHeadings(t *testing.T) {
 	expectRows(t, analyse(t, "Model,GPU,Context,tok/s\na,T4,512,9\na,T4,8192,3\na,L4,512,20\n", ""),
 		row{"hardware": "T4", "workload": "context 512", "pareto": true}, row{"workload": "context 8192", "pareto": true}, row{"hardware": "L4"})
 	expectNotice(t, analyse(t, "model,flags,decode_tps\na,-O2,9\na,-O3,10\n", ""), "Taken as repeats of other runs: 1 run", false)
+}
+
+func TestWithoutTheUsualMeasuresAnotherDecidesTheOrder(t *testing.T) {
+	if r := analyse(t, "model,Latency (ms)\nslow,45\nfast,22\n", ""); !strings.HasPrefix(r.Summary, "fast comes first, with an end-to-end latency of 22 ms") {
+		t.Error(r.Summary)
+	}
+}
+
+func TestALargeTableIsReadInPartsAsIfWhole(t *testing.T) {
+	const rows = 24_000
+	text := []byte("A title\n\nmodel,note,ttft\n,,ms\n")
+	for i := range rows {
+		text = fmt.Appendf(text, "m%d,\"%s\n%[2]s\",%d\n", i, strings.Repeat("x", 190), rows-i)
+	}
+	r, err := enginetest.Try(Engine, "data = 'f'", memory("f", string(text)+"Total,,1\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, "models", value(r, "models"), rows)
+	same(t, "rows", value(r, "rows"), rows)
+	same(t, "the last row's time", value(r, "best_prefill_s"), 0.001)
+	if _, err = enginetest.Try(Engine, "data = 'f'", memory("f", string(text)+"m,,1 2\n")); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("f:%d: ", 5+2*rows)) {
+		t.Errorf("the error names another line: %v", err)
+	}
 }
 
 func TestServersKeepTheirWorkloadsApart(t *testing.T) {

@@ -105,7 +105,7 @@ func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
 		return t
 	}
 	t.axes = chooseAxes(b.p, t.measured)
-	model.Sort(t.shown)
+	model.Sort(t.shown, t.measured.order()...)
 	t.onFront = fronts(t.shown, t.axes.objectives)
 	return t
 }

@@ -93,6 +93,15 @@ func (s measureSet) has(id model.Measure) bool {
 	return slices.ContainsFunc(s, func(m results.Measure) bool { return m.ID == id })
 }
 
+// order gives the measures that rank runs: score, prefill and decode or, with none of those, the first that there is.
+func (s measureSet) order() []model.Measure {
+	usual := []model.Measure{model.Score, model.PrefillS, model.DecodeTPS}
+	if len(s) == 0 || slices.ContainsFunc(usual, s.has) {
+		return usual
+	}
+	return []model.Measure{s[0].ID}
+}
+
 func (s measureSet) names() []string {
 	names := make([]string, len(s))
 	for i, m := range s {

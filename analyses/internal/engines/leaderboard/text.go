@@ -28,6 +28,13 @@ func capitalise(noun string) string {
 	return strings.ToUpper(noun[:size]) + noun[size:]
 }
 
+func withArticle(noun string) string {
+	if strings.ContainsRune("aeio", rune(noun[0])) {
+		return "an " + noun
+	}
+	return "a " + noun
+}
+
 // readable gives a short time in milliseconds, and any other value as it is.
 func readable(value float64, unit string) (float64, string) {
 	if unit == "s" && value < 1 {

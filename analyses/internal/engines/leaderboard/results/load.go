@@ -9,8 +9,6 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
-	"github.com/shardbook/shardbook/analyses/internal/formats"
-	"github.com/shardbook/shardbook/analyses/internal/input"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
@@ -60,8 +58,8 @@ func Load(p param.Set, files engine.Files) (engine.Dataset, error) {
 		l.conditions = append(l.conditions, condition{Condition: each})
 	}
 
-	_, scoresErr := dataset.Loader[*sheet]{Key: "scores", Read: l.open, Take: l.addScores}.Load(p, files)
-	sources, dataErr := dataset.Loader[*sheet]{MaxLabels: MaxHardware, Choose: withoutRepeatedHalves, Read: l.open, Take: l.addRuns}.Load(p, files)
+	_, scoresErr := dataset.Loader[sheets]{Key: "scores", Read: l.open, Take: eachSheet(l.addScores)}.Load(p, files)
+	sources, dataErr := dataset.Loader[sheets]{MaxLabels: MaxHardware, Choose: withoutRepeatedHalves, Read: l.open, Take: eachSheet(l.addRuns)}.Load(p, files)
 	if err := errors.Join(scoresErr, dataErr); err != nil {
 		return nil, err
 	}
@@ -89,23 +87,6 @@ func publicPlace(file dataset.File) string {
 	return place
 }
 
-// open may run beside other calls, so it changes nothing in the loader.
-func (l *loader) open(files engine.Files, file dataset.File) (*sheet, error) {
-	content, err := input.ReadAll(files, file.Name)
-	if err != nil {
-		return nil, err
-	}
-	read, err := formats.Read(formats.Input{Path: file.Name, Label: "The data" + publicPlace(file), Content: content, Options: l.options})
-	if err != nil {
-		return nil, err
-	}
-	if !read.Format.IsTable() || read.Format.Name == formats.Action {
-		return nil, diag.At(file.Name, 0, "is the output of %s, which names no models; give it to benchmark", read.Format.Title)
-	}
-	s := newSheet(file.Name, read, l.renames)
-	return s, l.joinConfig(files, s)
-}
-
 func (l *loader) noteHeaders(s *sheet) {
 	for _, header := range s.table.Names() {
 		const enough = 500
@@ -127,7 +108,7 @@ func (l *loader) addRuns(file dataset.File, s *sheet) error {
 		return nil
 	}
 	if l.place, l.read = publicPlace(file), l.read+s.table.Len(); l.read > MaxRuns {
-		return diag.At(name, 0, "brings the data to %d rows; the limit is %d", l.read, MaxRuns)
+		return diag.At(name, 0, "brings the data to more than %d rows, which is the limit", MaxRuns)
 	}
 	if err := s.read(); err != nil {
 		// A header mistyped in rename is the likelier cause, and has the better message.
@@ -149,6 +130,7 @@ func (l *loader) addRuns(file dataset.File, s *sheet) error {
 	if file.Count > 1 && (s.namesRuns || s.table.Len() > 1) {
 		l.origins = padded(padded(l.origins, len(l.set.Runs), ""), len(l.set.Runs)+len(ids), name)
 	}
+	l.set.reserve(min(s.parts*len(ids), MaxRuns-len(l.set.Runs)))
 	if l.set.extend(s.Set, ids); len(l.set.Settings) > MaxSettings {
 		l.set.Settings = nil
 		return diag.At(name, 0, "brings the data to more than %d kinds of setting, which is the limit; remove some keys from it", MaxSettings)

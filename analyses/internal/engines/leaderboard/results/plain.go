@@ -110,7 +110,7 @@ func (s *sheet) ownFeeds(known []feed) (feeds []feed) {
 		feeds = append(feeds, s.converting(feeds[at].column, Describe(model.DecodeTPS)))
 	}
 	if unplaced != nil {
-		s.said.Warn(`Not used: %s. To use a column, put its unit in its heading, or name it as in rename = { score = %s }.`, prose.Some(unplaced), unplaced[0])
+		s.said.Warn(`Not used: %s. To use a column, put its unit in its heading, or name it with rename, as in rename = { decode_tps = "…" }.`, prose.Some(unplaced))
 	}
 	return feeds
 }
@@ -142,7 +142,7 @@ func inBillions(value float64) float64 {
 func (s *sheet) readOwnSettings() {
 	for _, column := range s.table.Columns() {
 		heading := vocabulary.Read(column.Name)
-		if s.isUsed(column) || !heading.Subject || heading.Role != vocabulary.Setting || !column.Numeric() {
+		if s.isUsed(column) || !heading.Subject || heading.Role != vocabulary.Setting || !column.Numeric() || !dataset.LooksDesigned(column) {
 			continue
 		}
 		values := s.settingCells(column)

@@ -48,7 +48,10 @@ func (l *loader) noteReading(s *sheet) {
 	if s.isOfLLMPerf() && s.source.Format.Name != formats.Optimum {
 		title = "LLM-Perf table"
 	}
-	if r.Files++; !strings.Contains(r.Format, title) {
+	if !s.continues {
+		r.Files++
+	}
+	if !strings.Contains(r.Format, title) {
 		r.Format = joinLabel(r.Format, title)
 	}
 	l.summaries += s.source.Summaries

@@ -81,10 +81,15 @@ func newSet(runs int) *Set {
 	return s
 }
 
-// extend appends the runs of more that have these ascending IDs. It spoils more.
+// reserve makes room for more runs, since growing by steps would need twice the memory.
+func (s *Set) reserve(runs int) {
+	s.Runs, s.Experiments = slices.Grow(s.Runs, runs), slices.Grow(s.Experiments, runs)
+}
+
+// extend appends the runs of more that have these ascending IDs. The caller must not use more afterwards.
 func (s *Set) extend(more *Set, ids []int) {
 	before := len(s.Runs)
-	if before == 0 { // most data is one file, whose lists need no second copy
+	if cap(s.Runs) == 0 { // most data is one file, whose lists need no second copy
 		s.Runs, s.Experiments, s.Starred = more.Runs[:0], more.Experiments[:0], more.Starred[:0]
 	}
 	s.Runs = appendAt(s.Runs, more.Runs, ids)
@@ -101,7 +106,7 @@ func (s *Set) extend(more *Set, ids []int) {
 	for _, setting := range more.Settings {
 		i := s.settingIndex(setting.Name)
 		if i < 0 {
-			i, s.Settings = len(s.Settings), append(s.Settings, Setting{Name: setting.Name, optional: setting.optional})
+			i, s.Settings = len(s.Settings), append(s.Settings, Setting{Name: setting.Name, Values: make([]string, 0, cap(s.Runs)), optional: setting.optional})
 		}
 		s.Settings[i].Values = appendAt(padded(s.Settings[i].Values, before, ""), setting.Values, ids)
 	}

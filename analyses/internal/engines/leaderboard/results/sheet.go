@@ -20,6 +20,10 @@ type sheet struct {
 	headers map[string]*tabular.Column // by folded name
 	renames *renames
 
+	// Of a large table: about how many parts it has, in the first of them; and whether this is a later one.
+	parts     int
+	continues bool
+
 	// rows gives the table's row for each run, where runs and rows are not one to one.
 	rows []int
 	// Faults and remarks are kept by run, and count only if `where` keeps it.
