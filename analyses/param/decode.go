@@ -18,6 +18,10 @@ const maxListLength = 65536
 // Decode checks raw values against the schema and reports every problem, each with its Key.
 // The owner names the schema in messages.
 func (s Schema) Decode(owner string, raw Table) (Set, diag.List) {
+	return s.decode(owner, raw, !s.Defers(raw))
+}
+
+func (s Schema) decode(owner string, raw Table, defaults bool) (Set, diag.List) {
 	var problems diag.List
 	for _, entry := range raw {
 		if s.Find(entry.Key) == nil {
@@ -30,7 +34,7 @@ func (s Schema) Decode(owner string, raw Table) (Set, diag.List) {
 		spec := &s[i]
 		set.values[i].Key = spec.Name
 		value := raw.Get(spec.Name)
-		if value == nil {
+		if value == nil && defaults {
 			value = spec.Default
 		}
 		if value == nil {
@@ -276,6 +280,10 @@ func paths(value any, labelled bool) (any, error) {
 	return value, nil
 }
 
+func (s *Spec) isExample(text string) bool {
+	return slices.ContainsFunc(s.Examples, func(name string) bool { return strings.EqualFold(name, text) })
+}
+
 // MapPaths returns a raw value with change applied to each path that the parameter holds.
 func (s *Spec) MapPaths(value any, change func(string) string) any {
 	if s.Kind != Paths && !s.File {
@@ -283,7 +291,7 @@ func (s *Spec) MapPaths(value any, change func(string) string) any {
 	}
 	switch value := value.(type) {
 	case string:
-		if !slices.ContainsFunc(s.Examples, func(name string) bool { return strings.EqualFold(name, value) }) {
+		if !s.isExample(value) {
 			return change(value)
 		}
 	case []any:

@@ -13,13 +13,18 @@ type Set struct {
 // Table returns every parameter in declared order, with nil for those unset.
 func (s Set) Table() Table { return s.values }
 
-// Loading returns only the parameters that Engine.Load may read.
+// Loading returns only the parameters that Engine.Load may read. A built-in name in place of
+// a file reads as unset, so that a reader who picks another still has the same data.
 func (s Set) Loading() Set {
 	var loading Set
 	for i, spec := range s.schema {
 		if spec.Loads {
 			loading.schema = append(loading.schema, spec)
-			loading.values = append(loading.values, s.values[i])
+			entry := s.values[i]
+			if name, ok := entry.Value.(string); ok && spec.File && spec.isExample(name) {
+				entry.Value = nil
+			}
+			loading.values = append(loading.values, entry)
 		}
 	}
 	return loading

@@ -69,6 +69,9 @@ type Spec struct {
 	Examples []string
 
 	Level Level
+	// Fills marks a parameter whose files give values to the others. While it is set, Decode applies
+	// no defaults: the engine calls Set.Fill, and reports the outcome through Report.Settle.
+	Fills bool
 	// Loads marks what Engine.Load reads. Load sees no other parameter.
 	Loads bool
 	// File marks a Text that may be a path, unless it is one of Examples. Paths needs no mark.

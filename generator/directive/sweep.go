@@ -79,6 +79,9 @@ func (d *Directive) addSweep(base *report.Report, p param.Set, data engine.Datas
 	}
 	s := &sweep{points: []sweepPoint{{}}}
 	for _, entry := range d.Sweep {
+		if d.Engine.Params.Find(entry.Key).Fills && !p.Has(entry.Key) { // the defaults would win over each file
+			return diag.Key("sweep", "a sweep over %s needs the key %[1]s too; set it to one of the values", entry.Key)
+		}
 		s.addAxis(d.Engine.Params.Find(entry.Key), param.List(entry.Value))
 	}
 	if s.reloads = slices.ContainsFunc(s.axes, func(axis sweepAxis) bool { return axis.spec.Loads }); !s.reloads {

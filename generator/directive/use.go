@@ -82,8 +82,11 @@ func (d *Directive) fromOutcome(source *Outcome) (passed param.Table) {
 	if source.Engine != d.Engine.Name {
 		offered = source.Params().Without(engine.DataKeys...).With(source.Answer.Derived[d.Engine.Name]...)
 	}
+	// The source's defaults were never written, so they must not win over a file that fills keys.
+	skipsDefaults := source.Engine == d.Engine.Name && d.Engine.Params.Defers(d.Own) && !d.Engine.Params.Defers(source.Given)
 	for _, entry := range offered {
-		if entry.Value != nil && d.Engine.Params.Find(entry.Key) != nil {
+		spec := d.Engine.Params.Find(entry.Key)
+		if entry.Value != nil && spec != nil && (!skipsDefaults || !spec.IsDefault(entry.Value)) {
 			passed = append(passed, entry)
 		}
 	}

@@ -23,6 +23,9 @@ type field struct {
 
 func (f *form) field(spec *param.Spec) {
 	c := field{form: f, spec: spec, hint: f.answer.Hints[spec.Name], value: f.values.Get(spec.Name), settled: f.answer.Settled.Get(spec.Name)}
+	if c.value == nil && spec.Default != nil { // a file may have set it: see Spec.Fills
+		c.value = c.settled
+	}
 	if value, valid := checked(spec, c.value); valid {
 		c.value = value
 	}

@@ -86,7 +86,7 @@ func (b *basis) change(d directive.Directive, controls []string, asked map[strin
 		}
 		// Some keys would move if left alone, so there even the old value is a change.
 		_, isWholeAsked := asked[spec.PartOf]
-		if isWholeAsked && value != nil || spec.Baseline && len(b.data.names) > 1 || !isSame(spec, value, d.Own.Get(name)) {
+		if isWholeAsked && value != nil || spec.Baseline && len(b.data.names) > 1 || !isUnchanged(&d, spec, value, d.Own.Get(name)) {
 			s.changes[name] = text
 			s.set(name, value)
 		}

@@ -61,6 +61,11 @@ func isSame(spec *param.Spec, a, b any) bool {
 	return aValid && bValid && param.Format(a) == param.Format(b)
 }
 
+// isUnchanged is isSame for a parameter of d. Where files fill the unset ones, even the default is a change.
+func isUnchanged(d *directive.Directive, spec *param.Spec, value, before any) bool {
+	return isSame(spec, value, before) && ((value == nil) == (before == nil) || !d.Engine.Params.Defers(d.Own))
+}
+
 func texts(list any) []string {
 	if typed, ok := list.([]string); ok {
 		return typed
@@ -91,7 +96,8 @@ func directiveText(d *directive.Directive) string {
 	add(d.Written, "id", "title")
 	for i := range d.Engine.Params {
 		spec := &d.Engine.Params[i]
-		if value, _ := checked(spec, d.Own.Get(spec.Name)); d.Written.Get(spec.Name) != nil || !isSame(spec, value, nil) {
+		if own := d.Own.Get(spec.Name); d.Written.Get(spec.Name) != nil || !isUnchanged(d, spec, own, nil) {
+			value, _ := checked(spec, own)
 			keys = append(keys, param.Entry{Key: spec.Name, Value: value})
 		}
 	}

@@ -18,8 +18,10 @@ var Engine = &engine.Engine{
 		{Name: "traffic", Help: "Traffic along each axis, and the link that it crosses."},
 		{Name: "assumptions", Help: "The shape, hardware and conventions behind the estimate."},
 		{Name: "megatron", Help: "The matching flags of Megatron-LM."},
+		{Name: "torchtitan", Help: "The matching configuration of torchtitan."},
+		{Name: "job", Help: "With job, what was taken from it, assumed, or not modelled."},
 	},
-	Load:   load,
-	Unpack: unpack,
-	Run:    run,
+	Load:   loadWithJob,
+	Unpack: unpackWithJob,
+	Run:    runWithJob,
 }

@@ -188,6 +188,8 @@ func TestExtremeValuesGiveAnErrorOrFiniteResults(t *testing.T) {
 				choices = []any{spec.Range.Min, spec.Range.Max, min(2, spec.Range.Max)}
 			case spec.Kind == param.Tables:
 				choices = []any{param.Table{{Key: "step_time_s", Value: 1e-6}}, param.Table{{Key: "step_time_s", Value: 1e6}, {Key: "peak_memory_gib", Value: 1e6}}}
+			case spec.Kind == param.Paths:
+				continue
 			case spec.Kind == param.Bool:
 				choices = []any{true, false}
 			default:

@@ -10,8 +10,11 @@ import (
 
 const exampleConfig = `{"model_type":"llama","num_hidden_layers":4,"hidden_size":512,"num_attention_heads":8,"intermediate_size":2048,"vocab_size":1000}`
 
+const exampleJob = "torchrun pretrain_gpt.py --num-layers 4 --hidden-size 512 --num-attention-heads 8 --tensor-model-parallel-size 2"
+
 func init() {
 	files := map[string]func(io.Writer) error{"data/synthetic-config.json": engine.Text(exampleConfig)}
+	job := map[string]func(io.Writer) error{"data/synthetic-job.sh": engine.Text(exampleJob)}
 	Engine.Examples = []engine.Example{
 		{
 			Directive: `id = "run"
@@ -33,6 +36,8 @@ expect = { fits = true }`,
 		},
 		{Directive: "model = 'llama-3.1-8b'\nnodes = 2\nglobal_batch = 64\nsearch = true", Change: map[string]string{"seq_len": "1024"}},
 		{Directive: "model = 'data/synthetic-config.json'", Files: files, Change: map[string]string{"tp": "2"}},
+		// The reader's values are the plan's defaults, and must still win over the job.
+		{Directive: "job = 'data/synthetic-job.sh'", Files: job, Change: map[string]string{"tp": "1", "model": "gpt2"}},
 		{Directive: "sweep = { model = ['data/synthetic-config.json', 'gpt2'] }", Files: files, Change: map[string]string{"nodes": "2"}},
 	}
 }

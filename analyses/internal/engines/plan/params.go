@@ -37,6 +37,7 @@ var runParams = group("Run",
 	count("nodes", "Nodes", 8, topology.MaxGPUs, "Nodes in the cluster."),
 	binary(count("seq_len", "Sequence length", 2048, model.MaxLength, "Tokens in a sequence.")),
 	count("global_batch", "Global batch", 2048, model.MaxLength, "Sequences in one optimizer step."),
+	jobParam,
 	param.Spec{Name: "measured", Label: "Measured runs", Kind: param.Tables, Level: param.AuthorOnly, Auto: "none", Help: "Your own runs, which calibrate the estimate."},
 )
 

@@ -52,6 +52,7 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	r.AddTable("assumptions", a.assumptionsTable)
 	r.Show("assumptions", a.assumptionsBlocks)
 	r.Show("megatron", a.megatronBlocks)
+	a.addTorchtitan(r)
 	return r, nil
 }
 

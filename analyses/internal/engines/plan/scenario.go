@@ -151,7 +151,9 @@ func (s *subject) chooseModel(p param.Set, file *config) error {
 		if !p.Has("layers") || !p.Has("heads") {
 			return diag.Key("hidden", "a model described by its shape needs layers, hidden and heads; give all three, or name a model to start from")
 		}
-		base = model.Shape{Vocab: defaultVocab}
+		if base = (model.Shape{Vocab: defaultVocab}); file != nil { // from a job
+			base = file.Shape
+		}
 	case builtIn:
 		s.modelName = name
 	case file != nil:
