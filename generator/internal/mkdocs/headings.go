@@ -15,6 +15,15 @@ var (
 	idMention   = regexp.MustCompile(`(?:#|\]\[)([\w-]+)[)\]"'>\s]`)
 )
 
+var tightHeading = regexp.MustCompile(`^(#{1,6})([\pL*_\[])`)
+
+// spaceHeadings puts in the space of "##Title", which Python-Markdown does not need.
+func (c *converter) spaceHeadings(lines []string) {
+	if _, needsSpace := c.components("markdown_extensions").Find("pymdownx.saneheaders"); !needsSpace {
+		eachProseLine(lines, func(i int) { lines[i] = tightHeading.ReplaceAllString(lines[i], "$1 $2") })
+	}
+}
+
 // noteMentions records the ids that a text's links may name.
 func (c *converter) noteMentions(text string) {
 	for _, parts := range idMention.FindAllStringSubmatch(text, -1) {

@@ -38,6 +38,7 @@ type include struct {
 var (
 	includeLine   = regexp.MustCompile(`^(\s*)-+8<-+(?:[ \t]+(?:"(.+)"|'(.+)'))?\s*$`)
 	pluginInclude = regexp.MustCompile(`^(\s*)(?:\{%-?\s*include(?:-markdown)?\s+["']([^"']+)["']\s*-?%\}|\{!\s*([^\s!>]+)\s*!\})\s*$`)
+	listedFile    = regexp.MustCompile(`^\s*(;.*|\S*[./]\S*)?\s*$`)
 	includePart   = regexp.MustCompile(`(?i)(?::[-\d:,]*|:[a-z][-\w]*)$`)
 )
 
@@ -50,7 +51,9 @@ func (c *converter) findIncludes(lines []string) (found []include) {
 		in := include{line: i, indent: line[:len(line)-len(strings.TrimLeft(line, " \t"))], inBlock: inBlock}
 		if parts := includeLine.FindStringSubmatch(line); parts != nil {
 			in.name = strings.TrimSpace(parts[2] + parts[3])
-			inBlock = inBlock != (in.name == "")
+			if in.name == "" {
+				inBlock = !inBlock && listsFiles(lines[i+1:])
+			}
 		} else if inBlock {
 			in.name = strings.TrimSpace(line)
 		} else if parts := pluginInclude.FindStringSubmatch(line); parts != nil && (hasPlugin || hasMacros || hasExtension) {
@@ -63,6 +66,12 @@ func (c *converter) findIncludes(lines []string) (found []include) {
 		}
 	}
 	return found
+}
+
+// listsFiles tells the start of a block of includes from the same mark used to mean "cut here".
+func listsFiles(lines []string) bool {
+	end := slices.IndexFunc(lines, func(line string) bool { return !listedFile.MatchString(line) })
+	return end >= 0 && includeLine.MatchString(lines[end])
 }
 
 // locate gives the file that an include names, or "".
@@ -194,30 +203,13 @@ func (c *converter) convertFragments() {
 		} else {
 			c.convertIncludes(lines, at)
 		}
+		if d := c.published[relative(c.docs, file)]; d != nil && d.isPage {
+			c.lose(file, 0, "is both a page and included in one, so it now has two copies; edit %s too", c.fragmentTarget(file))
+		}
 		if converted := strings.Join(lines, "\n"); converted != f.text {
 			c.files[c.fragmentTarget(file)] = newFile{text: converted}
 		} else {
 			c.files[c.fragmentTarget(file)] = newFile{source: file}
 		}
 	}
-}
-
-var definitionLine = regexp.MustCompile(`(?m)^ {0,3}(\[[^\]^]+\]):\s+\S.*$`)
-
-// appendDefinitions gives a page the link definitions that it uses from the files of auto_append.
-func (c *converter) appendDefinitions(lines []string) []string {
-	var used []string
-	for _, name := range texts(c.extension("pymdownx.snippets").Get("auto_append")) {
-		shared, _ := readText(c.locate(include{name: name}, c.ordered[0])) // reportSettings speaks of these files
-		page := strings.ToLower(strings.Join(lines, "\n"))
-		for _, parts := range definitionLine.FindAllStringSubmatch(shared, -1) {
-			if strings.Contains(page, strings.ToLower(parts[1])) {
-				used = append(used, parts[0])
-			}
-		}
-	}
-	if used == nil {
-		return lines
-	}
-	return slices.Concat(lines, []string{""}, used, []string{""})
 }

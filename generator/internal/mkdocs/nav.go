@@ -166,19 +166,3 @@ func nestSummary(items [][]string) (nav []any) {
 	}
 	return nav
 }
-
-// placeBlog lists the blog plugin's posts, which no navigation names, under the blog's own page.
-func (c *converter) placeBlog(entries []config.NavEntry) []config.NavEntry {
-	options, used := c.plugin("blog")
-	folder := firstText(options.Get("blog_dir"), "blog")
-	if posts, nested := c.folderOf(path.Join(folder, "posts")); !used || len(posts)+len(nested) == 0 {
-		return entries
-	}
-	for i, entry := range entries {
-		if entry.Path == path.Join(folder, "index.md") {
-			return slices.Insert(entries, i+1, config.NavEntry{Title: "Posts", Path: path.Join(folder, "posts") + "/"})
-		}
-		entries[i].Entries = c.placeBlog(entry.Entries)
-	}
-	return entries
-}

@@ -174,6 +174,7 @@ func (c *converter) convertText(lines []string, at textPlace) []string {
 	c.fillVariables(lines)
 	c.convertLinks(lines, at)
 	c.convertShortLinks(lines)
+	c.spaceHeadings(lines)
 	c.keepHeadingIDs(lines)
 	c.convertIncludes(lines, at)
 	c.dropAPIReference(lines, at)

@@ -39,6 +39,27 @@ func (c *converter) fillVariables(lines []string) {
 	}
 }
 
+var definitionLine = regexp.MustCompile(`(?m)^ {0,3}(\*?)\[([^\]^]+)\]:\s+\S.*$`)
+
+// appendDefinitions gives a page the links and abbreviations that it uses from the files of auto_append.
+func (c *converter) appendDefinitions(lines []string) []string {
+	var used []string
+	for _, name := range texts(c.extension("pymdownx.snippets").Get("auto_append")) {
+		shared, _ := readText(c.locate(include{name: name}, c.ordered[0])) // reportSettings speaks of these files
+		page := strings.Join(lines, "\n")
+		folded := strings.ToLower(page)
+		for _, parts := range definitionLine.FindAllStringSubmatch(shared, -1) {
+			if parts[1] == "*" && strings.Contains(page, parts[2]) || parts[1] == "" && strings.Contains(folded, "["+strings.ToLower(parts[2])+"]") {
+				used = append(used, "", parts[0])
+			}
+		}
+	}
+	if used == nil {
+		return lines
+	}
+	return slices.Concat(lines, used, []string{""})
+}
+
 var shortLink = regexp.MustCompile(`(<|\]\(|\]: +)gh-(issue|pr|file|dir):([^\s)>#]+)(#[^\s)>]*)?>?`)
 
 // convertShortLinks writes out links such as <gh-issue:123>, which many wikis expand with a hook.
@@ -109,63 +130,3 @@ func (c *converter) dropAPIReference(lines []string, at textPlace) {
 		c.lose(at.path, at.firstLine+first, "mkdocstrings is not run, so only the names are left of %s", someOf(names))
 	}
 }
-
-// carriedPlugins are those whose work is done here, or is not needed.
-var carriedPlugins = []string{
-	"search", "tags", "autorefs", "redirects", "awesome-nav", "awesome-pages", "literate-nav", "section-index", "exclude",
-	"minify", "offline", "optimize", "typeset", "mermaid2", "info",
-}
-
-// pluginAdvice says what is missing of a plugin that is partly carried over.
-var pluginAdvice = map[string]string{
-	"git-revision-date-localized": lastChangeAdvice,
-	"git-revision-date":           lastChangeAdvice,
-	"blog":                        "the blog's posts are ordinary pages, at the addresses of their files; add their dated addresses to [redirects]",
-	"macros":                      "macros are not run: only the plain values of extra are filled in",
-	"markdownextradata":           "only the plain values of extra are filled in",
-	"include-markdown":            "includes that have options, such as start or end, are left as typed; write them with --8<--",
-	"meta":                        "of the defaults in .meta.yml files, only draft is carried over",
-}
-
-const lastChangeAdvice = "the copied pages have no git history yet; once they are committed, set last_changed = true in site.toml"
-
-// reportSettings lists the settings that have no equivalent here.
-func (c *converter) reportSettings() {
-	var plugins []string
-	for _, name := range c.components("plugins").Keys() {
-		if advice := pluginAdvice[name]; advice != "" {
-			c.loseSetting("plugins", "plugin %s: %s", name, advice)
-		} else if !slices.Contains(carriedPlugins, name) {
-			plugins = append(plugins, name)
-		}
-	}
-	var extensions []string
-	for _, name := range c.components("markdown_extensions").Keys() {
-		if !slices.Contains(knownExtensions, strings.TrimPrefix(name, "pymdownx.")) {
-			extensions = append(extensions, name)
-		}
-	}
-	for _, lost := range []struct {
-		key, message string
-		names        []string
-	}{
-		{"plugins", "these plugins are not run, so what they add is missing", plugins},
-		{"hooks", "hooks are not run, so what they add is missing", texts(c.settings.Get("hooks"))},
-		{"markdown_extensions", "the syntax of these extensions shows as typed", extensions},
-		{"markdown_extensions", "only the link definitions are taken from auto_append", texts(c.extension("pymdownx.snippets").Get("auto_append"))},
-		{"theme", "the theme's colours, fonts and templates are not carried over", slices.Concat(texts(c.settings.Get("theme")), texts(c.theme().Get("name")), texts(c.theme().Get("custom_dir")))},
-		{"extra_css", "these styles are not loaded; put the rules that you need in themes/default/styles/custom.css", texts(c.settings.Get("extra_css"))},
-		{"extra_javascript", "these scripts are not loaded (math and Mermaid need none); add any that you need in themes/default/layouts/custom-head.html", texts(c.settings.Get("extra_javascript"))},
-		{"copyright", "the copyright line is not shown; add it in themes/default/layouts/footer.html", texts(c.settings.Get("copyright"))},
-		{"extra", "these settings of extra have no effect", table(c.settings.Get("extra")).Keys()},
-	} {
-		if len(lost.names) > 0 {
-			c.loseSetting(lost.key, "%s: %s", lost.message, strings.Join(lost.names, ", "))
-		}
-	}
-}
-
-// knownExtensions are those whose syntax package markdown reads, or which have none.
-var knownExtensions = strings.Fields(`admonition attr_list def_list footnotes md_in_html meta sane_lists smarty tables toc
-	codehilite fenced_code extra arithmatex betterem blocks.caption details emoji highlight snippets superfences tabbed
-	tasklist tilde magiclink saneheaders mdx_math mdx_truly_sane_lists github-callouts markdown_include.include`)

@@ -58,7 +58,7 @@ func (c *converter) readRedirects() {
 	}
 	for _, d := range c.ordered {
 		if d.isPage {
-			add(d.output, d.newName)
+			add(cmp.Or(c.postOutput(d), d.output), d.newName)
 		}
 	}
 	options, _ := c.plugin("redirects")
