@@ -22,6 +22,9 @@ type Definition struct {
 func (d *Document) Definitions(body *Body) (definitions []Definition) {
 	section, offset, misses := 0, 0, 0
 	d.eachNamedRow(d.root, func(name, rest string) {
+		if strings.Contains(name, " ") && name[0] != '-' { // a flag may have its argument; the rest are examples
+			return
+		}
 		// The start of the next cell tells the row from a mention of its name.
 		start := name + " " + rest[:strings.IndexAny(rest+" ", " .,;")]
 		for i := section; i < len(body.Sections) && misses < maxMisses; i++ {
