@@ -85,7 +85,7 @@ func (s *Session) answerFigure(request *Request, attached []byte, changed map[st
 		return s.show(now, &f, request.Export)
 	}
 	if data.names != nil && now.wanted == nil {
-		return response, "", fmt.Errorf("%s could not be analysed.\n%w", fileNames(data.names), now.problems)
+		return response, "", fmt.Errorf("%s could not be analysed.\n%w", now.filesAtFault(), now.problems)
 	}
 	good := b.last()
 	f.answer, f.exports = &good.answer, good.exports

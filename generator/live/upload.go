@@ -144,7 +144,13 @@ func (s *scenario) chooseBaseline() {
 	}
 }
 
-func fileNames(names []string) string {
+// filesAtFault names the reader's files that the problems speak of, or else all of them.
+func (s *scenario) filesAtFault() string {
+	message := s.problems.Error()
+	names := slices.DeleteFunc(slices.Clone(s.data.names), func(name string) bool { return !strings.Contains(message, name) })
+	if len(names) == 0 {
+		names = s.data.names
+	}
 	if len(names) <= 2 {
 		return strings.Join(names, " and ")
 	}

@@ -51,7 +51,7 @@ func TestAFaultKeepsTheLastGoodResultUntilReset(t *testing.T) {
 	page.Fill(field("t", "pp"), "0")
 	waitForFragment(page, "#t.pp=0&t.tp=8")
 	want(t, page.Texts(".sb-error"), "pp must be at least 1, not 0")
-	want(t, browser.Eval[[]string](page, `[document.activeElement.name, ...$$("[aria-invalid]").map(e => e.name)]`), "pp", "pp")
+	want(t, browser.Eval[[]string](page, `[document.activeElement.name, ...$$("[aria-invalid=true]").map(e => e.name)]`), "pp", "pp")
 	page.CheckAccessibility()
 
 	page.Fill(field("t", "pp"), "")
@@ -130,13 +130,6 @@ func TestASliderAtRestIsNoFilter(t *testing.T) {
 
 func TestAReadersFileIsAnalysedInThePage(t *testing.T) {
 	site := buildLive(t, fence("network", "id = 'n'\ndata = 'trace.csv'\nupload = true")+fence("network", "id = 'm'\nuse = 'n'\nshow = ['headline']")+"{{ n.transfers }}")
-	drop := func(page *browser.Page, name, content string) {
-		page.Do(`(dataTransfer => {
-			dataTransfer.items.add(new File([%s], %s));
-			$(".sb-drop").dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
-		})(new DataTransfer())`, content, name)
-		page.Wait(isSettled)
-	}
 	tiny := readFile(t, site.data, "tiny.csv")
 	site.EachWay(t, func(t *testing.T, root string) {
 		page := browser.Open(t, root+livePage)

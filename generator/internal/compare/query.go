@@ -25,7 +25,7 @@ var Keys = param.Schema{
 	{Name: "x", Kind: param.Text, Help: "With y, draws a scatter chart of the two. Text gives categories."},
 	{Name: "y", Kind: param.Text, Auto: "the sorted or first numeric value", Help: "What the chart measures. Alone, it gives a bar for each row."},
 	{Name: "show", Kind: param.TextList, Choices: []string{"chart", "table"}, Auto: "both", Help: "The blocks to show."},
-	*directive.Keys.Find("id"),
+	{Name: "id", Kind: param.Text, Help: "A name for links to it. A compare block cannot be cited or inherited from."},
 	*directive.Keys.Find("title"),
 }
 

@@ -56,6 +56,14 @@ func (c *citer) resolve(ref markdown.Reference) (markdown.Value, bool) {
 	return markdown.Value{Text: units.Missing}, true
 }
 
+// within gives a resolver for values in front matter, which finds their line in its text.
+func (c *citer) within(head string) markdown.Resolver {
+	return func(ref markdown.Reference) (markdown.Value, bool) {
+		ref.Line = 1 + strings.Count(head[:max(0, strings.Index(head, ref.Text))], "\n")
+		return c.resolve(ref)
+	}
+}
+
 func (c *citer) compute(text string, names []citation.Name) (value markdown.Value, err error) {
 	parsed, err := citation.Parse(text)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/textfile"
 	"github.com/shardbook/shardbook/generator/internal/analysis"
+	"github.com/shardbook/shardbook/generator/internal/config"
 	"github.com/shardbook/shardbook/generator/internal/disk"
 	"github.com/shardbook/shardbook/generator/internal/frontmatter"
 	"github.com/shardbook/shardbook/generator/internal/markdown"
@@ -41,6 +42,17 @@ type Page struct {
 
 	fences      []span // one for each of Analyses
 	originReads []disk.Read
+	// unrendered is kept only by a page that cites others, and so is rendered again in each join.
+	unrendered *parsed
+}
+
+// parsed is a page whose directives have run, and whose prose is yet to be written.
+type parsed struct {
+	document *markdown.Document
+	meta     frontmatter.Meta
+	head     string // the front matter, as written
+	problems diag.List
+	config   *config.Site
 }
 
 // A span is where a directive stands in its page.
@@ -63,7 +75,8 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 	output, isIndex := OutputOf(source)
 	p.Address, p.Folder, p.IsIndex = AddressOf(output), path.Dir(output), isIndex
 
-	meta, text, firstLine, problems := frontmatter.Split(textfile.Decode(content))
+	content = textfile.Decode(content)
+	meta, text, firstLine, problems := frontmatter.Split(content)
 	if p.Meta = meta; meta.Draft && !o.Drafts {
 		return p
 	}
@@ -77,19 +90,43 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 			p.fences = append(p.fences, span{fence.Line, fence.Line + strings.Count(fence.Body, "\n"), fence.Column - 1})
 		}
 	}
-	citations := citer{analyses: p.Analyses}
-	p.Body = document.Render(citations.resolve)
-	p.Problems = slices.Concat(problems, p.Body.Problems, citations.problems).In(source)
+	p.render(&parsed{document, meta, string(content[:max(0, len(content)-len(text))]), problems, runner.Config}, nil)
+	return p
+}
 
-	p.Title = cmp.Or(meta.Title, p.Body.Title, p.fileTitle())
+// CitesOthers reports whether the page lacks values of other pages, which Citing fills in.
+func (p *Page) CitesOthers() bool { return p.unrendered != nil && p.Body != nil }
+
+// Citing gives a copy of a page that CitesOthers, with those values.
+func (p *Page) Citing(find Finder) *Page {
+	whole := *p
+	whole.Anchors, whole.unrendered = nil, nil
+	whole.render(p.unrendered, find)
+	return &whole
+}
+
+func (p *Page) render(from *parsed, find Finder) {
+	document, citations := from.document, citer{analyses: p.Analyses, find: find}
+	p.Body = document.Render(citations.resolve)
+	if p.Meta.Title = p.Body.Cite(from.meta.Title, "h1", citations.within(from.head)); p.Meta.Title == "" {
+		// Its faults were found with the heading's.
+		p.Body.Cite(document.TypedTitle(), "h1", (&citer{analyses: p.Analyses, find: find}).resolve)
+	}
+	p.Meta.Description = p.Body.Cite(from.meta.Description, ".lede", citations.within(from.head))
+	p.Problems = slices.Concat(from.problems, p.Body.Problems, citations.problems).In(p.Source)
+	if citations.needsSite && find == nil {
+		p.unrendered = from
+	}
+
+	p.Title = cmp.Or(p.Meta.Title, p.Body.Title, p.fileTitle())
 	p.Definitions = document.Definitions(p.Body)
 	p.SortKey = disk.SortKey(p.Title)
 	p.Links = make([]Link, len(p.Body.Links))
 	for i, link := range p.Body.Links {
-		p.Links[i] = ParseLink(source, link.Destination)
+		p.Links[i] = ParseLink(p.Source, link.Destination)
 	}
 	if p.Origin != "" {
-		p.followOrigin(runner.Config)
+		p.followOrigin(from.config)
 	}
 	for _, anchor := range p.Body.Anchors {
 		p.Anchors = append(p.Anchors, unique.Make(anchor))
@@ -97,7 +134,6 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 	for _, a := range p.Analyses {
 		p.Anchors = append(p.Anchors, unique.Make(a.Frame.DOMID))
 	}
-	return p
 }
 
 func (p *Page) fileTitle() string {

@@ -91,7 +91,7 @@ func Join(in Input) *Site {
 	j.byFold, j.siblings = sync.OnceValue(j.foldSources), sync.OnceValue(j.listSiblings)
 
 	j.addStatic()
-	j.addPages(in.Pages)
+	j.addPages(j.citeAcross(in.Pages))
 	j.addNav()
 	j.addTags()
 	j.addAliases()

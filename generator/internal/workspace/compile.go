@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -30,7 +31,7 @@ func (w *Workspace) compile(ctx context.Context) error {
 	defer bundling.Wait()
 	runner.Begun = sync.OnceFunc(func() { bundling.Go(func() { w.theme.Prepare(theme.Needs{Figures: true}) }) })
 	compiled, failures := make([]*page.Page, len(names)), make([]error, len(names))
-	outline := w.options.Focus != "" && !w.mayCompare(w.options.Focus)
+	outline := w.options.Focus != "" && !w.mayNeedOthers(w.options.Focus)
 	w.options.Meter.Phase("analysing pages", len(names))
 	if err := parallel.Each(ctx, len(names), func(i int) {
 		compiled[i], failures[i] = w.compileOne(names[i], runner, outline && names[i] != w.options.Focus)
@@ -81,7 +82,11 @@ func (w *Workspace) compileOne(source string, runner *analysis.Runner, outline b
 	return page.Compile(source, content, runner, page.Options{Drafts: w.options.Drafts || source == w.options.Focus, Outline: outline, Origin: w.Tree.Origin(source)}), nil
 }
 
-func (w *Workspace) mayCompare(source string) bool {
+var citesPage = regexp.MustCompile(`\{\{[^}]*\.(md|markdown)#`)
+
+// mayNeedOthers reports whether a page may compare or cite the directives of other pages.
+func (w *Workspace) mayNeedOthers(source string) bool {
 	content, _ := os.ReadFile(w.Tree.Path(source)) // compiling it reports the error
-	return bytes.Contains(bytes.ToLower(textfile.Decode(content)), []byte(compare.Name))
+	content = bytes.ToLower(textfile.Decode(content))
+	return bytes.Contains(content, []byte(compare.Name)) || citesPage.Match(content)
 }
