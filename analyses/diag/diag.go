@@ -16,6 +16,7 @@ type Diagnostic struct {
 	Line    int    // from 1; 0 when unknown
 	Column  int    // from 1, in characters; 0 when unknown
 	Warning bool
+	Note    bool // a warning that fails nothing, not even under --strict
 	Message string
 	// Key is the parameter to blame, then any keys inside it. Whoever knows where the
 	// parameters were written turns it into a line of a page or a field of a form.
@@ -43,8 +44,17 @@ func (d Diagnostic) AsWarning() Diagnostic {
 	return d
 }
 
-// Severity is "error" or "warning".
+// AsNote returns d as a note.
+func (d Diagnostic) AsNote() Diagnostic {
+	d.Warning, d.Note = true, true
+	return d
+}
+
+// Severity is "error", "warning" or "note".
 func (d Diagnostic) Severity() string {
+	if d.Note {
+		return "note"
+	}
 	if d.Warning {
 		return "warning"
 	}
