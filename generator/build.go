@@ -175,6 +175,7 @@ type Checked struct {
 	Summary
 	Root      string
 	Published []Publication
+	Remarks   diag.List // notes of other generators' syntax, which fail nothing
 }
 
 // Check does all that Build does but write. Its error says why it could not start.
@@ -191,7 +192,7 @@ func Check(ctx context.Context, o Options) (Checked, error) {
 	if err != nil {
 		return Checked{}, err
 	}
-	checked := Checked{Summary: o.summarise(built, w.Hits), Root: opened.Root, Published: built.Published()}
+	checked := Checked{Summary: o.summarise(built, w.Hits), Root: opened.Root, Published: built.Published(), Remarks: built.Notes()}
 
 	// A site's own layout can fail on some pages only, and a file can be unreadable.
 	files := built.Files()

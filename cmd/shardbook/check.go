@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator"
 )
 
@@ -34,7 +36,7 @@ func checkCommand() *cobra.Command {
 			printPublished(out, checked.Published)
 		default:
 			printPublished(out, checked.Published)
-			printProblems(command.ErrOrStderr(), checked.Problems)
+			printProblems(command.ErrOrStderr(), diagnosticsOf(checked))
 		}
 		return cmp.Or(err, printCounts(command.ErrOrStderr(), "Checked", checked.Summary))
 	})
@@ -42,6 +44,10 @@ func checkCommand() *cobra.Command {
 	command.Flags().BoolVar(&published, "published", false, "list every source file and data column that would ship")
 	format = choiceFlag(command, "format", "how to print diagnostics; github gives workflow annotations", "text", "json", "github")
 	return command
+}
+
+func diagnosticsOf(checked generator.Checked) diag.List {
+	return slices.Concat(checked.Problems, checked.Remarks).Sorted()
 }
 
 func printCheckJSON(w io.Writer, checked generator.Checked) error {
@@ -53,7 +59,7 @@ func printCheckJSON(w io.Writer, checked generator.Checked) error {
 		Message  string `json:"message"`
 	}
 	diagnostics := []diagnostic{}
-	for _, d := range checked.Problems {
+	for _, d := range diagnosticsOf(checked) {
 		diagnostics = append(diagnostics, diagnostic{d.File, d.Line, max(d.Column, min(d.Line, 1)), d.Severity(), d.Message})
 	}
 	encoder := json.NewEncoder(w)
@@ -81,7 +87,7 @@ func printAnnotations(w io.Writer, checked generator.Checked) {
 	if relative, relErr := filepath.Rel(top, checked.Root); err == nil && relErr == nil && filepath.IsLocal(relative) {
 		site = relative
 	}
-	for _, d := range checked.Problems {
+	for _, d := range diagnosticsOf(checked) {
 		place := ""
 		if d.File != "" {
 			place = " file=" + annotationProperty.Replace(filepath.ToSlash(filepath.Join(site, d.File)))
@@ -89,7 +95,11 @@ func printAnnotations(w io.Writer, checked generator.Checked) {
 		if d.File != "" && d.Line > 0 {
 			place += fmt.Sprintf(",line=%d,col=%d", d.Line, max(d.Column, 1))
 		}
-		fmt.Fprintf(w, "::%s%s::%s\n", d.Severity(), place, generator.Printable(annotationText.Replace(d.Message)))
+		level := d.Severity()
+		if d.Note {
+			level = "notice"
+		}
+		fmt.Fprintf(w, "::%s%s::%s\n", level, place, generator.Printable(annotationText.Replace(d.Message)))
 	}
 }
 

@@ -47,8 +47,15 @@ var (
 		fonts:    "dist/fonts/*.woff2",
 		digest:   "c08af2fc7d3581b3d7c4da63824478589d9cb125e75fce9062ce59467151b466",
 	}
+	// Mermaid draws the diagrams. It is not in package.json, since the theme does not use its types.
+	Mermaid = &Library{
+		Name: "mermaid", Version: "11.17.2",
+		Script:   Entry{"dist/mermaid.min.js", "sha384-EOXBFmc3gx5mb+vn0vPvvGqACToJD24hhacX5Yx+8NUUQrHIle/Qi5Bg9o3zKwW2"},
+		Licenses: []string{"LICENSE"},
+		digest:   "81e04e01fa0ba1f1fc10379aac6e50e28452cacd969ce8ea0a17a2c23553fabf",
+	}
 
-	all = []*Library{ECharts, KaTeX}
+	all = []*Library{ECharts, KaTeX, Mermaid}
 )
 
 // All lists the libraries.

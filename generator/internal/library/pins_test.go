@@ -7,10 +7,15 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 )
 
 const themeTools = "../../../themes/"
+
+// typed are the libraries whose types the theme uses, and which npm therefore installs.
+var typed = []*Library{ECharts, KaTeX}
 
 func TestTypesAreCheckedAgainstThePinnedVersions(t *testing.T) {
 	content, err := os.ReadFile(themeTools + "package.json")
@@ -21,7 +26,7 @@ func TestTypesAreCheckedAgainstThePinnedVersions(t *testing.T) {
 	if err := json.Unmarshal(content, &manifest); err != nil {
 		t.Fatal(err)
 	}
-	for _, l := range all {
+	for _, l := range typed {
 		if version := manifest.DevDependencies[l.Name]; version != l.Version {
 			t.Errorf("%s is pinned, but package.json has %q", l, version)
 		}
@@ -39,7 +44,7 @@ func TestZRendersNoticeIsThatOfTheInstalledVersion(t *testing.T) {
 }
 
 func TestHashesMatchTheInstalledPackages(t *testing.T) {
-	for _, l := range all {
+	for _, l := range typed {
 		installed, files := os.DirFS(themeTools+"node_modules/"+l.Name), Files{}
 		if _, err := fs.Stat(installed, "package.json"); err != nil {
 			t.Skip("run npm ci in themes/ to check the hashes")
@@ -53,14 +58,29 @@ func TestHashesMatchTheInstalledPackages(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if digest := files.digest(); digest != l.digest {
-			t.Errorf("the digest of %s is %s", l, digest)
-		}
-		for _, entry := range []Entry{l.Script, l.Style} {
-			hash := sha512.Sum384(files[entry.Path])
-			if integrity := "sha384-" + base64.StdEncoding.EncodeToString(hash[:]); entry.Path != "" && integrity != entry.Integrity {
-				t.Errorf("the integrity of %s in %s is %s", entry.Path, l, integrity)
-			}
+		checkHashes(t, l, files)
+	}
+}
+
+func TestMermaidsHashesMatchItsPackage(t *testing.T) {
+	cache, _ := os.UserCacheDir() // without one, it is fetched each time
+	files, err := NewStore(filepath.Join(cache, "shardbook")).Get(Mermaid)
+	if err != nil && !strings.Contains(err.Error(), "digest") {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	checkHashes(t, Mermaid, files)
+}
+
+func checkHashes(t *testing.T, l *Library, files Files) {
+	if digest := files.digest(); digest != l.digest {
+		t.Errorf("the digest of %s is %s", l, digest)
+	}
+	for _, entry := range []Entry{l.Script, l.Style} {
+		hash := sha512.Sum384(files[entry.Path])
+		if integrity := "sha384-" + base64.StdEncoding.EncodeToString(hash[:]); entry.Path != "" && integrity != entry.Integrity {
+			t.Errorf("the integrity of %s in %s is %s", entry.Path, l, integrity)
 		}
 	}
 }

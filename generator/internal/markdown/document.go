@@ -22,13 +22,26 @@ type Options struct {
 	FirstLine  int // the line of the file on which the body starts
 	// Title is the front matter's, if any. An opening heading that differs from it stays in the HTML.
 	Title string
+
+	Source  string   // the page's path from the site's root
+	Include Includer // with nil, includes stay as typed
 }
 
-// A Fence is one directive. The first line of its body is Line+1.
+// A Fence is one directive. The first line of its body counts as Line+1.
 type Fence struct {
 	Language     string
 	Body         string
 	Line, Column int // of the opening fence
+
+	origins []origin // from the opening fence down, if the page has includes
+}
+
+// PageLine gives the line of the page for one that was counted from Line. They differ after an include.
+func (f Fence) PageLine(counted int) int {
+	if f.origins == nil || counted < f.Line {
+		return counted
+	}
+	return f.origins[min(counted-f.Line, len(f.origins)-1)].pageLine
 }
 
 // A Reference is an inline value, such as {{ board."RTX 4090".best_model | 1 }}.
@@ -49,8 +62,11 @@ type Resolver func(Reference) (Value, bool)
 // A Link is a destination as written, in Markdown or in allowed HTML, that has no scheme or host.
 type Link struct {
 	Destination  string
-	Embedded     bool // an image or other media
+	Embedded     bool   // an image or other media
+	Lookup       Lookup // unless ByAddress, Destination is "#" and an id of any page
 	Line, Column int
+
+	typedEnd string // the closing brackets, if they stay when there is no target
 }
 
 // A Heading is an entry of the outline.
@@ -73,11 +89,16 @@ type Body struct {
 	Title, TitleID string
 	Headings       []Heading
 	Anchors        []string // every id that a link may point at
+	Named          []string // those of them that the author chose with an attribute list
 	Links          []Link
+	Includes       []string // the files of which the page shows a part or all, from the site's root
 	Sections       []Section
 	Summary        string // the start of the first paragraph, as plain text
 	HasMath        bool
+	HasDiagrams    bool
+	IsExtended     bool // it has admonitions, tabs or other syntax with styles of its own
 	Problems       diag.List
+	Notes          diag.List // of other generators' syntax, one for each kind
 
 	html  string
 	holes []hole
@@ -94,20 +115,25 @@ type holeKind uint8
 const (
 	linkHole holeKind = iota
 	directiveHole
+	referenceStartHole
+	referenceEndHole
 )
 
 // Assemble writes the finished HTML. href gives the URL for an entry of Links, not yet escaped
-// for HTML; directive gives the HTML for an entry of Document.Fences.
+// for HTML, or "" for an id that no page has; directive gives the HTML for an entry of Document.Fences.
 func (b *Body) Assemble(w *strings.Builder, href func(link int) string, directive func(fence int) string) {
 	w.Grow(len(b.html))
 	written := int32(0)
 	for _, h := range b.holes {
 		w.WriteString(b.html[written:h.offset])
 		written = h.offset
-		if h.kind == linkHole {
+		switch h.kind {
+		case linkHole:
 			w.WriteString(html.EscapeString(href(int(h.index))))
-		} else {
+		case directiveHole:
 			w.WriteString(directive(int(h.index)))
+		default:
+			w.WriteString(b.Links[h.index].bracket(h.kind, href(int(h.index))))
 		}
 	}
 	w.WriteString(b.html[written:])

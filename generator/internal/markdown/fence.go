@@ -19,19 +19,43 @@ type fenceParser struct{ parser.BlockParser }
 const (
 	markerAttribute = "marker"
 	closedAttribute = "closed"
+	indentAttribute = "indent"
 )
 
 func (p fenceParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
+	marker, language := cutFence(line)
+	indent, offset := pc.BlockIndent(), pc.BlockOffset()
+	if indent > 3 {
+		if !parsingOf(pc).allowsIndentedFence(parent, language) || marker == "" || bytes.Count(line, []byte(marker[:1])) > len(marker) {
+			return nil, parser.NoChildren
+		}
+		skipIndent(reader, indent)
+		pc.SetBlockOffset(0)
+		defer pc.SetBlockOffset(offset)
+	}
 	node, state := p.BlockParser.Open(parent, reader, pc)
 	if node != nil {
-		marker, _ := cutFence(line)
 		node.SetAttributeString(markerAttribute, marker)
+		if indent > 3 {
+			node.SetAttributeString(indentAttribute, indent)
+		}
 	}
 	return node, state
 }
 
+func (fenceParser) CanAcceptIndentedLine() bool { return true }
+
+// allowsIndentedFence tells whether a fence may stand four or more spaces in. CommonMark shows such a one
+// as typed, but Python-Markdown's lists leave that much over, so it counts on a page written for MkDocs.
+func (p *parsing) allowsIndentedFence(parent ast.Node, language string) bool {
+	return isInContainer(parent) || p.hasContainers && parent.Kind() == ast.KindListItem && !slices.Contains(p.directives, language)
+}
+
 func (p fenceParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	if indent, ok := node.AttributeString(indentAttribute); ok {
+		skipIndent(reader, indent.(int))
+	}
 	state := p.BlockParser.Continue(node, reader, pc)
 	if state&parser.Continue == 0 {
 		node.SetAttributeString(closedAttribute, true)
@@ -57,6 +81,9 @@ func languageOf(info []byte) string {
 	info = bytes.TrimLeft(info, " \t{.")
 	if end := bytes.IndexAny(info, " \t\n{},:\u00a0"); end >= 0 {
 		info = info[:end]
+	}
+	if bytes.IndexByte(info, '=') > 0 && bytes.IndexByte(info, '=') < len(info)-1 { // an option, with no language before it
+		return ""
 	}
 	return strings.ToLower(string(info))
 }
@@ -99,7 +126,11 @@ func (d *Document) surveyFence(node *ast.FencedCodeBlock, at *locator) {
 	}
 	d.fenceIndex[node] = len(d.fences)
 	line, column := at.locate(node.Pos())
-	d.fences = append(d.fences, Fence{Language: language, Body: string(node.Lines().Value(d.source)), Line: line, Column: column})
+	fence := Fence{Language: language, Body: string(node.Lines().Value(d.source)), Line: line, Column: column}
+	if d.origins != nil {
+		fence.origins = d.origins[at.line : at.line+1+node.Lines().Len()]
+	}
+	d.fences = append(d.fences, fence)
 	if info := bytes.Fields(d.textOf(node.Info)); len(info) > 1 {
 		d.problems = append(d.problems, at.warningAt(node.Pos(), "the text after %q is ignored; put each setting on a line of its own below it", language))
 	}
@@ -151,7 +182,8 @@ func (d *Document) surveyHTML(node *ast.HTMLBlock, at *locator) {
 	}
 }
 
-func (r *renderer) fence(node *ast.FencedCodeBlock) {
+// fence gives the last node that it wrote, since code takes its annotations along.
+func (r *renderer) fence(node *ast.FencedCodeBlock) ast.Node {
 	language := r.language(node)
 	switch index, isDirective := r.fenceIndex[node]; {
 	case isDirective && index >= 0:
@@ -159,51 +191,13 @@ func (r *renderer) fence(node *ast.FencedCodeBlock) {
 		r.write("\n")
 	case language == "math":
 		r.displayMath(node)
+	case language == "mermaid":
+		r.diagram(node)
 	default:
-		r.code(language, node)
-	}
-}
-
-func (r *renderer) code(language string, node ast.Node) {
-	code := node.Lines().Value(r.source)
-	r.write(`<div class="code"`)
-	if language != "" {
-		r.attribute("data-language", language)
-	}
-	r.write(`><pre class="chroma" tabindex="0"><code>`)
-	if language == "markdown" || language == "md" {
-		r.markdownCode(code)
-	} else {
-		r.out = highlight.Append(r.out, language, string(code))
-	}
-	r.write("</code></pre></div>\n")
-	r.plain = append(r.plain, code...)
-}
-
-// markdownCode highlights Markdown shown as code, with the directives in it as TOML.
-func (r *renderer) markdownCode(code []byte) {
-	var pending []byte
-	marker, language := "", "markdown"
-	for line := range bytes.Lines(code) {
-		lineMarker, lineLanguage := cutFence(line)
-		if string(bytes.TrimSpace(line)) == "+++" {
-			lineMarker = "+++"
+		if node.Info != nil && r.source[node.Info.Segment.Start] == '{' && !highlight.Knows(language) {
+			r.noteForeignBlock(node)
 		}
-		if lineMarker == "" || marker != "" && (lineLanguage != "" || !strings.HasPrefix(lineMarker, marker)) {
-			pending = append(pending, line...)
-			continue
-		}
-		r.out = highlight.Append(r.out, language, string(pending))
-		r.out = highlight.AppendToken(r.out, "cp", string(line))
-		pending = pending[:0]
-		switch {
-		case marker != "":
-			marker, language = "", "markdown"
-		case lineMarker == "+++" || r.isDirective(lineLanguage):
-			marker, language = lineMarker, "toml"
-		default:
-			marker, language = lineMarker, lineLanguage
-		}
+		return r.code(language, node, r.codeOptions(node))
 	}
-	r.out = highlight.Append(r.out, language, string(pending))
+	return node
 }

@@ -10,33 +10,68 @@ import (
 
 // An idSet hands out ids so that none repeats.
 type idSet struct {
-	repeats   map[string]int // has every id that is taken
+	taken     map[string]bool
+	repeats   map[string]int
 	byHeading map[*ast.Heading]string
+	own       int // how many ownID has made
+}
+
+// ownID makes an id that no author can take.
+func (r *renderer) ownID(kind string) string {
+	r.ids.own++
+	return themePrefix + kind + ":" + strconv.Itoa(r.ids.own)
+}
+
+func isFreeForAuthors(id string) bool {
+	return id != "" && !strings.HasPrefix(id, footnotePrefix) && !strings.HasPrefix(id, themePrefix)
 }
 
 // claim takes an id if it is free, and makes it a target for links.
 func (r *renderer) claim(id string) bool {
-	if _, taken := r.ids.repeats[id]; taken {
+	if r.ids.taken[id] {
 		return false
 	}
-	r.ids.repeats[id] = 0
+	r.ids.taken[id] = true
 	r.body.Anchors = append(r.body.Anchors, id)
+	if r.named[id] != nil {
+		r.body.Named = append(r.body.Named, id)
+	}
 	return true
 }
 
-// nameHeadings gives headings their ids before raw HTML can take any. Inline values count as
-// typed, so that a link to a heading outlives a change in its numbers.
+// nameHeadings gives headings their ids before raw HTML can take any, first those that the author chose.
 func (r *renderer) nameHeadings() {
-	r.ids = idSet{map[string]int{}, make(map[*ast.Heading]string, len(r.headings))}
+	r.ids = idSet{taken: map[string]bool{}, repeats: map[string]int{}, byHeading: make(map[*ast.Heading]string, len(r.headings))}
 	for _, heading := range r.headings {
-		base := slug(string(r.appendFlattened(nil, heading, func(v *inlineValue) []byte { return v.typed })))
+		if id := listOfBlock(heading).get("id"); isFreeForAuthors(id) && r.claim(id) {
+			r.ids.byHeading[heading] = id
+		} else if id != "" {
+			r.warn(heading.Pos(), "the id %q is already taken on this page; choose another", id)
+		}
+	}
+	for _, heading := range r.headings {
+		if r.ids.byHeading[heading] != "" {
+			continue
+		}
+		base := slug(r.typedText(heading))
 		id := base
-		for !r.claim(id) {
+		for r.isNamedElsewhere(id, heading) || !r.claim(id) {
 			r.ids.repeats[base]++
 			id = base + "-" + strconv.Itoa(r.ids.repeats[base])
 		}
 		r.ids.byHeading[heading] = id
 	}
+}
+
+// isNamedElsewhere tells whether the author gave an id to another place than a heading or the line above it.
+func (r *renderer) isNamedElsewhere(id string, heading ast.Node) bool {
+	block := r.named[id]
+	return block != nil && block != heading && block != heading.PreviousSibling()
+}
+
+// typedText has inline values as typed, so that a link to a heading outlives a change in its numbers.
+func (d *Document) typedText(node ast.Node) string {
+	return string(d.appendFlattened(nil, node, func(v *inlineValue) []byte { return v.typed }))
 }
 
 // slug is GitHub's rule: lower case, hyphens for spaces, and no punctuation or symbols.
@@ -60,14 +95,16 @@ func (r *renderer) heading(node *ast.Heading) {
 	r.endSection()
 	start, holes := len(r.out), len(r.body.holes)
 	id, tag := r.ids.byHeading[node], "h"+strconv.Itoa(node.Level)
-	r.write("<", tag, ` id="`, id, `">`)
+	r.write("<", tag, ` id="`, id, `"`)
+	r.listed(tag, listOfBlock(node)) // its id is taken by now, and so is not written again
+	r.write(">")
 	r.children(node)
 	heading := Heading{Level: node.Level, ID: id, Text: squeeze(r.plain)}
 	r.plain = r.plain[:0]
 
 	if node == r.headings[0] {
 		r.body.Title = heading.Text
-		if start == 0 && r.isTitle(heading) {
+		if start == r.top && r.isTitle(heading) {
 			r.body.TitleID = id
 			r.out, r.body.holes = r.out[:start], r.body.holes[:holes]
 			return

@@ -102,8 +102,11 @@ func (r *renderer) rawHTML(lines []text.Segment) {
 // htmlText writes the text between tags, with its inline values.
 func (r *renderer) htmlText(f *fragment, start, end int) {
 	raw, written := f.html[start:end], 0
-	if len(r.out) == 0 && len(bytes.TrimSpace(raw)) == 0 {
+	if len(r.out) == r.top && len(bytes.TrimSpace(raw)) == 0 {
 		return // a comment above the title leaves no trace
+	}
+	if bytes.IndexByte(raw, '{') >= 0 {
+		r.noteForeignIn(f.sourceOffset(start), f.sourceOffset(end-1)+1)
 	}
 	literal := func(text []byte) { r.text([]byte(html.UnescapeString(string(text)))) }
 	eachReference(raw, func(reference Reference, from, to int) {
@@ -116,26 +119,20 @@ func (r *renderer) htmlText(f *fragment, start, end int) {
 
 func (r *renderer) startTag(token html.Token, offset int) {
 	name := token.Data
-	allowed, harmless := allowedAttributes[name]
+	_, harmless := allowedAttributes[name]
 	switch {
 	case !harmless && !r.options.UnsafeHTML:
 		r.warn(offset, "the HTML tag <%s> was dropped; put it in backticks to show it, or set unsafe_html = true in site.toml to keep it", name)
+		return
+	case slices.Contains(headingElements, name) && r.isInside(headingElements...): // a browser would take any of their end tags for the outer one's
+		r.warn(offset, "the HTML tag <%s> was dropped, since it is inside another heading; close that one first", name)
 		return
 	case harmless && !r.makeRoomFor(name):
 		r.warn(offset, "the HTML tag <%s> was dropped, since it is not directly inside <%s>", name, parents[name][0])
 		return
 	}
 	r.write("<", name)
-	seen := map[string]bool{}
-	for _, attribute := range token.Attr {
-		if key := attribute.Key; !r.options.UnsafeHTML && !slices.Contains(allowed, key) {
-			r.warn(offset, "the attribute %q of <%s> was dropped; remove it, or set unsafe_html = true in site.toml to keep it", key, name)
-		} else if !seen[key] {
-			seen[key] = true
-			r.htmlAttribute(name, key, attribute.Val, offset)
-		}
-	}
-	if name == "img" && !seen["loading"] {
+	if seen := r.htmlAttributes(name, token.Attr, offset); name == "img" && !seen["loading"] {
 		r.write(` loading="lazy"`)
 	}
 	selfClosing := token.Type == html.SelfClosingTagToken
@@ -144,15 +141,31 @@ func (r *renderer) startTag(token html.Token, offset int) {
 	}
 	r.write(">")
 	if harmless {
-		r.opened(name, selfClosing)
+		r.opened(element{name: name, offset: offset}, selfClosing)
 	}
+}
+
+// htmlAttributes writes those that are allowed, and gives their keys.
+func (r *renderer) htmlAttributes(element string, attributes []html.Attribute, offset int) (seen map[string]bool) {
+	seen = map[string]bool{}
+	for _, attribute := range attributes {
+		switch key := attribute.Key; {
+		case key == markdownAttribute || seen[key]:
+		case !r.options.UnsafeHTML && !slices.Contains(allowedAttributes[element], key):
+			r.warn(offset, "the attribute %q of <%s> was dropped; remove it, or set unsafe_html = true in site.toml to keep it", key, element)
+		default:
+			seen[key] = true
+			r.htmlAttribute(element, key, attribute.Val, offset)
+		}
+	}
+	return seen
 }
 
 func (r *renderer) htmlAttribute(element, key, value string, offset int) {
 	switch {
 	case key == "id" || key == "name" && element == "a":
 		// Where a heading has the same id, links reach the heading.
-		if value != "" && !strings.HasPrefix(value, footnotePrefix) && !strings.HasPrefix(value, themePrefix) && r.claim(value) {
+		if isFreeForAuthors(value) && r.claim(value) {
 			r.attribute(key, value)
 		}
 	case key == "href" && element != "a" && strings.HasPrefix(value, "#"): // SVG's <use>

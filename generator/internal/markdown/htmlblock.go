@@ -1,14 +1,100 @@
 package markdown
 
 import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
-// htmlBlockParser is CommonMark's, and notes the comment that a block leaves open.
+// htmlBlockParser is CommonMark's, in which HTML runs to the next blank line. Python-Markdown needs
+// no such line, so here a block also ends where a wiki written for it plainly goes back to Markdown.
 type htmlBlockParser struct{ parser.BlockParser }
+
+// An openHTML is what is known of the HTML block being read.
+type openHTML struct {
+	name      string // of its first tag
+	depth     int    // how many elements of that name are open
+	isLiteral bool   // it has an element or comment in which nothing is Markdown
+	last      []byte // line
+}
+
+var (
+	firstTag      = regexp.MustCompile(`^\s*</?([A-Za-z][\w-]*)`)
+	literalStart  = regexp.MustCompile(`(?i)<(pre|code|script|style|textarea)[\s>]|<!--`)
+	containerLine = regexp.MustCompile(`^(?:!!!|\?\?\?\+?|===) +["\w]`)
+)
+
+func (p htmlBlockParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	node, state := p.BlockParser.Open(parent, reader, pc)
+	if node != nil {
+		block := &parsingOf(pc).html
+		*block = openHTML{isLiteral: node.(*ast.HTMLBlock).HTMLBlockType < ast.HTMLBlockType6}
+		if tag := firstTag.FindSubmatch(line); tag != nil {
+			block.name = strings.ToLower(string(tag[1]))
+		}
+		block.take(line)
+	}
+	return node, state
+}
+
+func (p htmlBlockParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
+	line, _ := reader.PeekLine()
+	state := parsingOf(pc)
+	if !state.html.isLiteral && indentOf(reader) < 4 && state.endsHTML(node, bytes.TrimSpace(line)) {
+		return parser.Close
+	}
+	state.html.take(line)
+	return p.BlockParser.Continue(node, reader, pc)
+}
 
 func (htmlBlockParser) Close(node ast.Node, reader text.Reader, pc parser.Context) {
 	parsingOf(pc).noteCommentIn(node.(*ast.HTMLBlock), reader.Source())
+}
+
+func (h *openHTML) take(line []byte) {
+	if h.isLiteral = h.isLiteral || literalStart.Match(line); !h.isLiteral {
+		h.depth, h.last = h.depth+depthChange(line, h.name), bytes.TrimSpace(line)
+	}
+}
+
+func (p *parsing) endsHTML(block ast.Node, line []byte) bool {
+	if !bytes.HasSuffix(p.html.last, []byte(">")) {
+		return false
+	}
+	if byteAt(line, 0) == '<' {
+		return scanMarkdownTag(line, false) != nil
+	}
+	afterSummary := bytes.HasSuffix(p.html.last, []byte("</summary>"))
+	marker, language := cutFence(line)
+	if isInContainer(block) {
+		return marker != "" || afterSummary || p.html.depth <= 0 || containerLine.Match(line)
+	}
+	return containerLine.Match(line) || marker != "" && afterSummary && !slices.Contains(p.directives, language)
+}
+
+// depthChange counts a line's start tags of that name, less its end tags.
+func depthChange(line []byte, name string) (change int) {
+	if slices.Contains(voidElements, name) {
+		return 0
+	}
+	for i, inCode := 0, false; i < len(line); i++ {
+		if inCode = inCode != (line[i] == '`'); line[i] != '<' || inCode {
+			continue
+		}
+		tag, isEnd := bytes.CutPrefix(line[i+1:], []byte("/"))
+		if len(tag) < len(name) || !strings.EqualFold(string(tag[:len(name)]), name) || util.IsAlphaNumeric(byteAt(tag, len(name))) {
+			continue
+		}
+		if change++; isEnd {
+			change -= 2
+		}
+	}
+	return change
 }

@@ -53,7 +53,7 @@ func (p depthLimit) Open(parent ast.Node, reader text.Reader, pc parser.Context)
 	}
 	if depth > maxDepth {
 		_, position := reader.Position()
-		limitsOf(pc).exceed(position.Start, "quotes and lists are nested more than %d deep, so the rest is shown as typed", maxDepth)
+		limitsOf(pc).exceed(position.Start, "quotes, lists and other blocks are nested more than %d deep, so the rest is shown as typed", maxDepth)
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, pc)
@@ -81,7 +81,8 @@ func (p footnoteLimit) Open(parent ast.Node, reader text.Reader, pc parser.Conte
 func (p *parsing) Reference(label string) (parser.Reference, bool) {
 	definition, ok := p.Context.Reference(label)
 	if !ok {
-		return nil, false
+		definition, p.standIn = p.standIn, nil
+		return definition, definition != nil
 	}
 	if p.repeated += len(definition.Destination()) + len(definition.Title()); p.repeated > maxRepeated {
 		p.exceed(p.offset, "the links of this page repeat more than %d MB of addresses and titles, so the rest are shown as typed; shorten the definitions, or move embedded images into files", maxRepeated>>20)

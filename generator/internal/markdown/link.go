@@ -43,6 +43,8 @@ func (r *renderer) checkURL(destination string, embedded bool, offset int) (url 
 
 // writeURL writes a checked URL, or leaves a hole if it points into the site.
 func (r *renderer) writeURL(url string, embedded bool, offset int) {
+	// The styles show an image in one colour scheme only, if its address asks for that.
+	r.body.IsExtended = r.body.IsExtended || embedded && strings.Contains(url, "#only-")
 	if schemeOf(url) != "" || strings.HasPrefix(url, "//") {
 		r.out = highlight.AppendEscaped(r.out, util.URLEscape([]byte(url), false))
 		return
@@ -87,9 +89,18 @@ func (r *renderer) title(title []byte) {
 }
 
 func (r *renderer) link(node *ast.Link) {
+	if reference := referenceOf(node); reference != nil {
+		r.siteReference(node, reference)
+		return
+	}
 	r.write("<a")
-	r.urlAttribute("href", string(unescape(node.Destination)), false, node.Pos())
-	r.title(node.Title)
+	listed := r.listed("a", listAfter(node))
+	if !listed["href"] && !isAnchor(node) {
+		r.urlAttribute("href", string(unescape(node.Destination)), false, node.Pos())
+	}
+	if !listed["title"] {
+		r.title(node.Title)
+	}
 	r.wrap(">", node, "</a>")
 }
 
@@ -103,7 +114,9 @@ func (r *renderer) autoLink(node *ast.AutoLink) {
 		return
 	}
 	r.write("<a")
-	r.urlAttribute("href", string(url), false, node.Pos())
+	if !r.listed("a", listAfter(node))["href"] {
+		r.urlAttribute("href", string(url), false, node.Pos())
+	}
 	r.write(">")
 	r.text(node.Label(r.source))
 	r.write("</a>")
@@ -111,11 +124,21 @@ func (r *renderer) autoLink(node *ast.AutoLink) {
 
 func (r *renderer) image(node *ast.Image) {
 	r.write("<img")
-	r.urlAttribute("src", string(unescape(node.Destination)), true, node.Pos())
-	r.attribute("alt", string(r.appendFlattened(nil, node, func(v *inlineValue) []byte {
-		value, _ := r.resolved(v.Reference, v.typed, v.Pos())
-		return []byte(value.Text)
-	})))
-	r.title(node.Title)
-	r.write(` loading="lazy">`)
+	listed := r.listed("img", listAfter(node))
+	if !listed["src"] {
+		r.urlAttribute("src", string(unescape(node.Destination)), true, node.Pos())
+	}
+	if !listed["alt"] {
+		r.attribute("alt", string(r.appendFlattened(nil, node, func(v *inlineValue) []byte {
+			value, _ := r.resolved(v.Reference, v.typed, v.Pos())
+			return []byte(value.Text)
+		})))
+	}
+	if !listed["title"] {
+		r.title(node.Title)
+	}
+	if !listed["loading"] {
+		r.write(` loading="lazy"`)
+	}
+	r.write(">")
 }

@@ -11,6 +11,9 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
+// maxMathBlock is how far to look for the end of a formula, in bytes.
+const maxMathBlock = 32 << 10
+
 // inlineMath is TeX within a line of prose.
 type inlineMath struct {
 	ast.BaseInline
@@ -21,6 +24,7 @@ type inlineMath struct {
 // A mathBlock is TeX on lines of its own, between $$ and $$.
 type mathBlock struct {
 	ast.BaseBlock
+	end    []byte // $$ or \]
 	closed bool
 }
 
@@ -139,19 +143,24 @@ func (mathBlockParser) CanAcceptIndentedLine() bool                 { return fal
 func (mathBlockParser) Close(ast.Node, text.Reader, parser.Context) {}
 
 func (mathBlockParser) Open(_ ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	return openMath(reader, pc, twoDollars, twoDollars, func([]byte) bool { return true })
+}
+
+// openMath starts a block between two signs, if isTeX agrees with what is between them.
+func openMath(reader text.Reader, pc parser.Context, opening, closing []byte, isTeX func([]byte) bool) (ast.Node, parser.State) {
 	line, segment := reader.PeekLine()
 	indent := pc.BlockOffset()
-	if indent < 0 || !bytes.HasPrefix(line[indent:], twoDollars) {
+	if indent < 0 || !bytes.HasPrefix(line[indent:], opening) {
 		return nil, parser.NoChildren
 	}
-	start := segment.Start - segment.Padding + indent + len(twoDollars)
-	tex, rest, found := bytes.Cut(reader.Source()[start:], twoDollars)
+	start := segment.Start - segment.Padding + indent + len(opening)
+	tex, rest, found := bytes.Cut(reader.Source()[start:min(len(reader.Source()), start+maxMathBlock)], closing)
 	restOfLine, _, _ := bytes.Cut(rest, []byte("\n"))
 	// As in TeX, a blank line ends the search: a stray $$ must not swallow the page.
-	if !found || !util.IsBlank(restOfLine) || util.IsBlank(tex) || bytes.Contains(bytes.TrimSpace(tex), []byte("\n\n")) {
+	if !found || !util.IsBlank(restOfLine) || util.IsBlank(tex) || bytes.Contains(bytes.TrimSpace(tex), []byte("\n\n")) || !isTeX(tex) {
 		return nil, parser.NoChildren
 	}
-	node := &mathBlock{}
+	node := &mathBlock{end: closing}
 	node.take(text.NewSegment(start, segment.Stop), reader)
 	return node, parser.NoChildren
 }
@@ -166,9 +175,9 @@ func (mathBlockParser) Continue(node ast.Node, reader text.Reader, _ parser.Cont
 	return parser.Continue | parser.NoChildren
 }
 
-// take adds a line, up to the closing dollars if it has them.
+// take adds a line, up to the closing sign if it has it.
 func (m *mathBlock) take(line text.Segment, reader text.Reader) {
-	if end := bytes.Index(reader.Source()[line.Start:line.Stop], twoDollars); end >= 0 {
+	if end := bytes.Index(reader.Source()[line.Start:line.Stop], m.end); end >= 0 {
 		line.Stop, m.closed = line.Start+end, true
 	}
 	m.Lines().Append(line)

@@ -13,14 +13,16 @@ const maxOpen = 100
 
 // An element is raw HTML whose end tag has not been written.
 type element struct {
-	name  string
-	ended bool // its end tag came inside a paragraph or list, which must end first
+	name   string
+	offset int  // of its start tag
+	ended  bool // its end tag came inside a paragraph or list, which must end first
 }
 
 var (
-	voidElements   = strings.Fields("br col hr img source track wbr")
-	phraseElements = strings.Fields("a abbr b code em i kbd mark s small span strong sub sup u var")
-	tableFrame     = strings.Fields("table thead tbody tfoot tr colgroup")
+	voidElements    = strings.Fields("br col hr img source track wbr")
+	phraseElements  = strings.Fields("a abbr b code em i kbd mark s small span strong sub sup u var")
+	headingElements = strings.Fields("h1 h2 h3 h4 h5 h6")
+	tableFrame      = strings.Fields("table thead tbody tfoot tr colgroup")
 
 	// parents has the elements that make a browser close others when they are out of place.
 	parents = map[string][]string{
@@ -71,14 +73,14 @@ func (r *renderer) makeRoomForContent() {
 	}
 }
 
-func (r *renderer) opened(name string, selfClosing bool) {
-	if !slices.Contains(phraseElements, name) {
+func (r *renderer) opened(e element, selfClosing bool) {
+	if !slices.Contains(phraseElements, e.name) {
 		r.plain = append(r.plain, ' ')
 	}
-	if slices.Contains(voidElements, name) {
+	if slices.Contains(voidElements, e.name) {
 		return
 	}
-	r.open = append(r.open, element{name: name})
+	r.open = append(r.open, e)
 	if selfClosing || len(r.open) > maxOpen {
 		r.closeDownTo(len(r.open) - 1)
 	}

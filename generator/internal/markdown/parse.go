@@ -2,9 +2,7 @@ package markdown
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -26,6 +24,12 @@ var (
 func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(
+			util.Prioritized(depthLimit{admonitionParser{}}, 50),
+			util.Prioritized(depthLimit{tabParser{}}, 50),
+			util.Prioritized(depthLimit{fencedParser{}}, 50),
+			util.Prioritized(depthLimit{definitionParser{}}, 60),
+			util.Prioritized(depthLimit{elementParser{}}, 50),
+			util.Prioritized(abbreviationParser{}, 50),
 			util.Prioritized(parser.NewSetextHeadingParser(), 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
 			util.Prioritized(depthLimit{parser.NewListParser()}, 300),
@@ -34,6 +38,7 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(fenceParser{parser.NewFencedCodeBlockParser()}, 700),
 			util.Prioritized(mathBlockParser{}, 750),
+			util.Prioritized(bracketBlockParser{}, 750),
 			util.Prioritized(depthLimit{alertParser{parser.NewBlockquoteParser()}}, 800),
 			util.Prioritized(htmlBlockParser{parser.NewHTMLBlockParser()}, 900),
 			util.Prioritized(depthLimit{footnoteLimit{extension.NewFootnoteBlockParser()}}, 999),
@@ -43,14 +48,19 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
 			util.Prioritized(parser.NewCodeSpanParser(), 100),
 			util.Prioritized(extension.NewFootnoteParser(), 101),
-			util.Prioritized(markLimit{parser.NewLinkParser()}, 200),
+			util.Prioritized(referenceParser{markLimit{parser.NewLinkParser()}}, 200),
 			util.Prioritized(parser.NewAutoLinkParser(), 300),
 			util.Prioritized(parser.NewRawHTMLParser(), 400),
 			util.Prioritized(commentFinder{}, 401),
 			util.Prioritized(markLimit{parser.NewEmphasisParser()}, 500),
 			util.Prioritized(strikethroughParser{markLimit{extension.NewStrikethroughParser()}}, 500),
 			util.Prioritized(mathParser{}, 600),
+			util.Prioritized(bracketMathParser{}, 600),
 			util.Prioritized(valueParser{}, 700),
+			util.Prioritized(attributeParser{}, 800),
+			util.Prioritized(symbolParser{}, 800),
+			util.Prioritized(keysParser{}, 800),
+			util.Prioritized(markParser{}, 800),
 		),
 		parser.WithInlineParsers(moreInline...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
@@ -68,6 +78,16 @@ type Document struct {
 	fences     []Fence
 	fenceIndex map[ast.Node]int // of the nodes that are directives; -1 for a broken one
 	problems   diag.List
+
+	origins  []origin // one for each line of source, if the page has includes
+	includes []string
+	pageWide
+}
+
+// pageWide is what one part of a page tells the rest.
+type pageWide struct {
+	named         map[string]ast.Node // the ids that the author chose, with their blocks
+	abbreviations map[string]string
 }
 
 // Parse reads a page's body, which must have LF line ends and stay unchanged until the last
@@ -78,10 +98,14 @@ func Parse(body []byte, o Options) *Document {
 		body = bytes.ReplaceAll(body, []byte{0}, []byte("\ufffd"))
 	}
 	d := &Document{options: o, source: body}
+	if o.Include != nil && hasIncludes(body) {
+		d.expandIncludes()
+	}
 	found := d.parse()
 	for pass := 0; pass < maxCommentPasses && found.openComments != nil && d.cutComments(found.openComments); pass++ {
 		found = d.parse()
 	}
+	d.pageWide = found.pageWide
 	at := d.newLocator()
 	d.survey(d.root, at)
 	d.warnOfComments(found.openComments, at)
@@ -95,7 +119,12 @@ func Parse(body []byte, o Options) *Document {
 type parsing struct {
 	parser.Context
 	limits
-	openComments []openComment
+	pageWide
+	directives    []string
+	openComments  []openComment
+	html          openHTML
+	standIn       parser.Reference // answers the next label that the page does not define
+	hasContainers bool             // so far; a sign that the page was written for MkDocs
 }
 
 func parsingOf(pc parser.Context) *parsing { return pc.(*parsing) }
@@ -105,7 +134,7 @@ func (d *Document) parse() *parsing {
 	if slices.ContainsFunc(addressSigns, func(sign []byte) bool { return bytes.Contains(d.source, sign) }) {
 		g = grammarWithAddresses
 	}
-	found := &parsing{Context: parser.NewContext()}
+	found := &parsing{Context: parser.NewContext(), directives: d.options.Directives}
 	d.root = g.Parse(text.NewReader(d.source), parser.WithContext(found))
 	return found
 }
@@ -127,41 +156,6 @@ func (d *Document) survey(parent ast.Node, at *locator) {
 			d.survey(node, at)
 		}
 	}
-}
-
-// A locator turns offsets into lines and columns. It counts from the last one it was asked for.
-type locator struct {
-	source               []byte
-	offset, line, column int
-}
-
-func (d *Document) newLocator() *locator {
-	return &locator{source: d.source, line: d.options.FirstLine, column: 1}
-}
-
-func (l *locator) locate(offset int) (line, column int) {
-	offset = min(max(offset, 0), len(l.source))
-	between, direction := l.source[min(offset, l.offset):max(offset, l.offset)], 1
-	if offset < l.offset {
-		direction = -1
-	}
-	if lines := bytes.Count(between, []byte("\n")); lines > 0 {
-		l.line += direction * lines
-		l.column = 1 + utf8.RuneCount(l.source[bytes.LastIndexByte(l.source[:offset], '\n')+1:offset])
-	} else {
-		l.column += direction * utf8.RuneCount(between)
-	}
-	l.offset = offset
-	return l.line, l.column
-}
-
-func (l *locator) errorAt(offset int, format string, args ...any) diag.Diagnostic {
-	line, column := l.locate(offset)
-	return diag.Diagnostic{Line: line, Column: column, Message: fmt.Sprintf(format, args...)}
-}
-
-func (l *locator) warningAt(offset int, format string, args ...any) diag.Diagnostic {
-	return l.errorAt(offset, format, args...).AsWarning()
 }
 
 // segments lists the lines of a block.

@@ -20,10 +20,12 @@ type renderer struct {
 	resolve Resolver
 	body    *Body
 
-	ids     idSet
-	section Heading // the heading that the plain text so far belongs to
-	open    []element
-	floor   int // how many of the open elements began outside the current Markdown node
+	ids      idSet
+	glossary *glossary // nil without abbreviations
+	top      int       // where the anchors end that the page starts with
+	section  Heading   // the heading that the plain text so far belongs to
+	open     []element
+	floor    int // how many of the open elements began outside the current Markdown node
 }
 
 // buffers are reused from page to page; a Body gets copies of the exact size.
@@ -38,7 +40,7 @@ func (d *Document) Render(resolve Resolver) *Body {
 	scratch.out, scratch.plain = scratch.out[:0], scratch.plain[:0]
 	r := renderer{
 		Document: d, buffers: scratch, at: d.newLocator(), resolve: resolve,
-		body: &Body{Problems: slices.Clone(d.problems)},
+		body: &Body{Problems: slices.Clone(d.problems), Includes: d.includes}, glossary: newGlossary(d.abbreviations),
 	}
 	r.nameHeadings()
 	r.children(d.root)
@@ -48,23 +50,37 @@ func (d *Document) Render(resolve Resolver) *Body {
 	return r.body
 }
 
-func (r *renderer) node(node ast.Node) {
+// node writes a node, with any that follow and belong to it. It gives the last of them.
+func (r *renderer) node(node ast.Node) (last ast.Node) {
 	if node.Type() == ast.TypeInline {
 		r.inline(node)
-		return
+		return node
 	}
-	if node.Kind() != ast.KindHTMLBlock { // which may be the next row of a table
+	if _, isElement := node.(*markdownElement); !isElement && node.Kind() != ast.KindHTMLBlock { // which may be the next row of a table
 		r.makeRoomForContent()
 	}
-	r.block(node)
+	if c := captionOf(node); c != nil {
+		r.figure(node, c)
+		last = c
+	} else if isTerms(node) {
+		last = r.definitions(node)
+	} else {
+		last = r.block(node)
+	}
 	r.plain = append(r.plain, ' ')
+	return last
 }
 
-func (r *renderer) block(node ast.Node) {
+func (r *renderer) block(node ast.Node) (last ast.Node) {
 	switch node := node.(type) {
 	case *ast.Paragraph:
 		r.paragraph(node)
 	case *ast.TextBlock:
+		if list := listOfBlock(node); list != nil {
+			r.startElement("div", list)
+			r.wrap("", node, "</div>\n")
+			break
+		}
 		r.children(node)
 		if node.NextSibling() != nil && node.HasChildren() {
 			r.write("\n")
@@ -80,9 +96,9 @@ func (r *renderer) block(node ast.Node) {
 	case *ast.ListItem:
 		r.listItem(node)
 	case *ast.CodeBlock:
-		r.code("", node)
+		r.code("", node, codeOptions{})
 	case *ast.FencedCodeBlock:
-		r.fence(node)
+		return r.fence(node)
 	case *ast.HTMLBlock:
 		r.rawHTML(htmlLines(node))
 	case *mathBlock:
@@ -91,13 +107,27 @@ func (r *renderer) block(node ast.Node) {
 		r.table(node)
 	case *gfm.FootnoteList:
 		r.footnotes(node)
+	case *admonition:
+		r.admonition(node)
+	case *tab:
+		return r.tabs(node)
+	case *definition:
+		return r.definitions(node)
+	case *caption:
+		r.figure(nil, node)
+	case *group:
+		r.children(node)
+	case *markdownElement:
+		r.markdownElement(node)
 	}
+	return node
 }
 
 func (r *renderer) inline(node ast.Node) {
 	switch node := node.(type) {
 	case *ast.Text:
-		r.text(r.textOf(node))
+		r.noteForeignIn(node.Segment.Start, node.Segment.Stop)
+		r.prose(r.textOf(node))
 		if node.HardLineBreak() {
 			r.write("<br>")
 		}
@@ -105,17 +135,23 @@ func (r *renderer) inline(node ast.Node) {
 			r.text([]byte("\n"))
 		}
 	case *ast.CodeSpan:
-		r.write("<code>")
-		r.text(r.codeSpanText(node))
-		r.write("</code>")
+		r.codeSpan(node)
 	case *ast.Emphasis:
 		if node.Level == 2 {
-			r.wrap("<strong>", node, "</strong>")
+			r.phrase("strong", node)
 		} else {
-			r.wrap("<em>", node, "</em>")
+			r.phrase("em", node)
 		}
 	case *gfm.Strikethrough:
-		r.wrap("<del>", node, "</del>")
+		r.phrase("del", node)
+	case *marked:
+		r.phrase("mark", node)
+	case *keys:
+		r.keys(node)
+	case *symbol:
+		r.symbol(node)
+	case *attributeList:
+		r.strayList(node)
 	case *ast.Link:
 		r.link(node)
 	case *ast.AutoLink:
@@ -139,14 +175,29 @@ func (r *renderer) inline(node ast.Node) {
 
 // children renders what is inside a node. HTML elements that start there end there.
 func (r *renderer) children(parent ast.Node) {
-	outer := r.floor
-	r.floor = len(r.open)
+	outer := r.enter()
 	for child := parent.FirstChild(); child != nil; child = child.NextSibling() {
-		r.node(child)
+		child = r.node(child)
 		r.closeEnded()
 	}
+	r.leave(outer)
+}
+
+// enter starts a part of the page that cannot close the HTML around it. Its result is for leave.
+func (r *renderer) enter() (outer int) {
+	outer, r.floor = r.floor, len(r.open)
+	return outer
+}
+
+func (r *renderer) leave(outer int) {
 	r.closeDownTo(r.floor)
 	r.floor = outer
+}
+
+func (r *renderer) phrase(element string, node ast.Node) {
+	r.startElement(element, listAfter(node))
+	r.children(node)
+	r.write("</", element, ">")
 }
 
 func (r *renderer) wrap(opening string, node ast.Node, closing string) {
@@ -156,8 +207,20 @@ func (r *renderer) wrap(opening string, node ast.Node, closing string) {
 }
 
 func (r *renderer) paragraph(node *ast.Paragraph) {
+	if r.hasOnlyAnchors(node) {
+		isAtTop := len(r.out) == r.top
+		if r.wrap("", node, "\n"); isAtTop {
+			r.top = len(r.out)
+		}
+		return
+	}
+	if line := node.Lines().At(0); node.Lines().Len() == 1 && string(line.Value(r.source)) == "[TOC]" {
+		return // the layout has the outline
+	}
 	start := len(r.plain)
-	r.wrap("<p>", node, "</p>\n")
+	r.noteForeignBlock(node)
+	r.startElement("p", listOfBlock(node))
+	r.wrap("", node, "</p>\n")
 	if r.body.Summary == "" && node.Parent() == r.root {
 		r.body.Summary = summarize(r.plain[start:])
 	}

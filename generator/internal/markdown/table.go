@@ -9,7 +9,7 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// tableParser keeps the bar of {{ a.b | 1 }} from ending a cell. Cells are only offsets, so
+// tableParser keeps the bar of {{ a.b | 1 }} or `a | b` from ending a cell. Cells are only offsets, so
 // goldmark can find them in a copy of the source that lacks those bars.
 type tableParser struct{ parser.ParagraphTransformer }
 
@@ -25,7 +25,42 @@ func (p tableParser) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 		return
 	}
 	masked := pc.ComputeIfAbsent(maskedReaderKey, func() any { return maskReferences(reader) })
+	source := masked.(text.Reader).Source()
+	for _, offset := range barsInCode(node, source) {
+		if &source[0] == &reader.Source()[0] {
+			source = bytes.Clone(source)
+			masked = text.NewReader(source)
+			pc.Set(maskedReaderKey, masked)
+		}
+		source[offset] = '!'
+	}
 	p.ParagraphTransformer.Transform(node, masked.(text.Reader), pc)
+}
+
+// barsInCode finds the bars inside code spans of the rows that have too many cells. GitHub would drop
+// the last cells of such a row, and Python-Markdown takes the bars as code.
+func barsInCode(node *ast.Paragraph, source []byte) (offsets []int) {
+	if header := node.Lines().At(0); bytes.IndexByte(header.Value(source), '|') < 0 {
+		return nil
+	}
+	columns := 0
+	for i, segment := range segments(node.Lines()) {
+		row := source[segment.Start:segment.Stop]
+		cells := bytes.Count(bytes.Trim(row, "| \t\n"), []byte("|")) - bytes.Count(row, []byte(`\|`)) + 1
+		if i == 1 {
+			columns = cells
+		}
+		if i < 2 || cells <= columns || bytes.Count(row, []byte("`"))%2 != 0 {
+			continue
+		}
+		inCode := false
+		for j, c := range row {
+			if inCode = inCode != (c == '`'); inCode && c == '|' && row[j-1] != '\\' {
+				offsets = append(offsets, segment.Start+j)
+			}
+		}
+	}
+	return offsets
 }
 
 // blankCells estimates how many cells would be added to make the rows as long as the longest.
@@ -89,7 +124,8 @@ func (r *renderer) tableRow(row ast.Node, tag string) {
 	r.write("<tr>")
 	for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 		r.write("<", tag)
-		if alignment := cell.(*gfm.TableCell).Alignment; alignment != gfm.AlignNone {
+		isStyled := r.listed(tag, listOfBlock(cell))["style"]
+		if alignment := cell.(*gfm.TableCell).Alignment; alignment != gfm.AlignNone && !isStyled {
 			r.write(` style="text-align:`, alignment.String(), `"`)
 		}
 		r.write(">")

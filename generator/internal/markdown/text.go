@@ -50,6 +50,13 @@ func (d *Document) appendFlattened(text []byte, parent ast.Node, value func(*inl
 			text = append(text, node.tex...)
 		case *inlineValue:
 			text = append(text, value(node)...)
+		case *symbol:
+			text = append(text, node.typed...)
+		case *keys:
+			text = append(text, node.typed...)
+		case *ast.Link:
+			start, end := referenceOf(node).typedBrackets()
+			text = append(d.appendFlattened(append(text, start...), node, value), end...)
 		case *ast.Image: // its description is part of another image's, but not of a heading
 			if parent.Kind() == ast.KindImage {
 				text = d.appendFlattened(text, node, value)

@@ -29,8 +29,11 @@ func (s *Site) Edited(p *page.Page) (output.File, bool) {
 }
 
 // relink resolves the links of an edited page. It fails at a new one that only a join can settle:
-// to a file that may need publishing, or to something that is not there.
+// to a file that may need publishing, to an id in any page, or to something that is not there.
 func (s *Site) relink(edited, old *node) bool {
+	if slices.ContainsFunc(edited.page.Body.Links, isReference) {
+		return false
+	}
 	known := make(map[string]target, len(old.links))
 	for i, to := range old.links {
 		known[old.page.Body.Links[i].Destination] = to

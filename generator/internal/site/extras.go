@@ -99,6 +99,8 @@ func (n *node) needs(needs theme.Needs) theme.Needs {
 		return needs
 	}
 	needs.Math = needs.Math || n.page.Body.HasMath
+	needs.Extended = needs.Extended || n.page.Body.IsExtended
+	needs.Diagrams = needs.Diagrams || n.page.Body.HasDiagrams
 	needs.Figures = needs.Figures || n.page.Analyses != nil || n.errors != nil
 	for i := range n.page.Analyses {
 		needs.Charts = needs.Charts || n.figure(i).HasCharts

@@ -34,9 +34,15 @@ func (j *joiner) resolveLinks() {
 	targets := make([]target, total)
 	for _, n := range j.pages {
 		n.links, targets = targets[:len(n.page.Links)], targets[len(n.page.Links):]
+	}
+	j.resolveReferences()
+	for _, n := range j.pages {
 		for i := range n.links {
 			var fault string
-			if n.links[i], fault = j.follow(n, &n.page.Links[i]); fault != "" {
+			if !isReference(n.page.Body.Links[i]) {
+				n.links[i], fault = j.follow(n, &n.page.Links[i])
+			}
+			if fault != "" {
 				if to, ok := j.followOutside(n, i); ok {
 					n.links[i] = to
 					continue

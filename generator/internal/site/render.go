@@ -78,7 +78,10 @@ func (n *node) content(link func(target) string) string {
 		html.WriteString(analysis.Failure(figure.Options{DOMID: "analysis.errors"}, n.errors, "").HTML)
 	}
 	n.page.Body.Assemble(&html, func(i int) string {
-		if n.page.Links[i].Targets == nil && n.page.Links[i].Suffix != "" {
+		byID := isReference(n.page.Body.Links[i])
+		if byID && n.links[i].node == nil {
+			return ""
+		} else if !byID && n.page.Links[i].Targets == nil && n.page.Links[i].Suffix != "" {
 			return n.suffixFor(&n.page.Links[i])
 		} else if n.links[i].url == "" {
 			return cmp.Or(n.links[i].web, n.page.Body.Links[i].Destination)

@@ -90,6 +90,9 @@ func (s *Site) Published() (published []Publication) {
 			continue
 		}
 		published = append(published, Publication{Source: e.origin, Output: e.Path})
+		for _, included := range e.node.page.Body.Includes {
+			published = append(published, Publication{Source: included, Output: e.Path})
+		}
 		for _, a := range e.node.page.Analyses {
 			analysed := Publication{Source: e.origin, Output: e.Path, Line: a.Line, Columns: a.Columns}
 			for _, read := range a.Reads {

@@ -58,6 +58,9 @@ type Needs struct {
 	Charts  bool
 	Math    bool
 	Live    bool // controls, and so the engine
+
+	Extended bool // admonitions, tabs or other syntax from MkDocs
+	Diagrams bool
 }
 
 // A Link is a titled URL.

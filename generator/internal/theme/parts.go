@@ -28,6 +28,9 @@ var parts = []*part{
 	{name: "scheme", needed: always, timing: beforePaint, scripts: []string{"scripts/scheme.ts"}},
 	{name: "site", needed: always, scripts: []string{"scripts/site.ts"}, styles: []string{"styles/site.css", "styles/search.css"}},
 	{name: "search", needed: always, timing: onDemand, siteOnly: true, scripts: []string{"scripts/search.ts"}},
+	{name: "extended", needed: withExtended, scripts: []string{"scripts/extended.ts"}, styles: []string{"styles/extended.css"}},
+	{name: "mermaid", needed: withDiagrams, timing: onDemand, library: library.Mermaid},
+	{name: "diagrams", needed: withDiagrams, scripts: []string{"scripts/diagrams.ts"}, styles: []string{"styles/diagrams.css"}},
 	{name: "katex", needed: withMath, library: library.KaTeX},
 	{name: "math", needed: withMath, scripts: []string{"scripts/math.ts"}},
 	{name: "echarts", needed: withCharts, timing: onDemand, library: library.ECharts},
@@ -37,10 +40,12 @@ var parts = []*part{
 	{name: "custom", needed: always, styles: []string{"styles/custom.css"}},
 }
 
-func always(Needs) bool        { return true }
-func withMath(n Needs) bool    { return n.Math }
-func withLive(n Needs) bool    { return n.Live }
-func withFigures(n Needs) bool { return n.Figures }
+func always(Needs) bool         { return true }
+func withMath(n Needs) bool     { return n.Math }
+func withExtended(n Needs) bool { return n.Extended }
+func withDiagrams(n Needs) bool { return n.Diagrams }
+func withLive(n Needs) bool     { return n.Live }
+func withFigures(n Needs) bool  { return n.Figures }
 
 // withCharts includes live figures, which may gain a chart when the reader changes them.
 func withCharts(n Needs) bool { return n.Charts || n.Live }

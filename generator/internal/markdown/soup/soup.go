@@ -9,6 +9,8 @@ import (
 
 var structure = []string{
 	"\n", "\n\n", "\n\n", "text", "\n- ", "\n> ", "\n> [!NOTE]\n> ", "\n# ", "*", "[", "](a)", "\n\n|a|\n|-|\n|", "\n```plan\n```\n", "[^a]", "\n[^a]: ",
+	"\n!!! note \"", "\"\n    ", "\n??? tip\n    ", "\n=== \"a\"\n    ", "\n    ", "\n:::note ", "\n:::\n", "\n/// caption\n", "\n///\n", "\n: ",
+	"\n<div markdown>", "\n<p markdown>", "\n<td markdown>", "\n</div>\n", "{#a}", "[a][b-id]", "==", "\n```a\n# (1)\n```\n1. ",
 }
 
 // Each of these would call ran(), or take over the page, if it got through.
@@ -19,6 +21,9 @@ var attacks = []string{
 	`<math><mtext><table><mglyph><style>`, `<noscript><p title="</noscript><img src onerror=ran()>">`, `<form action="javascript:ran()">`,
 	`<input autofocus onfocus=ran()>`, `<p style="position:fixed">`, `<base href="/">`, `<textarea>`, `<template>`, `<plaintext>`,
 	"\n```\"><img/src/onerror=ran()>\n", `$<img src onerror=ran()>$`, `<!--`, `-->`, `--!>`, `<![CDATA[`, `<`, `>`, `"`, "`", ` onclick=ran() `,
+	`[a](b){ onclick=ran() href="javascript:ran()" }`, `![a](data:image/png,){ onerror="ran()" style="top:0" title='"><b onclick=ran()>' }`,
+	"\n# a { #b onclick=ran() }\n", "\n<div markdown onclick=ran()>", "\n<form markdown>", "\n*[text]: \" onclick=\"ran()\n",
+	"\n```a title=\"<img src onerror=ran()>\" linenums=1\n", "\n/// note\n    type: \"><img src onerror=ran()>\n",
 }
 
 // Pages gives the same pages every time. Every second one has only structure, so that it nests deeply.

@@ -2,7 +2,7 @@
 // fail in a page opened from disk. The page's head says where things are, in <meta> elements.
 
 /** The bundles and libraries that are loaded on demand. */
-export type AssetName = "echarts" | "search" | "engine";
+export type AssetName = "echarts" | "mermaid" | "search" | "engine";
 
 declare global {
   interface Window {

@@ -1,0 +1,117 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+
+	emoji "github.com/yuin/goldmark-emoji/definition"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+)
+
+// A symbol is one of GitHub's emoji, such as :rocket:, or an icon of MkDocs Material, such as :material-check:.
+type symbol struct {
+	extensionInline
+	typed []byte
+	glyph string // of an emoji
+	icon  string // its name in words; empty for an emoji
+}
+
+var (
+	symbolName = regexp.MustCompile(`^:([a-z0-9_+-]{1,80}):`)
+	iconName   = regexp.MustCompile(`^(?:material|octicons|simple|lucide|fontawesome-(?:solid|regular|brands))-(.+?)(?:-(?:12|16|24|48))?$`)
+)
+
+// The icon sets have over 10,000 drawings, which we do not ship. An icon that states something,
+// as in a table of features, becomes the character that says the same. The first match counts.
+var iconGlyphs = []struct {
+	name        *regexp.Regexp
+	glyph, tone string
+}{
+	{regexp.MustCompile(`^(checkbox|radiobox) blank`), "☐", ""},
+	{regexp.MustCompile(`^((circle|square) )?(check|checkbox marked|done)\b`), "✓", "good"},
+	{regexp.MustCompile(`^((circle|square|window) )?(close|x|xmark|times|cancel|ban|block helper)\b`), "✗", "bad"},
+	{regexp.MustCompile(`^(alert|warning|(triangle |circle )?(exclamation|alert))\b`), "⚠\ufe0e", "warning"},
+	{regexp.MustCompile(`^(circle )?(help|question)\b`), "?", ""},
+	{regexp.MustCompile(`^(circle )?(minus|dash)\b`), "−", ""},
+	{regexp.MustCompile(`^(circle )?plus\b`), "+", ""},
+	{regexp.MustCompile(`^(open in new|link external|external link|arrow (top|up) right)\b`), "↗\ufe0e", ""},
+	{regexp.MustCompile(`^(arrow|chevron) right\b`), "→", ""},
+	{regexp.MustCompile(`^(arrow|chevron) left\b`), "←", ""},
+	{regexp.MustCompile(`^(arrow|chevron) up\b`), "↑", ""},
+	{regexp.MustCompile(`^((arrow|chevron) down|download)\b`), "↓", ""},
+	{regexp.MustCompile(`^star outline\b`), "☆", ""},
+	{regexp.MustCompile(`^star\b`), "★", ""},
+	{regexp.MustCompile(`^heart\b`), "♥\ufe0e", ""},
+}
+
+type symbolParser struct{}
+
+func (symbolParser) Trigger() []byte { return []byte{':'} }
+
+func (symbolParser) Parse(parent ast.Node, block text.Reader, _ parser.Context) ast.Node {
+	line, _ := block.PeekLine()
+	if next := byteAt(line, 1); next <= ' ' || next == '/' {
+		return nil
+	}
+	parts := symbolName.FindSubmatch(line)
+	if parts == nil {
+		return nil
+	}
+	node, name := &symbol{typed: parts[0]}, string(parts[1])
+	if icon := iconName.FindStringSubmatch(name); icon != nil && !isBetweenWords(block.PrecendingCharacter(), byteAt(line, len(parts[0]))) {
+		node.icon = strings.ReplaceAll(icon[1], "-", " ")
+	} else if node.glyph = emojiOf(name); node.glyph == "" || !standsAlone(parent, block, line[len(parts[0]):]) {
+		return nil
+	}
+	block.Advance(len(node.typed))
+	return node
+}
+
+// isBetweenWords knows a name such as that in host:simple-server:8080.
+func isBetweenWords(before rune, after byte) bool {
+	return isWordCharacter(before) && isWordCharacter(after)
+}
+
+func emojiOf(name string) string {
+	if found, ok := emoji.Github().Get(name); ok && found.IsUnicode() {
+		return string(found.Unicode)
+	}
+	return ""
+}
+
+// standsAlone tells an emoji from a part of host:id:port, std::x::y or a[:-1:].
+func standsAlone(parent ast.Node, block text.Reader, after []byte) bool {
+	_, followsSymbol := parent.LastChild().(*symbol)
+	before := block.PrecendingCharacter()
+	isSlice := before == '[' && byteAt(after, 0) == ']' && byteAt(after, 1) != '(' && byteAt(after, 1) != '['
+	return !isSlice && !isWordCharacter(byteAt(after, 0)) && (followsSymbol || before != ':' && !isWordCharacter(before))
+}
+
+func (r *renderer) symbol(node *symbol) {
+	if node.icon == "" {
+		r.text([]byte(node.glyph))
+		return
+	}
+	for _, icon := range iconGlyphs {
+		if icon.name.MatchString(node.icon) {
+			r.body.IsExtended = r.body.IsExtended || icon.tone != ""
+			r.write(`<span class="icon" role="img"`)
+			r.attribute("aria-label", node.icon)
+			if icon.tone != "" {
+				r.attribute("data-tone", icon.tone)
+			}
+			r.write(">", icon.glyph, "</span>")
+			return
+		}
+	}
+	// Without its icon, a link or a cell that has nothing else would be empty.
+	last := ast.Node(node)
+	if list := listAfter(node); list != nil {
+		last = list
+	}
+	if node.PreviousSibling() == nil && last.NextSibling() == nil {
+		r.text([]byte(node.icon))
+	}
+}
