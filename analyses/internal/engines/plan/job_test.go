@@ -95,6 +95,8 @@ var jobCases = []jobCase{
 	{"batch for each replica", []string{"a.sh", "torchrun --nproc_per_node 4 x.py " + smallShape + "--micro-batch-size 3 --max-position-embeddings 99"}, "", "nodes=1 global_batch=12 seq_len~2048"},
 	{"assumed nodes suit the batch", script("--global-batch-size 48"), "", "nodes~3"},
 	{"a task for each GPU", []string{"a.sh", "#SBATCH --nodes=2 --ntasks-per-node=4\nsrun python " + smallJob}, "", "nodes=2 gpus_per_node=4"},
+	{"one node is only a fallback", script("--nnodes ${SLURM_NNODES:-1} --tensor-model-parallel-size 8 --pipeline-model-parallel-size 4"), "", "nodes~8"},
+	{"sizes that overflow", script("--tensor-model-parallel-size 4294967296 --context-parallel-size 4294967296"), "", "!tp must be at most"},
 	{"layout", script(`--pipeline-model-parallel-size 2 --pipeline-model-parallel-layout "Et|(t|)*6,tL"`), "", "virtual_stages=4"},
 	{"experts", script(`--num-experts 8 --moe-layer-freq "([0]*2+[1]*6)" --expert-model-parallel-size 4 --fp8-format e4m3 --fp8-recipe mxfp8 ` +
 		`--recompute-granularity selective --recompute-modules moe_act layernorm`), "gpu = 'b200'", "experts=8 experts_per_token=2 dense_layers=2 ep=4 precision=mxfp8 recompute_modules=moe_act,layernorm"},

@@ -12,8 +12,12 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// mostNodes bounds the search for a cluster on which a layout can start.
-const mostNodes = 4096
+const (
+	// mostNodes bounds the search for a cluster on which a layout can start.
+	mostNodes = 4096
+	// largest keeps products of sizes from overflowing. The plan refuses a larger size later.
+	largest = 1 << 20
+)
 
 // Complete gives the job as it stands under the author's keys. It adds what depends on both, such
 // as a batch that is stated for each rank, and marks as assumed what neither of them says.
@@ -122,10 +126,16 @@ func (c completion) count(key string) int {
 		value = c.usually(key)
 	}
 	size, _ := value.(int)
-	return max(1, size)
+	return min(max(1, size), largest)
 }
 
+// instance and expertInstance count the GPUs that one copy of the model needs.
 func (c completion) instance() int { return c.count("tp") * c.count("cp") * c.count("pp") }
+
+func (c completion) expertInstance() int {
+	etp, _ := c.get("etp").(int)
+	return min(max(1, cmp.Or(etp, c.count("tp"))), largest) * c.count("ep") * c.count("pp")
+}
 
 func (c completion) assume(keys ...string) {
 	for _, key := range keys {
@@ -159,6 +169,11 @@ func (c completion) cluster() error {
 		sizes = slices.Clone(factor.Divisors(sizes[0]))
 		slices.Reverse(sizes)
 	}
+	reason := "the job does not say"
+	// Many scripts fall back on one node, and expect Slurm or the environment to say better.
+	if c.given.Get("nodes") == nil && c.size("nodes") == 1 && max(c.instance(), c.expertInstance()) > sizes[0] {
+		reason, c.Keys = "the layout needs more than the one node of "+c.Origins["nodes"].Source, c.Keys.Without("nodes")
+	}
 	nodes, perNode := c.count("nodes"), sizes[0]
 	if gpus := c.size(totalGPUs); gpus > 0 && c.get("nodes") == nil {
 		i := slices.IndexFunc(sizes, func(size int) bool { return gpus%size == 0 })
@@ -169,7 +184,7 @@ func (c completion) cluster() error {
 		c.derive("nodes", gpus/perNode, totalGPUs, fmt.Sprintf("for %d GPUs", gpus))
 	} else if c.get("nodes") == nil {
 		nodes, perNode = c.nearestCluster(nodes, sizes)
-		c.put("nodes", nodes, Assumed, "the job does not say")
+		c.put("nodes", nodes, Assumed, reason)
 	}
 	if c.get("gpus_per_node") == nil {
 		c.put("gpus_per_node", perNode, Assumed, "the job does not say")
@@ -181,8 +196,7 @@ func (c completion) cluster() error {
 // largest below it, or else the smallest above it.
 func (c completion) nearestCluster(usual int, sizes []int) (nodes, perNode int) {
 	instance, pp, micro, interleaved := c.instance(), c.count("pp"), c.count("micro_batch"), c.count("virtual_stages") > 1
-	etp, _ := c.get("etp").(int)
-	experts := cmp.Or(etp, c.count("tp")) * c.count("ep") * pp
+	experts := c.expertInstance()
 	batch, _ := c.get("global_batch").(int)
 	starts := func(gpus int) bool {
 		round := gpus / instance * micro

@@ -61,10 +61,13 @@ func (t *translator) deepSpeed() {
 		return device("offload_optimizer") || device("offload_param") || t.on(ds+"zero_optimization.cpu_offload", ds+"activation_checkpointing.cpu_checkpointing")
 	})
 	t.leaveOut(hybridShards, func() bool { return t.number(0, ds+"zero_optimization.mics_shard_size") > 0 })
-	t.leaveOut("ZeRO++ is not modelled: its traffic is lower than shown.", func() bool {
+	t.leaveOut("ZeRO++ is counted as plain ZeRO: the job has less traffic than shown.", func() bool {
 		return t.number(1, ds+"zero_optimization.zero_hpz_partition_size") > 1 || t.on(ds+"zero_optimization.zero_quantized_weights", ds+"zero_optimization.zero_quantized_gradients")
 	})
 	t.optimizer(ds + "optimizer.type")
+	t.leaveOut("DeepSpeed's bf16 optimizer shards its state even at stage 0; zero = 1 counts that.", func() bool {
+		return t.Keys.Get("zero") == 0 && t.size("pp") > 1 && t.on("bf16", ds+"bf16.enabled")
+	})
 	if isAlone {
 		t.deepSpeedAlone(hasStage)
 	}

@@ -228,7 +228,7 @@ func modules(names, known []string) (list []any, all bool) {
 
 // Remarks that several frameworks share.
 const (
-	offloading   = "Offloading to the CPU is not modelled: the job needs less GPU memory than shown, and may be slower."
+	offloading   = "Offloading to the CPU is counted as off: the job needs less GPU memory than shown, and may be slower."
 	hybridShards = "State is sharded within groups of replicas, but counted as sharded over all: the job needs more memory than shown."
 	halfFloats   = "fp16 is counted as bf16."
 	fullFloats   = "The job computes in 32 bits, but is counted as bf16: it needs more memory and time than shown."

@@ -198,10 +198,17 @@ func (t *tracer) loop(body []*syntax.Stmt, goesOn func() truth) {
 func (t *tracer) branch(condition truth, then, otherwise func()) {
 	switch {
 	case t.flow != onward || t.isSpent():
-	case condition == yes:
-		then()
-	case condition == no:
-		otherwise()
+	case condition != maybe:
+		started := len(t.Commands)
+		if condition == yes {
+			then()
+		} else {
+			otherwise()
+		}
+		// A way that only exits is a check for arguments or variables, which a real run has.
+		if t.flow == exiting && len(t.Commands) == started {
+			t.flow = onward
+		}
 	default:
 		before := t.copyVars()
 		then()

@@ -39,6 +39,7 @@ var cases = []struct{ script, want string }{
 	{`A=(--a 1 --b); B=1; printf -v B %d 2; sh -c "cd x; run ${A[*]} $B"`, "--a 1 --b ?"},
 	{"N=2\ncat <<E | sbatch\n#!/bin/bash\nrun $N\nE", "2"},
 	{`run 1; exit; run 2`, "1"},
+	{`usage() { echo "$0 DATA"; exit 1; }; [ $# -lt 1 ] && usage; if true; then run $1; exit; fi; run 2`, "?"},
 
 	// What only a run could know is marked, and no more than that.
 	{"A=$(nproc); B=`id`; read C; run $A ${B:-1} $C $((A * 2))", "? ? ? ?"},
