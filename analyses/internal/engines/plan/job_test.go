@@ -121,7 +121,7 @@ var jobCases = []jobCase{
 	{"log of Megatron-DeepSpeed", []string{"a.log", strings.Replace(argumentDump("", 2), "deepspeed ........ False", "deepspeed ........ True", 1) + "[INFO]   zero_optimization_stage ...... 2\n"}, "", "zero=2"},
 	{"log", []string{"a.log.gz", zipped(argumentDump(" 0: ", 4) + strings.Repeat("iteration 1\n", 200_000) + argumentDump("[default0]:", 2))},
 		"", "tp=2 layers=8 kv_heads=16 experts=0 vocab=5000 nodes=3 gpus_per_node~8 zero=0"},
-	{"log and script", []string{"slurm-1.out", argumentDump("", 2), "a.sh", "#SBATCH --nodes=6\nsbatch other.sh"}, "", "nodes=6 gpus_per_node=4"},
+	{"log and script", []string{"slurm-1.out", argumentDump("", 2), "a.sh", "#SBATCH --nodes=6\n" + smallJob + "--fp8-format hybrid"}, "", "nodes=6 gpus_per_node=4 precision=bf16"},
 	{"cut log", []string{"a.log", argumentDump("", 2)[:400]}, "", "!ends in the middle of its arguments"},
 
 	{"torchtitan", []string{"a.toml", titanJob + "tensor_parallel_degree = 2\n[float8]\nenable_fsdp_float8_all_gather = true"}, "nodes = 2", "model=llama-3.1-8b tp=2 micro_batch=4 global_batch=32 zero=3 precision=bf16"},

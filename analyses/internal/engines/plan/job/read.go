@@ -35,6 +35,8 @@ type part struct {
 	doubts   []string
 	// isPartial says that a file which is not read may replace any default.
 	isPartial bool
+	// isFinal says that these are all the arguments with which the job ran, as in a log.
+	isFinal bool
 }
 
 // Read reads the files of one job. A log wins over a script and a script over a configuration, which
@@ -56,6 +58,7 @@ func Read(files engine.Files, names []string) (*Job, error) {
 			scripts = append(scripts, shell.Script{Name: name, Text: string(text)})
 		case logFile:
 			read, err = readLog(files, name)
+			read.isFinal = true
 			logs = append(logs, read)
 		default:
 			read, err = readConfiguration(kind, name, text)
@@ -136,6 +139,14 @@ func combine(name string, parts []part) (*Job, error) {
 	var doubts []string
 	isPartial := false
 	for _, p := range parts {
+		if p.isFinal { // only the cluster and DeepSpeed's configuration are still needed
+			isArgument := func(name string, _ setting) bool {
+				return !strings.Contains(name, ":") && !slices.Contains(launcherSigns, name)
+			}
+			maps.DeleteFunc(all, isArgument)
+			maps.DeleteFunc(cautious, isArgument)
+			doubts, isPartial = nil, false
+		}
 		maps.Copy(all, p.settings)
 		isPartial = isPartial || p.isPartial
 		if doubts = append(doubts, p.doubts...); p.cautious == nil {

@@ -20,8 +20,9 @@ var (
 	// otherModel is a program of Megatron-LM that trains something other than a decoder.
 	otherModel = regexp.MustCompile(`^(pre)?train_(bert|t5|ict|retro|vlm|vision\w*|mimo)\.py$`)
 	// shortFlags are those of sbatch, srun and mpirun that give a size.
-	shortFlags = map[string]string{"-N": "--nodes", "-np": "--np", "-G": "--gpus", "-C": "--constraint"}
-	shortNodes = regexp.MustCompile(`^-N(\d+)$`)
+	shortFlags    = map[string]string{"-N": "--nodes", "-np": "--np", "-G": "--gpus", "-C": "--constraint"}
+	shortNodes    = regexp.MustCompile(`^-N(\d+)$`)
+	launcherSigns = []string{"nnodes", "nproc_per_node", "num_nodes", "num_gpus"}
 	// batchSigns tell a training run from a conversion, which names the model too.
 	batchSigns = []string{"micro_batch_size", "global_batch_size", "job.config_file", "model.micro_batch_size", "deepspeed"}
 )
@@ -112,7 +113,7 @@ func rankOf(flags settings) int {
 		return 3
 	case isJob(flags):
 		return 2
-	case flags.hasAny("nnodes", "nproc_per_node", "num_nodes", "num_gpus"):
+	case flags.hasAny(launcherSigns...):
 		return 1
 	}
 	return 0
