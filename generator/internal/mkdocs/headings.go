@@ -10,6 +10,8 @@ import (
 
 var (
 	headingLine = regexp.MustCompile(`^\s*(#{1,6}\s+\S.*?)(?:\s+#+)?\s*$`)
+	attributes  = regexp.MustCompile(`\s\{:?(\s*(?:\.|[\w-]+=)[^{}]*)\}$`)
+	explicitID  = regexp.MustCompile(`\{(?::?|[^{}]*\s)(?:#|id=)[^{}]*\}$`)
 	notInSlug   = regexp.MustCompile(`[^\w\s-]`)
 	slugGaps    = regexp.MustCompile(`[-\s]+`)
 	idMention   = regexp.MustCompile(`(?:#|\]\[)([\w-]+)[)\]"'>\s]`)
@@ -44,7 +46,7 @@ func (c *converter) keepHeadingIDs(lines []string) {
 	taken, takenHere := map[string]bool{}, map[string]int{}
 	eachProseLine(lines, func(i int) {
 		parts := headingLine.FindStringSubmatch(lines[i])
-		if parts == nil || strings.HasSuffix(parts[1], "}") || strings.Contains(parts[1], "8<") {
+		if parts == nil || explicitID.MatchString(parts[1]) || strings.Contains(parts[1], "8<") {
 			return
 		}
 		body := render([]string{"#" + strings.TrimLeft(parts[1], "#")})
@@ -61,7 +63,11 @@ func (c *converter) keepHeadingIDs(lines []string) {
 		}
 		takenHere[body.TitleID]++
 		if now != "" && old != now && (c.mentioned[old] || old == base && !c.mentioned[now] && isASCII(now)) {
-			lines[i] = lines[i][:strings.Index(lines[i], parts[1])] + parts[1] + " {#" + old + "}"
+			heading, others := parts[1], ""
+			if list := attributes.FindStringSubmatch(heading); list != nil {
+				heading, others = strings.TrimSuffix(heading, list[0]), " "+strings.TrimSpace(list[1])
+			}
+			lines[i] = lines[i][:strings.Index(lines[i], parts[1])] + heading + " {#" + old + others + "}"
 		}
 	})
 }

@@ -63,4 +63,5 @@ func (c *converter) reportSettings() {
 // knownExtensions are those whose syntax package markdown reads, or which have none.
 var knownExtensions = strings.Fields(`admonition attr_list def_list footnotes md_in_html meta sane_lists smarty tables toc
 	codehilite fenced_code extra arithmatex betterem blocks.caption details emoji highlight snippets superfences tabbed
+	abbr keys mark inlinehilite blocks.admonition blocks.details blocks.tab
 	tasklist tilde magiclink saneheaders mdx_math mdx_truly_sane_lists github-callouts markdown_include.include`)

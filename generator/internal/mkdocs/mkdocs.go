@@ -48,6 +48,7 @@ type converter struct {
 	fragments map[string]*fragment // by path on disk
 	// mentioned has the ids that the wiki's links name.
 	mentioned map[string]bool
+	appended  [][]string // matches of definitionLine
 	nav       []config.NavEntry
 	redirects param.Table
 }
@@ -65,6 +66,7 @@ func Convert(path, newRoot string) (*Site, error) {
 		return nil, err
 	}
 	c.findFragments()
+	c.readAppended()
 	c.readNav()
 	c.readRedirects()
 	c.convertDocuments()

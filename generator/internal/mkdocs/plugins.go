@@ -41,17 +41,29 @@ func (c *converter) fillVariables(lines []string) {
 
 var definitionLine = regexp.MustCompile(`(?m)^ {0,3}(\*?)\[([^\]^]+)\]:\s+\S.*$`)
 
+// readAppended finds the definitions in the files of auto_append, and in those that they include.
+func (c *converter) readAppended() {
+	var queue []include
+	for _, name := range texts(c.extension("pymdownx.snippets").Get("auto_append")) {
+		queue = append(queue, include{name: name})
+	}
+	for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
+		if file := c.locate(queue[0], c.ordered[0]); !seen[file] {
+			shared, _ := readText(file) // like MkDocs, pass over one that is missing
+			seen[file], queue = true, append(queue, c.findIncludes(strings.Split(shared, "\n"))...)
+			c.appended = append(c.appended, definitionLine.FindAllStringSubmatch(shared, -1)...)
+		}
+	}
+}
+
 // appendDefinitions gives a page the links and abbreviations that it uses from the files of auto_append.
 func (c *converter) appendDefinitions(lines []string) []string {
 	var used []string
-	for _, name := range texts(c.extension("pymdownx.snippets").Get("auto_append")) {
-		shared, _ := readText(c.locate(include{name: name}, c.ordered[0])) // reportSettings speaks of these files
-		page := strings.Join(lines, "\n")
-		folded := strings.ToLower(page)
-		for _, parts := range definitionLine.FindAllStringSubmatch(shared, -1) {
-			if parts[1] == "*" && strings.Contains(page, parts[2]) || parts[1] == "" && strings.Contains(folded, "["+strings.ToLower(parts[2])+"]") {
-				used = append(used, "", parts[0])
-			}
+	page := strings.Join(lines, "\n")
+	folded := strings.ToLower(page)
+	for _, parts := range c.appended {
+		if parts[1] == "*" && strings.Contains(page, parts[2]) || parts[1] == "" && strings.Contains(folded, "["+strings.ToLower(parts[2])+"]") {
+			used = append(used, "", parts[0])
 		}
 	}
 	if used == nil {
