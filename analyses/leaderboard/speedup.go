@@ -3,7 +3,10 @@ package leaderboard
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
+
+	"github.com/shardbook/shardbook/analyses/internal/quantile"
 )
 
 // OutlierPct is the speedup from which a pair is taken for a faulty measurement.
@@ -55,7 +58,7 @@ func Speedups(candidates, all []*Run) []Comparison {
 func compare(candidates, baselines *speeds, quantization bool) []Comparison {
 	var comparisons []Comparison
 	position := map[int32]int{}
-	for _, candidate := range candidates.list {
+	for at, candidate := range candidates.list {
 		wanted := candidate.configuration
 		varied, variant := &wanted.optimization, &candidate.run.Optimization
 		if quantization {
@@ -70,22 +73,23 @@ func compare(candidates, baselines *speeds, quantization bool) []Comparison {
 			comparisons = append(comparisons, Comparison{Variant: *variant, Quantization: quantization})
 		}
 		*varied = noVariant
-		comparisons[i].add(candidate, baselines, wanted)
+		comparisons[i].add(candidates, at, baselines, wanted)
 	}
 	slices.SortFunc(comparisons, func(a, b Comparison) int { return cmp.Compare(a.Variant, b.Variant) })
 	return comparisons
 }
 
-func (c *Comparison) add(candidate speed, baselines *speeds, wanted configuration) {
-	i, found := baselines.position[wanted]
-	if !found {
+func (c *Comparison) add(candidates *speeds, at int, baselines *speeds, wanted configuration) {
+	position := *baselines.slot(wanted)
+	if position == 0 {
 		c.WithoutBaseline++
 		return
 	}
+	baseline, candidate := baselines.of(int(position-1)), candidates.of(at)
 	pair := Pair{
-		Candidate:  candidate.run,
-		PrefillPct: (baselines.list[i].prefillS/candidate.prefillS - 1) * 100,
-		DecodePct:  (candidate.decodeTPS/baselines.list[i].decodeTPS - 1) * 100,
+		Candidate:  candidates.list[at].run,
+		PrefillPct: (baseline.prefillS/candidate.prefillS - 1) * 100,
+		DecodePct:  (candidate.decodeTPS/baseline.decodeTPS - 1) * 100,
 	}
 	noPrefill, noDecode := math.IsNaN(pair.PrefillPct), math.IsNaN(pair.DecodePct)
 	switch {
@@ -141,37 +145,61 @@ func (n *numbering[K]) of(key K) int32 {
 	return n.last
 }
 
-type speed struct {
-	configuration
-	run                 *Run
-	prefillS, decodeTPS float64
-}
+type speed struct{ prefillS, decodeTPS float64 }
 
-// speeds holds one speed for each configuration, in the order first met.
+// speeds holds the first run of each configuration, in the order first met.
 type speeds struct {
-	list                  []speed
-	position              map[configuration]int
+	list []configured
+	// slots is a hash table of positions in list, from 1. A map would take ten times the memory.
+	slots                 []int32
+	merged                map[int]speed // by position, of the configurations that were repeated
 	anyPrefill, anyDecode bool
 }
 
+type configured struct {
+	configuration
+	run *Run
+}
+
+// slot finds the place of a configuration in slots, which holds 0 if it is new. Those of one
+// subject start close together, which suits the processor's cache.
+func (s *speeds) slot(c configuration) *int32 {
+	const scramble, near = 0x9e3779b97f4a7c15, 1 << 8
+	variant := (uint64(c.dtype)<<42 ^ uint64(uint32(c.optimization))<<21 ^ uint64(uint32(c.quantization))) * scramble
+	at := uint64(c.subject)*scramble>>32 + variant>>32%near
+	for step := variant>>16 | 1; ; at += step {
+		if slot := &s.slots[at%uint64(len(s.slots))]; *slot == 0 || s.list[*slot-1].configuration == c {
+			return slot
+		}
+	}
+}
+
+func (s *speeds) of(position int) speed {
+	if merged, ok := s.merged[position]; ok {
+		return merged
+	}
+	run := s.list[position].run
+	return speed{run.Get(PrefillS), run.Get(DecodeTPS)}
+}
+
 func mergeRepeats(runs []*Run, names *labels) *speeds {
-	s := &speeds{list: make([]speed, 0, len(runs)), position: make(map[configuration]int, len(runs))}
+	// With a power of two, an odd step visits every slot.
+	s := &speeds{list: make([]configured, 0, len(runs)), slots: make([]int32, 2<<bits.Len(uint(len(runs)))), merged: map[int]speed{}}
 	repeats := map[int][]*Run{}
 	for _, run := range runs {
 		s.anyPrefill = s.anyPrefill || run.Has(PrefillS)
 		s.anyDecode = s.anyDecode || run.Has(DecodeTPS)
 		key := names.configuration(run)
-		if i, ok := s.position[key]; ok {
-			repeats[i] = append(repeats[i], run)
-			continue
+		if slot := s.slot(key); *slot != 0 {
+			repeats[int(*slot-1)] = append(repeats[int(*slot-1)], run)
+		} else {
+			s.list = append(s.list, configured{key, run})
+			*slot = int32(len(s.list))
 		}
-		s.position[key] = len(s.list)
-		s.list = append(s.list, speed{key, run, run.Get(PrefillS), run.Get(DecodeTPS)})
 	}
 	for i, later := range repeats {
 		group := append(later, s.list[i].run)
-		s.list[i].prefillS = median(group, func(r *Run) float64 { return r.Get(PrefillS) })
-		s.list[i].decodeTPS = median(group, func(r *Run) float64 { return r.Get(DecodeTPS) })
+		s.merged[i] = speed{median(group, func(r *Run) float64 { return r.Get(PrefillS) }), median(group, func(r *Run) float64 { return r.Get(DecodeTPS) })}
 	}
 	return s
 }
@@ -184,9 +212,5 @@ func median[T any](items []T, value func(T) float64) float64 {
 			values = append(values, v)
 		}
 	}
-	if len(values) == 0 {
-		return math.NaN()
-	}
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	return quantile.Of(values, 0.5)
 }

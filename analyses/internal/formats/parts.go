@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"iter"
 	"unicode/utf8"
@@ -76,7 +77,7 @@ func splitAndRead(in Input, source io.Reader, take func(*File, error) bool) {
 		in.Content = text.Bytes()[:end]
 		file, readErr := Read(in)
 		if readErr == nil {
-			file.IsPart = !isLast
+			file.IsPart, in.Like = !isLast, cmp.Or(in.Like, file.Table)
 		}
 		if !take(file, readErr) || isLast {
 			return

@@ -66,7 +66,7 @@ func (b *Builder) column(name string) *Column {
 	return column
 }
 
-const rowsToEstimateFrom = 2000
+const rowsToEstimateFrom = 1000
 
 // reserve makes room for delimited text of this size, if it goes on as it began.
 // Growing every column step by step would allocate several times as much.

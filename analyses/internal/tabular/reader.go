@@ -60,7 +60,12 @@ func newReader(name string, text io.Reader, options Options) (*Reader, error) {
 	case bytes.IndexByte(head, 0) >= 0:
 		return nil, diag.At(name, 0, "is not text; save the table as CSV")
 	}
-	found := sniff(head, options.Expect)
+	var found layout
+	if options.Like != nil {
+		found = options.Like.layout
+	} else {
+		found = sniff(head, options.Expect)
+	}
 	r := &Reader{options: options, headerLine: found.headerLine}
 	r.records = newRecords(name, io.MultiReader(bytes.NewReader(head), text), found.delimiter, len(head)+1)
 	for found.headerLine > 0 && r.next() {

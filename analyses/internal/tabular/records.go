@@ -98,14 +98,15 @@ func (r *records) tooWide() error {
 }
 
 func (r *records) splitPlain(line []byte) {
-	for len(r.cells) <= MaxColumns {
-		end := bytes.IndexByte(line, r.delimiter)
-		if end < 0 {
-			r.cells = append(r.cells, trim(line))
-			return
+	cells, start := r.cells, 0
+	for i, c := range line { // cells are too short for IndexByte to pay
+		if c == r.delimiter {
+			if cells, start = append(cells, trim(line[start:i])), i+1; len(cells) > MaxColumns {
+				break
+			}
 		}
-		r.cells, line = append(r.cells, trim(line[:end])), line[end+1:]
 	}
+	r.cells = append(cells, trim(line[start:]))
 }
 
 func (r *records) splitQuoted(line []byte) {

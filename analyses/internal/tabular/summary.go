@@ -90,7 +90,7 @@ func (t *Table) withoutSummaries() *Table {
 		_, isSummary := slices.BinarySearch(summaries, row)
 		return isSummary
 	}))
-	kept.Summaries, kept.Twins = t.Summaries+len(summaries), t.Twins
+	kept.Summaries, kept.Twins, kept.layout = t.Summaries+len(summaries), t.Twins, t.layout
 	return kept
 }
 

@@ -19,6 +19,7 @@ type Table struct {
 	names   []string
 	lines   []int32
 	parts   []part
+	layout  layout // of delimited text
 
 	// Summaries counts the rows of totals and averages that Parse passed over, and Twins lists
 	// the names that came twice. A table that is made from others has neither.
@@ -84,7 +85,7 @@ func parseDelimited(name string, text []byte, options Options) (*Table, error) {
 	for i, column := range b.table.columns {
 		column.Unit = r.Unit(i)
 	}
-	b.table.Summaries, b.table.Twins = r.summaries, r.twins
+	b.table.Summaries, b.table.Twins, b.table.layout = r.summaries, r.twins, layout{delimiter: r.delimiter, headerLine: r.headerLine}
 	return b.finish(options.Decimal, usualMark(r.delimiter))
 }
 

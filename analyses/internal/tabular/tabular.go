@@ -41,7 +41,9 @@ type Options struct {
 	Decimal string
 	// MaxRows lowers the limit of that name, unless it is 0.
 	MaxRows int
-	// SkippedLines counts the lines of the file that the text lacks between its header and its rows.
+	// For a later part of a file: Like is an earlier part, and SkippedLines counts the lines
+	// that the text lacks between its header and its rows.
+	Like         *Table
 	SkippedLines int
 	// ShortRows allows rows that end early, for a tool that is known to write them.
 	ShortRows bool

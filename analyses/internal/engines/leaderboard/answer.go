@@ -63,7 +63,7 @@ func (b *board) answer(r *report.Report) {
 	}
 	b.leadWithRecords(r, total.holders)
 	r.Summary = b.summary(lead)
-	if slices.ContainsFunc(b.tabs, func(t *tab) bool { return varies(t.kept, workloadOf) }) {
+	if slices.ContainsFunc(b.tabs, func(t *tab) bool { return t.mixesWorkloads }) {
 		r.Info("These runs mix workloads, and a lighter one looks faster. Each workload has its own Pareto front; filter by workload to compare like with like.")
 	}
 }
@@ -197,7 +197,7 @@ func (b *board) summary(t *tab) string {
 		}
 		sentence += fmt.Sprintf("; %s of %s%s %s on the Pareto front of %s",
 			units.Format(float64(n), ""), units.Count(len(t.shown), "run"), there, verb, t.axes.goals())
-		if varies(t.kept, workloadOf) {
+		if t.mixesWorkloads {
 			sentence += " for their workload"
 		}
 	}

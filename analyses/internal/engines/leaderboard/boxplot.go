@@ -58,10 +58,11 @@ type boxRows struct {
 }
 
 func (p boxPlotter) rows(comparisons []model.Comparison) boxRows {
-	counts := map[string]int{}
-	for _, c := range comparisons {
-		for _, pair := range c.Pairs {
-			counts[pairArch(pair)]++
+	counts, byArch := map[string]int{}, make([][][]model.Pair, len(comparisons))
+	for i, c := range comparisons {
+		byArch[i] = groupBy(c.Pairs, pairArch)
+		for _, pairs := range byArch[i] {
+			counts[pairArch(pairs[0])] += len(pairs)
 		}
 	}
 	archs := commonestFirst(counts)
@@ -79,11 +80,14 @@ func (p boxPlotter) rows(comparisons []model.Comparison) boxRows {
 	if len(rows.names) == 1 && (len(archs) > 1 || rows.names[0] == results.Unknown) {
 		rows.names[0] = "All models"
 	}
-	for _, c := range comparisons {
+	for _, groups := range byArch {
 		byRow := make([][]model.Pair, len(rows.names))
-		for _, pair := range c.Pairs {
-			row := rowOf[pairArch(pair)]
-			byRow[row] = append(byRow[row], pair)
+		for _, pairs := range groups {
+			if row := rowOf[pairArch(pairs[0])]; byRow[row] == nil {
+				byRow[row] = pairs
+			} else {
+				byRow[row] = append(byRow[row], pairs...)
+			}
 		}
 		rows.pairs = append(rows.pairs, byRow)
 	}
@@ -123,8 +127,9 @@ func (p boxPlotter) byArchitecture(phase phase, comparisons []model.Comparison, 
 	total := 0
 	for i, c := range comparisons {
 		boxes := chart.Series{Name: clip(c.Variant), Mark: chart.Box, Color: p.colors[c.Variant]}
-		points := chart.Series{Name: boxes.Name, Mark: chart.Points, Color: boxes.Color}
-		var candidates []*model.Run
+		n := len(c.Pairs)
+		points := chart.Series{Name: boxes.Name, Mark: chart.Points, Color: boxes.Color, X: make([]float64, 0, n), Y: make([]float64, 0, n)}
+		candidates := make([]*model.Run, 0, n)
 		for row, pairs := range rows.pairs[i] {
 			if pairs != nil {
 				boxes.Boxes = append(boxes.Boxes, phase.box(row, pairs))

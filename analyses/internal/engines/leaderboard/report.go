@@ -42,6 +42,8 @@ type tab struct {
 	shown    []*model.Run // the same, best first
 	onFront  []bool       // for each of shown
 
+	mixesWorkloads bool // among those kept
+
 	measured measureSet // of all
 	describe func(*model.Run) string
 	axes     axes
@@ -73,7 +75,7 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	r.AddTable("speedups", b.speedupsTable)
 	r.AddTable("speedups_by_arch", b.speedupsByArchTable)
 	r.Show("scatter", func() []report.Block {
-		b.startEarly(speedupBlocks)
+		b.startEarly(func() { speedupBlocks() })
 		return b.eachTab(b.chartBlocks)()
 	})
 	r.Show("rows", b.eachTab(b.tableBlocks))
@@ -83,14 +85,14 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	return r, nil
 }
 
-// startEarly has another core build the blocks of a large board. They must come from sync.OnceValue,
+// startEarly has another core do some work of a large board. It must go through sync.OnceValue,
 // which keeps the result, or a panic, for whoever asks next.
-func (b *board) startEarly(blocks func() []report.Block) {
+func (b *board) startEarly(work func()) {
 	const large = 20_000
 	if len(b.runs) >= large && runtime.GOMAXPROCS(0) > 1 {
 		go func() {
 			defer func() { _ = recover() }()
-			blocks()
+			work()
 		}()
 	}
 }
@@ -98,21 +100,26 @@ func (b *board) startEarly(blocks func() []report.Block) {
 func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
 	kept := filter.Apply(runs)
 	t := &tab{hardware: runs[0].Hardware, all: runs, kept: kept, shown: slices.Clone(kept)}
-	t.measured, t.describe = measuresOf(runs), b.describer(runs)
 	t.speedups = sync.OnceValue(func() []model.Comparison { return model.Speedups(kept, runs) })
+	b.startEarly(func() { t.speedups() })
+	if t.measured = b.measured; len(runs) < len(b.runs) {
+		t.measured = measuresOf(runs)
+	}
+	t.describe, t.mixesWorkloads = b.describer(runs), varies(kept, workloadOf)
 	if b.data.IsSubmission(runs[0]) {
 		t.rank(b.data)
 		return t
 	}
 	t.axes = chooseAxes(b.p, t.measured)
 	model.Sort(t.shown, t.measured.order()...)
-	t.onFront = fronts(t.shown, t.axes.objectives)
+	t.onFront = t.fronts()
 	return t
 }
 
 // fronts finds a Pareto front within each workload, since a lighter one would beat all others.
-func fronts(runs []*model.Run, objectives []model.Measure) []bool {
-	if !varies(runs, workloadOf) {
+func (t *tab) fronts() []bool {
+	runs, objectives := t.shown, t.axes.objectives
+	if !t.mixesWorkloads {
 		return model.Front(runs, objectives...)
 	}
 	positions := make([]int, len(runs))

@@ -23,14 +23,12 @@ func setupOf(r *model.Run) string        { return r.Setup }
 // groupBy splits items by a key, keeping the order in which keys and items come.
 func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	var groups [][]T
-	position := map[K]int{}
+	position := results.Memoized(func(K) int {
+		groups = append(groups, nil)
+		return len(groups) - 1
+	})
 	for _, item := range items {
-		k := key(item)
-		i, ok := position[k]
-		if !ok {
-			i, groups = len(groups), append(groups, nil)
-			position[k] = i
-		}
+		i := position(key(item))
 		groups[i] = append(groups[i], item)
 	}
 	return groups

@@ -33,25 +33,22 @@ func (b *board) chartBlocks(t *tab) []report.Block {
 		return nil
 	}
 	x, y := results.Describe(t.axes.x), results.Describe(t.axes.y)
-	var front, rest []*model.Run
-	for i, run := range t.shown {
-		switch {
-		case !run.Has(x.ID) || !run.Has(y.ID):
-		case t.onFront[i]:
-			front = append(front, run)
-		default:
-			rest = append(rest, run)
+	lacksValue := func(run *model.Run) bool { return !run.Has(x.ID) || !run.Has(y.ID) }
+	var front []*model.Run
+	for _, at := range t.marked() {
+		if !lacksValue(t.shown[at]) {
+			front = append(front, t.shown[at])
 		}
 	}
 	var block report.Block
-	switch plotted := slices.Concat(front, rest); {
+	switch plotted := slices.DeleteFunc(slices.Clone(t.kept), lacksValue); {
 	case len(plotted) == 0:
 		block.Text = fmt.Sprintf("None of these runs has a value for %s.", prose.List(slices.Compact([]string{x.Noun, y.Noun}), "and"))
 	case x.ID == y.ID:
 		model.Sort(plotted, x.ID)
 		block = barBlock(plotted, axisFor(x), b.namer(t.all), func(run *model.Run) float64 { return run.Get(x.ID) })
 	default:
-		block = b.scatterBlock(t, front, rest)
+		block = b.scatterBlock(t, plotted, front)
 	}
 	block.Title = t.chartTitle()
 	return []report.Block{block}
@@ -78,23 +75,23 @@ func (t *tab) scaledAxis(id model.Measure) chart.Axis {
 	return axis
 }
 
-func (b *board) scatterBlock(t *tab, front, rest []*model.Run) report.Block {
+func (b *board) scatterBlock(t *tab, plotted, front []*model.Run) report.Block {
 	x, y := t.axes.x, t.axes.y
 	xy := chart.XY{X: t.scaledAxis(x), Y: t.scaledAxis(y), Height: 440}
-	xy.Alt = fmt.Sprintf("%s for %s, of which %d are on the Pareto front.", t.chartTitle(), units.Count(len(front)+len(rest), "run"), len(front))
+	xy.Alt = fmt.Sprintf("%s for %s, of which %d are on the Pareto front.", t.chartTitle(), units.Count(len(plotted), "run"), len(front))
 	sized := x != model.MemoryMB && y != model.MemoryMB && t.measured.has(model.MemoryMB)
 	colors := b.coloring(t)
 	caption := []string{fmt.Sprintf("Better is towards the %s.", betterCorner(x, y))}
 	if sized {
 		xy.Size = axisFor(results.Describe(model.MemoryMB))
 	}
-	if lacking := len(t.shown) - len(front) - len(rest); lacking > 0 {
+	if lacking := len(t.shown) - len(plotted); lacking > 0 {
 		caption = append(caption, fmt.Sprintf("Not drawn for lack of a value: %s.", units.Count(lacking, "run")))
 	}
 
 	slices.SortStableFunc(front, func(a, b *model.Run) int { return cmp.Compare(a.Get(x), b.Get(x)) })
 	xy.Limit = b.share(maxScatterPoints) - min(len(front), b.share(maxScatterPoints)/2)
-	for _, runs := range colors.split(slices.Concat(rest, front)) {
+	for _, runs := range colors.split(plotted) {
 		series := colors.series(runs[0])
 		series.X, series.Y, series.Describe = valuesOf(runs, x), valuesOf(runs, y), t.tips(runs)
 		if sized {
@@ -221,7 +218,8 @@ func (b *board) coloring(t *tab) coloring {
 
 // split groups runs in the order of their colours, grey last.
 func (c coloring) split(runs []*model.Run) [][]*model.Run {
-	color := func(run *model.Run) int { return cmp.Or(c.colors[c.of(run)], maxColors+1) }
+	ofLabel := results.Memoized(func(label string) int { return cmp.Or(c.colors[label], maxColors+1) })
+	color := func(run *model.Run) int { return ofLabel(c.of(run)) }
 	groups := groupBy(runs, color)
 	slices.SortFunc(groups, func(a, b []*model.Run) int { return color(a[0]) - color(b[0]) })
 	return groups

@@ -52,7 +52,7 @@ func (b *board) columns(runs []*model.Run, measured measureSet) []column {
 	for _, setting := range b.data.Settings {
 		columns = append(columns, column{
 			Column: report.Column{Name: setting.Name, Label: capitalise(strings.ReplaceAll(setting.Name, "_", " "))},
-			cell:   settingCells(setting.Values),
+			cell:   settingCells(setting),
 		})
 	}
 	return append(columns, b.rankingColumns()...)
@@ -74,8 +74,8 @@ func textCells(of func(*model.Run) string) func(*model.Run) any {
 }
 
 // settingCells gives numbers as numbers, so that they sort as such.
-func settingCells(values []string) func(*model.Run) any {
-	return repeating(func(run *model.Run) string { return values[run.ID] }, func(text string) any {
+func settingCells(setting results.Setting) func(*model.Run) any {
+	return repeating(func(run *model.Run) string { return setting.Of(run.ID) }, func(text string) any {
 		if number, err := strconv.ParseFloat(text, 64); err == nil && report.Finite(number) != nil && strconv.FormatFloat(number, 'f', -1, 64) == text {
 			return number
 		}
@@ -190,7 +190,7 @@ func (b *board) tableBlocks(t *tab) []report.Block {
 		caption = append(caption, "Results rank only within one model, scenario and unit.")
 	case len(t.axes.objectives) == 1:
 		table.Mark = "best"
-	case len(table.Marked) > 0 && varies(t.kept, workloadOf):
+	case len(table.Marked) > 0 && t.mixesWorkloads:
 		caption = append(caption, "Pareto marks the runs that no other of their workload beats on "+t.axes.goals()+" together.")
 	case len(table.Marked) > 0:
 		caption = append(caption, "Pareto marks the runs that no other beats on "+t.axes.goals()+" together.")

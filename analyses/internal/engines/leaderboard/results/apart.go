@@ -50,8 +50,8 @@ func (s *Set) nameHardware(origins []string, ofLLMPerf bool) (byFile bool) {
 		return len(distinct) > 1 && len(distinct) <= MaxHardware
 	}
 	var names []string
-	if at := s.settingIndex(gpuSetting); at >= 0 && fits(s.Settings[at].Values) {
-		names = s.Settings[at].Values
+	if at := s.settingIndex(gpuSetting); at >= 0 && fits(s.Settings[at].values) {
+		names = s.Settings[at].all(len(s.Runs))
 		s.Settings = slices.Delete(s.Settings, at, at+1)
 	} else if at < 0 && ofLLMPerf && len(origins) == len(s.Runs) && fits(origins) && s.differs(origins, wholeIdentity) {
 		names, byFile = fileLabels(origins), true
@@ -90,7 +90,7 @@ func (s *Set) nameLengths() {
 	for i, name := range []string{promptSetting, outputSetting} {
 		var kinds int
 		if at := s.settingIndex(name); at >= 0 {
-			typical[i], kinds = typicalLengths(s.Settings[at].Values)
+			typical[i], kinds = typicalLengths(s.Settings[at].all(len(s.Runs)))
 		}
 		differ = differ || kinds > 1
 	}
@@ -103,7 +103,7 @@ func (s *Set) nameLengths() {
 			s.Settings = slices.Delete(s.Settings, at, at+1)
 			continue
 		}
-		for id, length := range s.Settings[at].Values {
+		for id, length := range s.Settings[at].all(len(s.Runs)) {
 			if length != "" {
 				s.Runs[id].Workload = joinLabel(strings.TrimSuffix(name, "_tokens")+" "+typical[1-i][length], s.Runs[id].Workload)
 			}

@@ -20,7 +20,7 @@ func (s *sheet) read() error {
 		s.readLlamaBench()
 		return nil
 	}
-	s.Set = newSet(s.table.Len())
+	s.Set = s.into.next(s.table.Len())
 	s.readLabels()
 	if s.has("Scenario", "Performance_Result", "Performance_Units") || s.has("Scenario", "Platform", "Result", "Units") {
 		s.readMLPerf()

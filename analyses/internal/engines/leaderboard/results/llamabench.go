@@ -28,7 +28,7 @@ type llamaRun struct{ prefill, decode, both int }
 func (s *sheet) readLlamaBench() {
 	prompts, generated := s.settingCells(s.column("n_prompt")), s.settingCells(s.column("n_gen"))
 	runs := s.pairLlamaTests(prompts, generated)
-	s.Set, s.rows, s.namesRuns = newSet(len(runs)), make([]int, len(runs)), true
+	s.Set, s.rows, s.namesRuns = s.into.next(len(runs)), make([]int, len(runs)), true
 	prompt, output := make(cells, len(runs)), make(cells, len(runs))
 	for id, tests := range runs {
 		s.rows[id] = max(tests.prefill, tests.decode, tests.both)

@@ -110,6 +110,8 @@ func (l *loader) addRuns(file dataset.File, s *sheet) error {
 	if l.place, l.read = publicPlace(file), l.read+s.table.Len(); l.read > MaxRuns {
 		return diag.At(name, 0, "brings the data to more than %d rows, which is the limit", MaxRuns)
 	}
+	s.into = &l.set
+	l.set.reserve(min(s.parts*s.table.Len(), MaxRuns-len(l.set.Runs)))
 	if err := s.read(); err != nil {
 		// A header mistyped in rename is the likelier cause, and has the better message.
 		for _, ours := range l.renames.ours {
@@ -130,7 +132,6 @@ func (l *loader) addRuns(file dataset.File, s *sheet) error {
 	if file.Count > 1 && (s.namesRuns || s.table.Len() > 1) {
 		l.origins = padded(padded(l.origins, len(l.set.Runs), ""), len(l.set.Runs)+len(ids), name)
 	}
-	l.set.reserve(min(s.parts*len(ids), MaxRuns-len(l.set.Runs)))
 	if l.set.extend(s.Set, ids); len(l.set.Settings) > MaxSettings {
 		l.set.Settings = nil
 		return diag.At(name, 0, "brings the data to more than %d kinds of setting, which is the limit; remove some keys from it", MaxSettings)

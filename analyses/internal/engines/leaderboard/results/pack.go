@@ -54,7 +54,7 @@ func (s *Set) Pack(param.Set) (packed []byte, columns []string, err error) {
 	}
 	columns = append(columns, head.Measures...)
 	for _, setting := range s.Settings {
-		texts(setting.Name, setting.Values)
+		texts(setting.Name, setting.all(len(s.Runs)))
 	}
 	packed, err = p.Bytes()
 	return packed, columns, err
@@ -99,7 +99,7 @@ func Unpack(packed []byte) (engine.Dataset, error) {
 		s.Results = whole(u, results, n)
 	}
 	for _, name := range head.Settings {
-		s.Settings = append(s.Settings, Setting{Name: name, Values: whole(u, u.Texts(), n)})
+		s.Settings = append(s.Settings, Setting{Name: name, values: whole(u, u.Texts(), n)})
 	}
 	return s, u.Err()
 }

@@ -38,10 +38,26 @@ type Set struct {
 
 // A Setting is a column of text that only some formats have.
 type Setting struct {
-	Name   string
-	Values []string
+	Name string
+	// values has one for each run, or ends early where the runs after it all have its last.
+	values []string
 	// optional marks a setting that is kept only if it varies, and then becomes part of the setup.
 	optional bool
+}
+
+// Of gives the value of the run with this ID.
+func (s Setting) Of(id int) string { return s.values[min(id, len(s.values)-1)] }
+
+// set gives a run and all after it a value. IDs must ascend.
+func (s *Setting) set(id int, value string) {
+	if last := s.values[len(s.values)-1]; value != last {
+		s.values = append(padded(s.values[:min(id, len(s.values))], id, last), value)
+	}
+}
+
+// all gives the value of each of n runs.
+func (s Setting) all(n int) []string {
+	return padded(slices.Clip(s.values), n, s.values[len(s.values)-1])
 }
 
 // All lists the runs, which the caller must not change.
@@ -64,7 +80,7 @@ func (s *Set) IsSubmission(run *model.Run) bool {
 // Setting gives a run's value of a setting, or "".
 func (s *Set) Setting(name string, run *model.Run) string {
 	if i := s.settingIndex(name); i >= 0 {
-		return s.Settings[i].Values[run.ID]
+		return s.Settings[i].Of(run.ID)
 	}
 	return ""
 }
@@ -73,25 +89,26 @@ func (s *Set) settingIndex(name string) int {
 	return slices.IndexFunc(s.Settings, func(setting Setting) bool { return setting.Name == name })
 }
 
-func newSet(runs int) *Set {
-	s := &Set{Runs: make([]model.Run, runs), Experiments: make([]string, runs), Starred: make([]bool, runs)}
-	for i := range s.Runs {
-		s.Runs[i].ID = i
-	}
-	return s
-}
+func newSet(runs int) *Set { return (&Set{}).next(runs) }
 
 // reserve makes room for more runs, since growing by steps would need twice the memory.
 func (s *Set) reserve(runs int) {
 	s.Runs, s.Experiments = slices.Grow(s.Runs, runs), slices.Grow(s.Experiments, runs)
 }
 
+// next gives a set of blank runs that lie behind those of s, so that extend need not move them far.
+func (s *Set) next(runs int) *Set {
+	s.reserve(runs)
+	more := &Set{Runs: s.Runs[len(s.Runs):][:runs], Experiments: make([]string, runs), Starred: make([]bool, runs)}
+	for i := range more.Runs {
+		more.Runs[i] = model.Run{ID: i}
+	}
+	return more
+}
+
 // extend appends the runs of more that have these ascending IDs. The caller must not use more afterwards.
 func (s *Set) extend(more *Set, ids []int) {
 	before := len(s.Runs)
-	if cap(s.Runs) == 0 { // most data is one file, whose lists need no second copy
-		s.Runs, s.Experiments, s.Starred = more.Runs[:0], more.Experiments[:0], more.Starred[:0]
-	}
 	s.Runs = appendAt(s.Runs, more.Runs, ids)
 	for id := before; id < len(s.Runs); id++ {
 		s.Runs[id].ID = id
@@ -104,14 +121,18 @@ func (s *Set) extend(more *Set, ids []int) {
 		s.Results = padded(s.Results, len(s.Runs), math.NaN())
 	}
 	for _, setting := range more.Settings {
-		i := s.settingIndex(setting.Name)
-		if i < 0 {
-			i, s.Settings = len(s.Settings), append(s.Settings, Setting{Name: setting.Name, Values: make([]string, 0, cap(s.Runs)), optional: setting.optional})
+		if s.settingIndex(setting.Name) < 0 {
+			s.Settings = append(s.Settings, Setting{Name: setting.Name, values: []string{""}, optional: setting.optional})
 		}
-		s.Settings[i].Values = appendAt(padded(s.Settings[i].Values, before, ""), setting.Values, ids)
 	}
 	for i := range s.Settings {
-		s.Settings[i].Values = padded(s.Settings[i].Values, len(s.Runs), "")
+		at := more.settingIndex(s.Settings[i].Name)
+		if at < 0 {
+			s.Settings[i].set(before, "")
+		}
+		for j := 0; at >= 0 && j < len(ids); j++ {
+			s.Settings[i].set(before+j, more.Settings[at].Of(ids[j]))
+		}
 	}
 }
 

@@ -24,7 +24,11 @@ func (s *Set) unifySpellings() {
 			first[key] = cmp.Or(first[key], text)
 			return first[key]
 		})
-		spellers = append(spellers, func(run *model.Run) { *label.Of(run) = unified(*label.Of(run)) })
+		spellers = append(spellers, func(run *model.Run) {
+			if text := label.Of(run); *text != "" {
+				*text = unified(*text)
+			}
+		})
 	}
 	for id := range s.Runs {
 		for _, spell := range spellers {
@@ -37,11 +41,11 @@ func (s *Set) unifySpellings() {
 // those that tell the runs of one model apart. origins holds the files of the first runs.
 func (s *Set) nameSetups(origins []string) {
 	s.Settings = slices.DeleteFunc(s.Settings, func(setting Setting) bool {
-		first := setting.Values[0]
-		return (setting.optional || first == "") && !slices.ContainsFunc(setting.Values, func(value string) bool { return value != first })
+		first := setting.Of(0)
+		return (setting.optional || first == "") && !slices.ContainsFunc(setting.values, func(value string) bool { return value != first })
 	})
 	for _, setting := range s.Settings {
-		if setting.optional && s.differs(setting.Values, func(r *model.Run) identity { return identity{r.Hardware, r.Model, r.Setup} }) {
+		if setting.optional && s.differs(setting.all(len(s.Runs)), func(r *model.Run) identity { return identity{r.Hardware, r.Model, r.Setup} }) {
 			s.addToSetup(setting)
 		}
 	}
@@ -51,7 +55,7 @@ func (s *Set) nameSetups(origins []string) {
 	// Runs that are alike in all else differ in something that only the name of their file records.
 	origins = padded(origins, len(s.Runs), "")
 	if s.settingIndex("file") < 0 && s.differs(origins, wholeIdentity) {
-		file := Setting{Name: "file", Values: fileLabels(origins)}
+		file := Setting{Name: "file", values: fileLabels(origins)}
 		s.Settings = append(s.Settings, file)
 		s.addToSetup(file)
 	}
@@ -95,7 +99,7 @@ func (s *Set) addToSetup(setting Setting) {
 		prefix = ""
 	}
 	extended := Memoized(func(parts [2]string) string { return joinLabel(parts[0], prefix+parts[1]) })
-	for id, value := range setting.Values {
+	for id, value := range setting.all(len(s.Runs)) {
 		if value != "" {
 			s.Runs[id].Setup = extended([2]string{s.Runs[id].Setup, value})
 		}

@@ -24,6 +24,8 @@ type sheet struct {
 	parts     int
 	continues bool
 
+	into *Set // the set that its runs will join
+
 	// rows gives the table's row for each run, where runs and rows are not one to one.
 	rows []int
 	// Faults and remarks are kept by run, and count only if `where` keeps it.
@@ -156,7 +158,7 @@ func isTrue(text string) bool {
 // addSetting gives each run a setting, unless the column does not exist.
 func (s *sheet) addSetting(name string, values cells, optional bool) {
 	if values != nil && s.settingIndex(name) < 0 {
-		s.Settings = append(s.Settings, Setting{Name: name, Values: values, optional: optional})
+		s.Settings = append(s.Settings, Setting{Name: name, values: values, optional: optional})
 	}
 }
 

@@ -37,7 +37,7 @@ func (c *condition) keep(s *sheet, ids []int) ([]int, error) {
 	}
 	for _, setting := range s.Settings {
 		if tabular.Fold(setting.Name) == name && (!setting.optional || s.find(c.Column) == nil) {
-			return keepIf(func(id int) bool { return c.holds(setting.Values[id]) })
+			return keepIf(func(id int) bool { return c.holds(setting.Of(id)) })
 		}
 	}
 	if name == "experiment" {
