@@ -55,14 +55,17 @@ func (c field) start(class string, attributes ...string) {
 	c.open("div", append([]string{"class", class, "data-field", c.spec.Name}, attributes...)...)
 }
 
-func (c field) label() string { return cmp.Or(c.spec.Label, c.spec.Name) }
+func (c field) label() string {
+	words := units.Words(c.spec.Name, c.spec.Unit)
+	return cmp.Or(c.spec.Label, strings.ToUpper(words[:1])+words[1:])
+}
 
 // name writes the label with its unit, and then the key for authors, unless that is the same word.
 func (c field) name(attributes ...string) {
 	c.open("span", attributes...)
 	c.out.WriteString(html.EscapeString(c.label()))
 	unit := units.Label(c.spec.Unit)
-	if unit != "" && !isInName(unit, c.label()) && c.spec.Unit != units.Fraction { // a fraction is not typed as a percentage
+	if unit != "" && c.spec.Unit != units.Fraction { // a fraction is not typed as a percentage
 		c.out.WriteByte(' ')
 		c.element("small", unit)
 	}
@@ -71,14 +74,6 @@ func (c field) name(attributes ...string) {
 		c.element("code", c.spec.Name)
 	}
 	c.out.WriteString("</span>")
-}
-
-// isInName tells whether a name spells out its unit, as latency_us, node_gbps and link_gb_per_s do.
-func isInName(unit, name string) bool {
-	unit = strings.ToLower(strings.ReplaceAll(unit, "µ", "u"))
-	return slices.ContainsFunc([]string{"_per_", "p", ""}, func(slash string) bool {
-		return strings.HasSuffix(name, "_"+strings.ReplaceAll(unit, "/", slash))
-	})
 }
 
 // control opens the element that holds the value.

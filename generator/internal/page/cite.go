@@ -76,6 +76,9 @@ func (c *citer) compute(text string, names []citation.Name) (value markdown.Valu
 		return found, err
 	})
 	value.Attributes = parsed.Attributes()
+	if strings.Count(value.Text, " ") > 1 { // more than a number and its unit, so it wraps like the text around it
+		value.Attributes = append(value.Attributes, [2]string{"data-phrase", ""})
+	}
 	var follows []string
 	for _, name := range names {
 		if cited := analysis.Find(c.analyses, name.ID); name.Page == "" && cited != nil && cited.Live && !slices.Contains(follows, name.ID) {

@@ -10,10 +10,10 @@ import (
 )
 
 // Edited gives the file that a new version of one page will make, without joining the site again.
-// It declines if the edit could bear on the page's own navigation, comparisons or errors.
+// It declines if the edit could bear on the page's own navigation, comparisons or errors, or if it cites other pages.
 func (s *Site) Edited(p *page.Page) (output.File, bool) {
 	e := s.entries[p.Folded]
-	if e == nil || e.origin != p.Source || e.node == nil || p.Body == nil || p.AllProblems().Errors() > 0 || s.Errors(p.Output) != nil ||
+	if e == nil || e.origin != p.Source || e.node == nil || p.Body == nil || p.CitesOthers() || p.AllProblems().Errors() > 0 || s.Errors(p.Output) != nil ||
 		slices.ContainsFunc(p.Analyses, func(a *analysis.Analysis) bool { return a.Compare != nil }) {
 		return output.File{}, false
 	}

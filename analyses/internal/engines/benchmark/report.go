@@ -19,7 +19,8 @@ func run(p param.Set, loaded engine.Dataset) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &report.Report{}
+	const workPerRow = 0.5
+	r := &report.Report{Work: workPerRow * float64(loaded.(data).Len()*len(a.studies))}
 	for _, s := range a.studies {
 		if s.noteData(r); s.versus != nil && s.hasRepeats() {
 			s.versus.testNoise()

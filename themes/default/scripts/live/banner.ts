@@ -20,7 +20,7 @@ export class Banner {
     reset.addEventListener("click", () => {
       for (const figure of figures) if (figure.isChanged) figure.reset();
     });
-    const words = [html("b", {}, "You have changed this page."), " Only the figures and the ", html("mark", {}, "marked values"), " follow; the other text may no longer hold."];
+    const words = [html("b", {}, "You changed this page."), " Of its text, only the ", html("mark", {}, "marked values"), " follow."];
     this.#element = html("aside", { class: "sb-banner", "aria-label": "Your changes" }, html("p", {}, ...words), reset, this.#warnings, this.#busy);
     this.showProgress();
   }
@@ -33,7 +33,7 @@ export class Banner {
     this.#busy.hidden = !this.#figures.some(({ isSlow }) => isSlow);
 
     const warnings = this.#figures.flatMap(({ broken, name }) => broken.map((sentence) => (this.#figures.length > 1 ? `${name}: ${sentence}` : sentence)));
-    if (this.#figures.some(({ isStale }) => isStale)) warnings.unshift("Some results could not be recomputed, and are marked as out of date.");
+    if (document.querySelector("[data-stale]")) warnings.unshift("Some results could not be recomputed, and are marked as out of date.");
     const more = warnings.length - mostWarnings;
     if (more > 1) warnings.splice(mostWarnings, more, `${more} more assumptions no longer hold.`);
     if (warnings.join("") !== this.#warnings.textContent) this.#warnings.replaceChildren(...warnings.map((warning) => html("li", {}, warning)));

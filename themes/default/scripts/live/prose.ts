@@ -19,9 +19,9 @@ export class Prose {
 
   constructor(figures: LiveFigure[]) {
     this.#figures = figures;
-    // A layout has the title as plain text.
+    // Titles are written as plain text.
     for (const template of all<HTMLTemplateElement>(document, "template[data-for]")) {
-      const shown = all(document, template.dataset.for ?? "").find(({ textContent }) => textContent === template.content.textContent);
+      const shown = all(document, template.dataset.for ?? "").find((plain) => !plain.firstElementChild && plain.textContent === template.content.textContent);
       shown?.replaceChildren(template.content);
     }
     this.#values = all(document, ".sb-value[data-follows]").map((element) => ({
