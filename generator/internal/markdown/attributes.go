@@ -108,6 +108,7 @@ func (attributeParser) Parse(parent ast.Node, block text.Reader, pc parser.Conte
 			before.SetSoftLineBreak(false)
 		}
 	}
+	parsingOf(pc).isMkDocs = true
 	if id := list.get("id"); id != "" {
 		parsingOf(pc).name(id, parent)
 	}

@@ -94,7 +94,7 @@ func openingLine(parent ast.Node, reader text.Reader, pc parser.Context) (line [
 
 // open ends the first line of a container.
 func (p *parsing) open(node containerNode, reader text.Reader) (ast.Node, parser.State) {
-	node.base().indent, p.hasContainers = p.BlockIndent(), true
+	node.base().indent, p.isMkDocs = p.BlockIndent(), true
 	reader.AdvanceToEOL()
 	return node, parser.NoChildren
 }

@@ -22,6 +22,10 @@ func (definitionParser) Open(parent ast.Node, reader text.Reader, pc parser.Cont
 	}
 	switch last := parent.LastChild().(type) {
 	case *definition:
+	case *ast.HTMLBlock: // some wikis have a hook that makes a term of a comment
+		if !bytes.HasPrefix(line[start:], []byte(":   ")) {
+			return nil, parser.NoChildren
+		}
 	case *ast.Paragraph:
 		if first := last.Lines().At(0); bytes.HasPrefix(bytes.TrimSpace(first.Value(reader.Source())), []byte("|")) {
 			return nil, parser.NoChildren // a table, and Pandoc's caption for it

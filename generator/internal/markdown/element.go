@@ -27,10 +27,25 @@ const markdownAttribute = "markdown"
 // phraseHolders are the elements that Python-Markdown fills with text, not with paragraphs.
 var phraseHolders = strings.Fields("p h1 h2 h3 h4 h5 h6 li dd dt td th legend address summary figcaption caption")
 
+// Python-Markdown sees HTML blocks only at the left margin, so in the indented body of a container, the content
+// of textHolders is Markdown without the attribute. That of titleHolders is so in any container.
+var (
+	titleHolders = strings.Fields("summary figcaption")
+	textHolders  = append(strings.Fields("p div center details figure"), titleHolders...)
+)
+
+func impliedHolders(parent ast.Node) []string {
+	if element, ok := parent.(*markdownElement); ok && !isInContainer(element.Parent()) {
+		return titleHolders
+	} else if isInContainer(parent) {
+		return textHolders
+	}
+	return nil
+}
+
 // scanMarkdownTag reads the start tag that a line begins with, if its content is Markdown.
-// Inside such an element, a caption or a summary needs no attribute to say so.
-func scanMarkdownTag(line []byte, isNested bool) *markdownElement {
-	if !isNested && !bytes.Contains(line, []byte(markdownAttribute)) {
+func scanMarkdownTag(line []byte, implied []string) *markdownElement {
+	if implied == nil && !bytes.Contains(line, []byte(markdownAttribute)) {
 		return nil
 	}
 	tokens := html.NewTokenizer(bytes.NewReader(line))
@@ -41,7 +56,7 @@ func scanMarkdownTag(line []byte, isNested bool) *markdownElement {
 	name, mode := token.Data, valueOf(token.Attr, markdownAttribute)
 	isMarked := slices.ContainsFunc(token.Attr, func(a html.Attribute) bool { return a.Key == markdownAttribute })
 	isInline := slices.Contains(phraseElements, name)
-	if !isMarked && (!isNested || name != "summary" && name != "figcaption") || mode == "0" || isInline && !util.IsBlank(line[size:]) ||
+	if !isMarked && !slices.Contains(implied, name) || mode == "0" || isInline && !util.IsBlank(line[size:]) ||
 		name == "pre" || slices.Contains(opaqueElements, name) || slices.Contains(voidElements, name) {
 		return nil
 	}
@@ -60,15 +75,14 @@ func (elementParser) Close(ast.Node, text.Reader, parser.Context) {}
 
 func (elementParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, start := openingLine(parent, reader, pc)
-	_, isNested := parent.(*markdownElement)
-	node := scanMarkdownTag(line[start:], isNested)
+	node := scanMarkdownTag(line[start:], impliedHolders(parent))
 	if node == nil {
 		return nil, parser.NoChildren
 	}
 	_, segment := reader.PeekLine()
 	size, offset := node.tag.Len(), segment.Start-segment.Padding+start
 	node.tag, node.depth = text.NewSegment(offset, offset+size), depthChange(line, node.name)
-	parsingOf(pc).hasContainers = true
+	parsingOf(pc).isMkDocs = true
 	rest := bytes.TrimLeft(line[start+size:], " \t")
 	reader.Advance(len(line) - len(rest))
 	if node.isPhrase && node.depth <= 0 { // all on one line, where "1. Set up" is no list

@@ -75,8 +75,18 @@ func isBetweenWords(before rune, after byte) bool {
 }
 
 func emojiOf(name string) string {
-	if found, ok := emoji.Github().Get(name); ok && found.IsUnicode() {
-		return string(found.Unicode)
+	// MkDocs says man_raising_hand and flag_de, where GitHub says raising_hand_man and de.
+	first, rest, _ := strings.Cut(name, "_")
+	spellings := []string{name}
+	if first == "man" || first == "woman" {
+		spellings = append(spellings, strings.TrimPrefix(rest, "in_")+"_"+first)
+	} else if first == "person" || first == "flag" {
+		spellings = append(spellings, rest)
+	}
+	for _, spelling := range spellings {
+		if found, ok := emoji.Github().Get(spelling); ok && found.IsUnicode() {
+			return string(found.Unicode)
+		}
 	}
 	return ""
 }

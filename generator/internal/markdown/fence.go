@@ -27,7 +27,7 @@ func (p fenceParser) Open(parent ast.Node, reader text.Reader, pc parser.Context
 	marker, language := cutFence(line)
 	indent, offset := pc.BlockIndent(), pc.BlockOffset()
 	if indent > 3 {
-		if !parsingOf(pc).allowsIndentedFence(parent, language) || marker == "" || bytes.Count(line, []byte(marker[:1])) > len(marker) {
+		if marker == "" || bytes.Count(line, []byte(marker[:1])) > len(marker) || !parsingOf(pc).allowsIndentedFence(parent, language) {
 			return nil, parser.NoChildren
 		}
 		skipIndent(reader, indent)
@@ -49,7 +49,7 @@ func (fenceParser) CanAcceptIndentedLine() bool { return true }
 // allowsIndentedFence tells whether a fence may stand four or more spaces in. CommonMark shows such a one
 // as typed, but Python-Markdown's lists leave that much over, so it counts on a page written for MkDocs.
 func (p *parsing) allowsIndentedFence(parent ast.Node, language string) bool {
-	return isInContainer(parent) || p.hasContainers && parent.Kind() == ast.KindListItem && !slices.Contains(p.directives, language)
+	return isInContainer(parent) || parent.Kind() == ast.KindListItem && !slices.Contains(p.directives, language) && p.followsPython()
 }
 
 func (p fenceParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {

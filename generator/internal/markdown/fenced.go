@@ -43,9 +43,9 @@ func (fencedParser) Open(parent ast.Node, reader text.Reader, pc parser.Context)
 	} else {
 		return nil, parser.NoChildren
 	}
-	// The author's own kind needs a closing fence and no space, since "::: name" is also mkdocstrings' syntax.
+	// The author's own kind needs a closing fence, and no space after colons: "::: name" is mkdocstrings' syntax.
 	_, segment := reader.PeekLine()
-	isOwn := bytes.HasPrefix(line[start:], []byte(strings.Repeat(":", len(fence))+name)) && bytes.Contains(reader.Source()[segment.Stop:], []byte(":::"))
+	isOwn := (fence[0] == '/' || bytes.HasPrefix(line[start:], []byte(fence+name))) && bytes.Contains(reader.Source()[segment.Stop:], []byte(fence[:3]))
 	node, hasLabel := newFenced(strings.ToLower(name), string(title), isOwn)
 	if node == nil {
 		return nil, parser.NoChildren

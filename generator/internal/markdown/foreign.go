@@ -40,7 +40,7 @@ const maxForeignSyntax = 200 // how far to look, in bytes
 // noteForeignIn looks at a part of the source that is prose.
 func (r *renderer) noteForeignIn(start, end int) {
 	for i := start; i < end; i++ {
-		if c := r.source[i]; (c == '{' || c == '[' && byteAt(r.source, i+1) == '[') && (i == 0 || r.source[i-1] != '\\') && !r.isInside("code", "pre") {
+		if c := r.source[i]; (c == '{' || c == '[' && byteAt(r.source, i+1) == '[') && (i == 0 || r.source[i-1] != '\\' && r.source[i-1] != '{') && !r.isInside("code", "pre") {
 			r.noteForeign(foreignInlines, i)
 		}
 	}

@@ -32,6 +32,9 @@ var (
 
 func (p htmlBlockParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
+	if startsProse(reader) && parsingOf(pc).followsPython() {
+		return nil, parser.NoChildren
+	}
 	node, state := p.BlockParser.Open(parent, reader, pc)
 	if node != nil {
 		block := &parsingOf(pc).html
@@ -44,10 +47,24 @@ func (p htmlBlockParser) Open(parent ast.Node, reader text.Reader, pc parser.Con
 	return node, state
 }
 
+// startsProse tells a line that is part of a paragraph in Python-Markdown: a comment with text
+// after it, or a tag such as <small> with text below it.
+func startsProse(reader text.Reader) bool {
+	line, segment := reader.PeekLine()
+	if line = bytes.TrimSpace(line); bytes.HasPrefix(line, commentStart) {
+		_, after, _ := bytes.Cut(line, commentEnd)
+		return len(after) > 0 && bytes.TrimSpace(after)[0] != '<'
+	}
+	tag := firstTag.FindSubmatch(line)
+	below, _, _ := bytes.Cut(reader.Source()[segment.Stop:], []byte("\n"))
+	return tag != nil && slices.Contains(phraseElements, string(tag[1])) && bytes.Count(line, []byte("<")) == 1 && bytes.HasSuffix(line, []byte(">")) &&
+		byteAt(bytes.TrimSpace(below), 0) != '<' && !util.IsBlank(below)
+}
+
 func (p htmlBlockParser) Continue(node ast.Node, reader text.Reader, pc parser.Context) parser.State {
 	line, _ := reader.PeekLine()
 	state := parsingOf(pc)
-	if !state.html.isLiteral && indentOf(reader) < 4 && state.endsHTML(node, bytes.TrimSpace(line)) {
+	if !state.html.isLiteral && indentOf(reader) < 4 && state.endsHTML(bytes.TrimSpace(line)) {
 		return parser.Close
 	}
 	state.html.take(line)
@@ -64,19 +81,17 @@ func (h *openHTML) take(line []byte) {
 	}
 }
 
-func (p *parsing) endsHTML(block ast.Node, line []byte) bool {
-	if !bytes.HasSuffix(p.html.last, []byte(">")) {
+func (p *parsing) endsHTML(line []byte) bool {
+	if len(line) == 0 || !bytes.HasSuffix(p.html.last, []byte(">")) {
 		return false
 	}
 	if byteAt(line, 0) == '<' {
-		return scanMarkdownTag(line, false) != nil
+		return scanMarkdownTag(line, nil) != nil
 	}
 	afterSummary := bytes.HasSuffix(p.html.last, []byte("</summary>"))
 	marker, language := cutFence(line)
-	if isInContainer(block) {
-		return marker != "" || afterSummary || p.html.depth <= 0 || containerLine.Match(line)
-	}
-	return containerLine.Match(line) || marker != "" && afterSummary && !slices.Contains(p.directives, language)
+	return containerLine.Match(line) || marker != "" && afterSummary && !slices.Contains(p.directives, language) ||
+		(marker != "" || afterSummary || p.html.depth <= 0) && p.followsPython()
 }
 
 // depthChange counts a line's start tags of that name, less its end tags.

@@ -42,6 +42,7 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(depthLimit{alertParser{parser.NewBlockquoteParser()}}, 800),
 			util.Prioritized(htmlBlockParser{parser.NewHTMLBlockParser()}, 900),
 			util.Prioritized(depthLimit{footnoteLimit{extension.NewFootnoteBlockParser()}}, 999),
+			util.Prioritized(lateDefinitionParser{parser.NewParagraphParser()}, 1000),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
 		parser.WithInlineParsers(
@@ -60,7 +61,8 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(attributeParser{}, 800),
 			util.Prioritized(symbolParser{}, 800),
 			util.Prioritized(keysParser{}, 800),
-			util.Prioritized(markParser{}, 800),
+			util.Prioritized(markParser{'=', "mark"}, 800),
+			util.Prioritized(markParser{'^', "ins"}, 800),
 		),
 		parser.WithInlineParsers(moreInline...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
@@ -101,9 +103,12 @@ func Parse(body []byte, o Options) *Document {
 	if o.Include != nil && hasIncludes(body) {
 		d.expandIncludes()
 	}
-	found := d.parse()
+	found := d.parse(d.includes != nil)
+	if found.isMkDocs && found.wasInDoubt {
+		found = d.parse(true)
+	}
 	for pass := 0; pass < maxCommentPasses && found.openComments != nil && d.cutComments(found.openComments); pass++ {
-		found = d.parse()
+		found = d.parse(found.isMkDocs)
 	}
 	d.pageWide = found.pageWide
 	at := d.newLocator()
@@ -120,21 +125,21 @@ type parsing struct {
 	parser.Context
 	limits
 	pageWide
-	directives    []string
-	openComments  []openComment
-	html          openHTML
-	standIn       parser.Reference // answers the next label that the page does not define
-	hasContainers bool             // so far; a sign that the page was written for MkDocs
+	dialect
+	directives   []string
+	openComments []openComment
+	html         openHTML
+	standIn      parser.Reference // answers the next label that the page does not define
 }
 
 func parsingOf(pc parser.Context) *parsing { return pc.(*parsing) }
 
-func (d *Document) parse() *parsing {
+func (d *Document) parse(isMkDocs bool) *parsing {
 	g := grammar
 	if slices.ContainsFunc(addressSigns, func(sign []byte) bool { return bytes.Contains(d.source, sign) }) {
 		g = grammarWithAddresses
 	}
-	found := &parsing{Context: parser.NewContext(), directives: d.options.Directives}
+	found := &parsing{Context: parser.NewContext(), directives: d.options.Directives, dialect: dialect{isMkDocs: isMkDocs}}
 	d.root = g.Parse(text.NewReader(d.source), parser.WithContext(found))
 	return found
 }

@@ -145,7 +145,7 @@ func (r *renderer) inline(node ast.Node) {
 	case *gfm.Strikethrough:
 		r.phrase("del", node)
 	case *marked:
-		r.phrase("mark", node)
+		r.phrase(node.element, node)
 	case *keys:
 		r.keys(node)
 	case *symbol:

@@ -40,8 +40,9 @@ type Page struct {
 	Analyses    []*analysis.Analysis
 	Problems    diag.List // but for those of Analyses
 
-	fences      []span // one for each of Analyses
-	originReads []disk.Read
+	fences       []span // one for each of Analyses
+	originReads  []disk.Read
+	includeReads []disk.Read
 	// unrendered is kept only by a page that cites others, and so is rendered again in each join.
 	unrendered *parsed
 }
@@ -59,6 +60,13 @@ type parsed struct {
 type span struct {
 	first, last int // lines
 	indent      int // the columns that a list or quote takes from each line
+	pageLine    func(counted int) int
+}
+
+func spanOf(fence markdown.Fence) span {
+	last := fence.PageLine(fence.Line + strings.Count(fence.Body, "\n"))
+	fence.Body = "" // a page keeps none of its source
+	return span{fence.Line, last, fence.Column - 1, fence.PageLine}
 }
 
 // Options say how far to compile a page.
@@ -80,14 +88,17 @@ func Compile(source string, content []byte, runner *analysis.Runner, o Options) 
 	if p.Meta = meta; meta.Draft && !o.Drafts {
 		return p
 	}
+	included := includer{files: disk.Recorder{Files: analysis.Files(runner.Config, source)}, page: source, drafts: o.Drafts}
 	document := markdown.Parse(text, markdown.Options{
+		Source: source, Include: included.include,
 		Directives: analysis.Languages, IsCode: analysis.IsCode, UnsafeHTML: runner.Config.UnsafeHTML, FirstLine: firstLine, Title: meta.Title,
 	})
+	p.includeReads = included.files.Reads()
 	fences := document.Fences()
 	if len(fences) > 0 && !o.Outline {
 		p.Analyses = runner.Page(source, fences)
 		for _, fence := range fences {
-			p.fences = append(p.fences, span{fence.Line, fence.Line + strings.Count(fence.Body, "\n"), fence.Column - 1})
+			p.fences = append(p.fences, spanOf(fence))
 		}
 	}
 	p.render(&parsed{document, meta, string(content[:max(0, len(content)-len(text))]), problems, runner.Config}, nil)
@@ -159,6 +170,9 @@ func (p *Page) AllProblems() diag.List {
 func (p *Page) Place(analysis int, problems diag.List) diag.List {
 	placed := problems.In(p.Source)
 	for i := range placed {
+		if placed[i].File == p.Source {
+			placed[i].Line = p.fences[analysis].pageLine(placed[i].Line)
+		}
 		if indent := p.fences[analysis].indent; indent > 0 && placed[i].File == p.Source {
 			placed[i].Column = max(1, placed[i].Column) + indent
 		}
@@ -173,7 +187,7 @@ func (p *Page) InDirective(line int) bool {
 
 // Reads lists the data files and globs that the page depends on.
 func (p *Page) Reads() (reads []disk.Read) {
-	reads = slices.Clone(p.originReads)
+	reads = slices.Concat(p.originReads, p.includeReads)
 	for _, a := range p.Analyses {
 		reads = append(reads, a.Reads...)
 	}
