@@ -3,6 +3,7 @@ package tabular
 import (
 	"bytes"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/shardbook/shardbook/analyses/diag"
@@ -62,8 +63,11 @@ func (c *Column) Text(row int) string {
 }
 
 // Texts gives every cell as Text does. Equal cells share their memory.
-func (c *Column) Texts() []string {
-	texts, seen := make([]string, c.table.rows), map[string]string{}
+func (c *Column) Texts() []string { return c.TextsIn(nil) }
+
+// TextsIn is Texts, which writes over room if that is large enough.
+func (c *Column) TextsIn(room []string) []string {
+	texts, seen := slices.Grow(room[:0], c.table.rows)[:c.table.rows], map[string]string{}
 	for row := range texts {
 		cell := c.cell(row)
 		if row > 0 && string(cell) == texts[row-1] {

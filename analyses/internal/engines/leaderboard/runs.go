@@ -22,14 +22,22 @@ func setupOf(r *model.Run) string        { return r.Setup }
 
 // groupBy splits items by a key, keeping the order in which keys and items come.
 func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	position := results.Memoized(func(K) int {
-		groups = append(groups, nil)
-		return len(groups) - 1
+	var sizes []int
+	position := results.Memoized(func(K) int32 {
+		sizes = append(sizes, 0)
+		return int32(len(sizes) - 1)
 	})
-	for _, item := range items {
-		i := position(key(item))
-		groups[i] = append(groups[i], item)
+	positions := make([]int32, len(items))
+	for i, item := range items {
+		positions[i] = position(key(item))
+		sizes[positions[i]]++
+	}
+	groups := make([][]T, len(sizes))
+	for i, size := range sizes {
+		groups[i] = make([]T, 0, size)
+	}
+	for i, at := range positions {
+		groups[at] = append(groups[at], items[i])
 	}
 	return groups
 }

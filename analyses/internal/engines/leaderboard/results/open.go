@@ -49,10 +49,11 @@ func (l *loader) open(files engine.Files, file dataset.File) (sheets, error) {
 			return
 		}
 		defer source.Close()
-		isFirst := true
+		isFirst, spare := true, &spareCells{}
 		for read, err := range formats.ReadParts(in, source) {
 			s, err := l.sheetOf(files, file, read, err)
 			if err == nil {
+				s.spare, spare.used = spare, 0
 				if s.continues = !isFirst; isFirst && read.IsPart {
 					s.parts = int(size/formats.PartBytes) + 2
 				}

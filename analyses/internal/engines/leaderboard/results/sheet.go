@@ -23,6 +23,7 @@ type sheet struct {
 	// Of a large table: about how many parts it has, in the first of them; and whether this is a later one.
 	parts     int
 	continues bool
+	spare     *spareCells
 
 	into *Set // the set that its runs will join
 
@@ -98,8 +99,24 @@ func (s *sheet) cells(column *tabular.Column) cells {
 		return nil
 	case s.rows != nil:
 		return appendAt(nil, column.Texts(), s.rows)
+	case s.spare == nil:
+		return column.Texts()
 	}
-	return column.Texts()
+	return s.spare.fill(column)
+}
+
+// spareCells lets the parts of a large table use the same memory for their cells, one after the other.
+type spareCells struct {
+	lists []cells
+	used  int
+}
+
+func (s *spareCells) fill(column *tabular.Column) cells {
+	if s.used++; s.used > len(s.lists) {
+		s.lists = append(s.lists, nil)
+	}
+	s.lists[s.used-1] = column.TextsIn(s.lists[s.used-1])
+	return s.lists[s.used-1]
 }
 
 // texts reads the first of these headers.
