@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,25 +18,34 @@ type token struct {
 
 var (
 	leadingNumber = regexp.MustCompile(`^(\d[\d_]*\.?\d*|\.\d+)([eE][+-]?\d+)?`)
-	// A page is a path to a Markdown file and a "#", as in a link.
-	leadingPage = regexp.MustCompile(`^[^\s"'()+*,?:|<>=!#]*\.(?i:md|markdown)#`)
 	// An id may start with a number, as in 2026-run.dp.
 	continuesID = regexp.MustCompile(`^(-[\pL\pN_]+)+\.[\pL_"']`)
 )
 
 func isWordLetter(r rune) bool { return r == '_' || unicode.In(r, unicode.L, unicode.N, unicode.M) }
 
+// leadingPage gives the path to a Markdown file, and the "#" after it, that text starts with.
+func leadingPage(text string) string {
+	end := strings.IndexAny(text, " \t\"'()+*,?:|<>=!#")
+	if end < 0 || text[end] != '#' {
+		return ""
+	}
+	if extension := strings.ToLower(path.Ext(text[:end])); extension != ".md" && extension != ".markdown" {
+		return ""
+	}
+	return text[:end+1]
+}
+
 func cutToken(text string, inline bool) token {
-	if inline {
-		if page := leadingPage.FindString(text); page != "" {
-			name, rest := cutDotted(text[len(page):])
-			return token{name: page + name, rest: rest}
-		}
+	if page := leadingPage(text); inline && page != "" {
+		name, rest := cutDotted(text[len(page):])
+		return token{name: page + name, rest: rest}
 	}
 	if digits := leadingNumber.FindString(text); digits != "" {
 		rest := text[len(digits):]
 		next, _ := utf8.DecodeRuneInString(rest)
-		if number, err := strconv.ParseFloat(digits, 64); err == nil && !isWordLetter(next) && next != '.' && !(inline && continuesID.MatchString(rest)) {
+		isName := isWordLetter(next) || next == '.' || inline && !strings.Contains(digits, ".") && continuesID.MatchString(rest)
+		if number, err := strconv.ParseFloat(digits, 64); err == nil && !isName {
 			return token{constant: number, rest: rest}
 		}
 	}
@@ -87,8 +97,11 @@ func cutQuoted(text string) (quoted, rest string, ok bool) {
 func InlineNames(text string) (names []string) {
 	for previous := ' '; text != ""; {
 		first, size := utf8.DecodeRuneInString(text)
-		next := cutToken(text, true)
-		if first == '-' || len(next.rest) == len(text) {
+		next := token{rest: text}
+		if first != '-' {
+			next = cutToken(text, true)
+		}
+		if len(next.rest) == len(text) {
 			previous, text = first, text[size:]
 			continue
 		}

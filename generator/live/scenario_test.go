@@ -51,9 +51,9 @@ func TestASearchHoldsWhatIsSweptOrBlamed(t *testing.T) {
 
 func TestASweepOfTooMuchWorkIsRefusedEarly(t *testing.T) {
 	values := strings.Join(slices.Repeat([]string{"1"}, 1000), ", ")
-	_, err := newPage(t, nil).try("schedule", "strategies = '1f1b'\nmicrobatches = 80000\nsweep = { forward = ["+values+"] }")
+	_, err := newPage(t, nil).try("schedule", "strategies = '1f1b'\nmicrobatches = 100000\nsweep = { forward = ["+values+"] }")
 	mustHold(t, fmt.Sprint(err), "1,000 points of this sweep are too much work", "the limit is 60 s")
-	newPage(t, nil).add("schedule", "strategies = '1f1b'\nsweep = { microbatches = [80000, "+values+"] }\nshow = ['headline']")
+	newPage(t, nil).add("schedule", "strategies = '1f1b'\nsweep = { microbatches = [100000, "+values+"] }\nshow = ['headline']")
 }
 
 func TestExpectationsAreCheckedAgain(t *testing.T) {

@@ -35,7 +35,8 @@ func (c *citer) resolve(ref markdown.Reference) (markdown.Value, bool) {
 	blame := func(warning bool, format string, args ...any) {
 		c.problems = append(c.problems, diag.Diagnostic{Line: ref.Line, Column: ref.Column, Warning: warning, Message: fmt.Sprintf(format, args...)})
 	}
-	names := citation.Mentions(ref.Text)
+	text := c.withMinusSigns(ref.Text)
+	names := citation.Mentions(text)
 	if !slices.ContainsFunc(names, func(name citation.Name) bool { return name.Page != "" || analysis.Find(c.analyses, name.ID) != nil }) {
 		for _, name := range names {
 			if near := diag.Suggest(name.ID, idsOf(c.analyses)); near != "" {
@@ -44,7 +45,7 @@ func (c *citer) resolve(ref markdown.Reference) (markdown.Value, bool) {
 		}
 		return markdown.Value{}, false
 	}
-	value, err := c.compute(ref.Text, names)
+	value, err := c.compute(text, names)
 	if err == nil {
 		return value, true
 	}
@@ -54,6 +55,43 @@ func (c *citer) resolve(ref markdown.Reference) (markdown.Value, bool) {
 		blame(false, "cannot compute {{ %s }}: %v", ref.Text, err)
 	}
 	return markdown.Value{Text: units.Missing}, true
+}
+
+// withMinusSigns puts spaces around each hyphen that can only mean a subtraction, as in 1-a.mfu
+// or a.dp-1. Ids and the names of values may have hyphens too.
+func (c *citer) withMinusSigns(text string) string {
+	for strings.Contains(text, "-") {
+		before := text
+		for _, name := range citation.Mentions(text) {
+			written := name.String()
+			if at := c.minusIn(name); at > 0 {
+				text = strings.Replace(text, written, written[:at]+" - "+written[at+1:], 1)
+			}
+		}
+		if text == before {
+			break
+		}
+	}
+	return text
+}
+
+// minusIn gives the place of such a hyphen in a name of this page, or 0.
+func (c *citer) minusIn(name citation.Name) int {
+	cited := analysis.Find(c.analyses, name.ID)
+	if number, id, _ := strings.Cut(name.ID, "-"); cited == nil && strings.Trim(number, "0123456789") == "" && analysis.Find(c.analyses, id) != nil && name.Page == "" {
+		return len(number)
+	}
+	if cited == nil || cited.Outcome == nil || name.Page != "" {
+		return 0
+	}
+	for end := len(name.Value); end > 0; end = strings.LastIndexByte(name.Value[:end], '-') {
+		if _, exists := cited.Outcome.Lookup(name.Value[:end]); exists && end == len(name.Value) {
+			break
+		} else if exists {
+			return len(name.ID) + len(".") + end
+		}
+	}
+	return 0
 }
 
 // within gives a resolver for values in front matter, which finds their line in its text.

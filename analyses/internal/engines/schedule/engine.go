@@ -12,7 +12,7 @@ import (
 const timeUnit = "ms"
 
 // workPerOp is about the microseconds that it takes to order and simulate an op.
-const workPerOp = 0.15
+const workPerOp = 0.1
 
 // The bounds on an op's time, within which sums keep their precision.
 const (

@@ -81,7 +81,7 @@ func run(p param.Set, _ engine.Dataset) (*report.Report, error) {
 		return nil, problems
 	}
 
-	const workPerGPU = 0.15
+	const workPerGPU = 0.02
 	r := &report.Report{Work: workPerGPU * float64(config.Nodes*config.GPUsPerNode)}
 	s := &scenario{Layout: layout, config: config, hosts: hosts[:min(len(hosts), config.Nodes)]}
 	advice := s.advise()
