@@ -168,6 +168,8 @@ func (c *converter) fragmentTarget(file string) string {
 // convertIncludes makes each path start from the new site's root. MkDocs passes over an include
 // that it cannot find, so that one is removed, and does not fail the build.
 func (c *converter) convertIncludes(lines []string, at textPlace) {
+	isProse := map[int]bool{}
+	eachProseLine(lines, func(i int) { isProse[i] = isMarkdown(at.path) })
 	for _, in := range c.findIncludes(lines) {
 		f, line := c.fragments[c.locate(in, at.page)], at.firstLine+in.line
 		switch lines[in.line] = ""; {
@@ -179,6 +181,8 @@ func (c *converter) convertIncludes(lines []string, at textPlace) {
 			c.lose(at.path, line, "the include of %s is removed, because the wiki's repository has no such file", in.name)
 		case !f.has(in.part):
 			c.lose(at.path, line, "the include of %s is removed, because the file has no section %q", in.name, in.part[1:])
+		case path.Ext(in.name) == ".svg" && isProse[in.line] && !in.inBlock: // a page may show SVG only as an image
+			lines[in.line] = in.indent + `<img src="` + wayTo(c.imageName(f.path), at) + `" alt="">`
 		case in.inBlock:
 			lines[in.line] = in.indent + "/" + c.fragmentTarget(f.path) + in.part
 		default:

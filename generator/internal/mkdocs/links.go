@@ -165,9 +165,7 @@ func (c *converter) outsideDestination(link markdown.Link, name string, folders 
 			return wayTo(d.newName, at)
 		}
 		if link.Embedded && isFile(file) {
-			copied := path.Join(outsideDir, relative(c.repository, file))
-			c.files[path.Join(config.ContentDir, copied)] = newFile{source: file}
-			return wayTo(copied, at)
+			return wayTo(c.imageName(file), at)
 		}
 		if c.repoURL() == "" {
 			c.lose(at.path, line, "the link to %s leads outside the wiki, which has no repo_url; write its full address", name)
@@ -180,6 +178,16 @@ func (c *converter) outsideDestination(link markdown.Link, name string, folders 
 		return c.repositoryAddress(relative(c.repository, file))
 	}
 	return ""
+}
+
+// imageName gives the path in content/ of an image on disk, and copies it there if MkDocs did not publish it.
+func (c *converter) imageName(file string) string {
+	if d := c.published[relative(c.docs, file)]; d != nil {
+		return d.newName
+	}
+	name := path.Join(outsideDir, strings.ReplaceAll(relative(c.repository, file), "../", ""))
+	c.files[path.Join(config.ContentDir, name)] = newFile{source: file}
+	return name
 }
 
 // linkedFrom gives the page that is a symbolic link to a file, if there is one.

@@ -103,9 +103,7 @@ func (c *converter) logo() string {
 	inTheme := c.onDisk(path.Join(text(c.theme().Get("custom_dir")), name))
 	for _, file := range []string{inTheme, c.inDocs(name)} {
 		if isFile(file) && c.mayRead(file) {
-			copied := path.Join(outsideDir, path.Base(name))
-			c.files[path.Join(config.ContentDir, copied)] = newFile{source: file}
-			return copied
+			return c.imageName(file)
 		}
 	}
 	c.loseSetting("theme", "there is no file for the logo %s; set logo in site.toml", name)

@@ -14,7 +14,8 @@ import (
 // only has the address of a page, or of the first page in its section.
 type nav struct {
 	top     *node
-	places  map[*node]*node // where each page first stands
+	places  map[*node]*node // where each page stands: its first entry of those nearest the top
+	depths  map[*node]int   // of those entries
 	written map[*node]bool  // the nodes whose children were chosen by hand, and so are all shown
 	named   map[*node]bool  // the pages and folders that have an entry, which a folder's entry leaves out
 	last    *node           // in reading order
@@ -35,9 +36,9 @@ func (j *joiner) addNav() {
 		return
 	}
 	top := &node{Address: j.home.Address, title: j.home.title}
-	j.nav = &nav{top: top, places: map[*node]*node{}, written: map[*node]bool{top: true}, named: map[*node]bool{}}
-	j.noteNamed(j.Config.Nav)
-	j.addNavEntries(top, j.Config.Nav)
+	j.nav = &nav{top: top, places: map[*node]*node{}, written: map[*node]bool{top: true}, named: map[*node]bool{}, depths: map[*node]int{}}
+	j.noteNamed(j.Config.Nav, 1)
+	j.addNavEntries(top, j.Config.Nav, 1)
 }
 
 // findNavTarget gives the page or folder at a path from content/, and the fragment that follows the path.
@@ -54,43 +55,44 @@ func (j *joiner) findNavTarget(written string) (n *node, isFolder bool, fragment
 	return nil, false, ""
 }
 
-func (j *joiner) noteNamed(entries []config.NavEntry) {
+func (j *joiner) noteNamed(entries []config.NavEntry, depth int) {
 	for _, entry := range entries {
 		if entry.Entries != nil {
-			j.noteNamed(entry.Entries)
-		} else if n, isFolder, fragment := j.findNavTarget(entry.Path); n != nil && fragment == "" && (isFolder || n.children == nil) {
-			j.nav.named[n] = true
+			j.noteNamed(entry.Entries, depth+1)
+		} else if n, isFolder, fragment := j.findNavTarget(entry.Path); n != nil && fragment == "" {
+			j.nav.named[n] = j.nav.named[n] || isFolder || n.children == nil
+			j.nav.depths[n] = min(depth, cmp.Or(j.nav.depths[n], depth))
 		}
 	}
 }
 
-func (j *joiner) addNavEntries(parent *node, entries []config.NavEntry) {
+func (j *joiner) addNavEntries(parent *node, entries []config.NavEntry, depth int) {
 	for _, entry := range entries {
 		item := &node{title: entry.Title}
 		if entry.Entries != nil {
-			j.fillSection(item, entry.Entries)
+			j.fillSection(item, entry.Entries, depth+1)
 		} else if config.IsWebAddress(entry.Path) {
 			item.URL, item.title = entry.Path, cmp.Or(entry.Title, entry.Path)
 		} else {
-			j.fillItem(item, entry.Path)
+			j.fillItem(item, entry.Path, depth)
 		}
 		j.nav.attach(parent, item)
 	}
 }
 
 // fillSection makes an index page that comes first, with no title of its own in nav, the section's page.
-func (j *joiner) fillSection(section *node, entries []config.NavEntry) {
+func (j *joiner) fillSection(section *node, entries []config.NavEntry, depth int) {
 	if first := entries[0]; first.Title == "" {
 		if n, isFolder, fragment := j.findNavTarget(first.Path); n != nil && !isFolder && fragment == "" && n.kind != theme.KindPage {
-			j.nav.standFor(section, n)
+			j.nav.standFor(section, n, depth)
 			entries = entries[1:]
 		}
 	}
 	j.nav.written[section] = true
-	j.addNavEntries(section, entries)
+	j.addNavEntries(section, entries, depth)
 }
 
-func (j *joiner) fillItem(item *node, written string) {
+func (j *joiner) fillItem(item *node, written string, depth int) {
 	switch n, isFolder, fragment := j.findNavTarget(written); {
 	case n == nil:
 		if name := page.ParseLink(config.File, "/"+written).Targets[0]; !j.isDraft(name) {
@@ -102,7 +104,7 @@ func (j *joiner) fillItem(item *node, written string) {
 		item.Address, item.title = n.Address, cmp.Or(item.title, n.title)
 		item.URL += fragment
 	default:
-		j.nav.standFor(item, n)
+		j.nav.standFor(item, n, depth)
 		j.nav.written[item] = true
 	}
 }
@@ -117,9 +119,9 @@ func (j *joiner) isDraft(name string) bool {
 	return false
 }
 
-func (v *nav) standFor(item, n *node) {
+func (v *nav) standFor(item, n *node, depth int) {
 	item.Address, item.page, item.title = n.Address, n.page, cmp.Or(item.title, n.title)
-	if v.places[n] != nil {
+	if v.places[n] != nil || depth > v.depths[n] {
 		return
 	}
 	if v.places[n], item.previous = item, v.last; v.last != nil {
@@ -129,7 +131,7 @@ func (v *nav) standFor(item, n *node) {
 }
 
 func (v *nav) copyFolder(item, folder *node) {
-	v.standFor(item, folder)
+	v.standFor(item, folder, 0)
 	for _, child := range folder.children {
 		if !v.named[child] {
 			copied := new(node)
@@ -139,10 +141,10 @@ func (v *nav) copyFolder(item, folder *node) {
 	}
 }
 
-// isPlace reports whether an item is where a page first stands, and so is in the reading order.
+// isPlace reports whether an item is where a page stands, and so is in the reading order.
 func (v *nav) isPlace(item *node) bool { return item.next != nil || item == v.last }
 
-// attach adds an item unless it leads nowhere, and counts the pages that first stand in it.
+// attach adds an item unless it leads nowhere, and counts the pages that stand in it.
 func (v *nav) attach(parent, item *node) {
 	if item.URL == "" {
 		return
