@@ -4,7 +4,7 @@
 const { socket = "", header = "", base = "/", version: firstVersion = "" } = document.currentScript?.dataset ?? {};
 const reconnectMs = 1000;
 /** The theme's scripts set these up only as the page loads. */
-const scripted = "script, .sb-figure, .math, h1, h2, h3, h4, h5, h6";
+const scripted = "script, .sb-figure, .math, .diagram, .tabs, h1, h2, h3, h4, h5, h6";
 
 /** A page as the server sent it, before any script changed it. */
 interface Sent {

@@ -1,6 +1,7 @@
 // Draws the page's Mermaid diagrams in the colours of the theme. Without Mermaid, their text stays as code.
 
 import { loadAsset } from "./shared/load";
+import { keepingPlace } from "./shared/place";
 
 /** The part of Mermaid's API that is used here. Its own types would bring a hundred packages. */
 interface Mermaid {
@@ -36,9 +37,11 @@ function brightness(color: string): number | undefined {
   return alpha < 128 ? undefined : (0.299 * red + 0.587 * green + 0.114 * blue) / 255;
 }
 
+function token(name: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
 function settings(): Record<string, unknown> {
-  const style = getComputedStyle(document.documentElement);
-  const token = (name: string) => style.getPropertyValue(`--${name}`).trim();
   // Mermaid derives more colours from these, and reads only plain ones.
   const tint = (name: string, percent: number) =>
     `rgb(${channels(`color-mix(in srgb, ${token(name)} ${percent}%, ${token("bg")})`).slice(0, 3).join(", ")})`;
@@ -104,32 +107,36 @@ function keepLabelsReadable(svg: SVGSVGElement): void {
 
 let drawn = 0;
 
-async function draw(mermaid: Mermaid, diagram: Element): Promise<void> {
+async function draw(mermaid: Mermaid, diagram: Element, background: string): Promise<void> {
   const output = document.createElement("div");
   try {
     const { svg } = await mermaid.render(`sb-diagram-${++drawn}`, diagram.querySelector("pre")?.textContent ?? "");
     output.className = "diagram-drawing";
+    // Printing does not wait for a new drawing, so a dark one takes its background along.
+    output.style.setProperty("--drawn-on", background);
     output.tabIndex = 0; // a wide diagram scrolls, also by keyboard
     output.innerHTML = svg; // sanitised by Mermaid
   } catch (error) {
     output.className = "diagram-error";
     output.textContent = `This diagram cannot be drawn. ${error instanceof Error ? error.message : String(error)}`;
   }
-  diagram.querySelector(":scope > div")?.remove();
-  diagram.append(output);
   const svg = output.querySelector("svg");
-  if (!svg) return;
-  svg.style.minWidth = `${Math.round(svg.viewBox.baseVal.width * smallestScale)}px`;
-  keepLabelsReadable(svg);
+  if (svg) svg.style.minWidth = `${Math.round(svg.viewBox.baseVal.width * smallestScale)}px`;
+  keepingPlace(diagram, () => {
+    diagram.querySelector(":scope > div")?.remove();
+    diagram.append(output);
+  });
+  if (svg) keepLabelsReadable(svg);
 }
 
 async function drawAll(): Promise<void> {
   await loadAsset("mermaid");
-  if (!window.mermaid) return;
-  window.mermaid.initialize(settings());
-  // Mermaid draws one diagram at a time, in the order of the calls.
   const { mermaid } = window;
-  await Promise.all([...document.querySelectorAll(".diagram:has(> pre)")].map((diagram) => draw(mermaid, diagram)));
+  if (!mermaid) return;
+  mermaid.initialize(settings());
+  const background = token("bg");
+  // Mermaid draws one diagram at a time, in the order of the calls.
+  await Promise.all([...document.querySelectorAll(".diagram:has(> pre)")].map((diagram) => draw(mermaid, diagram, background)));
 }
 
 let queue = Promise.resolve();

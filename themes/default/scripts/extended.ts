@@ -1,6 +1,10 @@
 // Tabs and folded boxes work without scripts. This makes tabs of one name switch together, and
 // shows what a link points at when it is hidden.
 
+import { remembered } from "./shared/place";
+
+const buttons = () => [...document.querySelectorAll<HTMLInputElement>(".tabs > input")];
+
 /** The button of the tab that a panel belongs to: they stand as button, label, panel. */
 function buttonOf(panel: Element): HTMLInputElement | undefined {
   const button = panel.previousElementSibling?.previousElementSibling;
@@ -15,7 +19,7 @@ function nameOf(button: Element): string {
 function chooseAlike(chosen: HTMLInputElement): void {
   const top = () => chosen.parentElement?.getBoundingClientRect().top ?? 0;
   const before = top();
-  for (const button of document.querySelectorAll<HTMLInputElement>(".tabs > input")) {
+  for (const button of buttons()) {
     if (button.name !== chosen.name && nameOf(button) === nameOf(chosen)) button.checked = true;
   }
   scrollBy({ top: top() - before, behavior: "instant" });
@@ -49,7 +53,11 @@ document.addEventListener("click", ({ target }) => {
   if (link?.hash && link.href === location.href) reveal(link.hash);
 });
 addEventListener("hashchange", () => reveal(location.hash));
-reveal(location.hash);
+
+const keyOf = (button: HTMLInputElement) => `${button.name} ${nameOf(button)}`;
+const chosenBefore = remembered("tabs", () => buttons().filter(({ checked }) => checked).map(keyOf));
+for (const button of buttons()) if (chosenBefore?.includes(keyOf(button))) button.checked = true;
+if (!chosenBefore) reveal(location.hash);
 
 let openedForPrint: HTMLDetailsElement[] = [];
 addEventListener("beforeprint", () => {
