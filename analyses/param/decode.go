@@ -23,6 +23,7 @@ func (s Schema) Decode(owner string, raw Table) (Set, diag.List) {
 
 func (s Schema) decode(owner string, raw Table, defaults bool) (Set, diag.List) {
 	var problems diag.List
+	raw = s.Anchor(raw)
 	for _, entry := range raw {
 		if s.Find(entry.Key) == nil {
 			problems = append(problems, diag.Key(entry.Key, "unknown key %q in %s%s",

@@ -238,7 +238,7 @@ func TestMegatronFlags(t *testing.T) {
 	s.Overlap = UsualOverlap
 	want := "--num-layers 80 --hidden-size 8192 --ffn-hidden-size 28672 --num-attention-heads 64 --group-query-attention --num-query-groups 8 " +
 		"--swiglu --normalization RMSNorm --position-embedding-type rope --disable-bias-linear --untie-embeddings-and-output-weights " +
-		"--vocab-size 128256 --seq-length 4096 --max-position-embeddings 4096 --tensor-model-parallel-size 4 --pipeline-model-parallel-size 4 " +
+		"--vocab-size 128256 --seq-length 4096 --max-position-embeddings 4096 --attention-dropout 0 --hidden-dropout 0 --tensor-model-parallel-size 4 --pipeline-model-parallel-size 4 " +
 		"--num-layers-per-virtual-pipeline-stage 4 --context-parallel-size 2 --sequence-parallel --micro-batch-size 1 --global-batch-size 2048 " +
 		"--bf16 --recompute-granularity full --recompute-method uniform --recompute-num-layers 1 --use-distributed-optimizer " +
 		"--overlap-grad-reduce --overlap-param-gather --tp-comm-overlap"
@@ -254,7 +254,7 @@ func TestUnevenStagesHoldEveryLayerOnce(t *testing.T) {
 			if layers%stages == 0 {
 				continue
 			}
-			written := unevenStages(layers, stages)
+			written := stageLayout(layers, 0, stages)
 			spelt := repeat.ReplaceAllStringFunc(written, func(match string) string {
 				parts := repeat.FindStringSubmatch(match)
 				count, _ := strconv.Atoi(parts[2])

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/topology"
@@ -9,7 +11,7 @@ import (
 
 // MegatronFlags gives the arguments of Megatron-LM's pretrain_gpt.py for the shape, layout and
 // batch, each flag with its value. Data, tokenizer and optimizer settings are the caller's to add,
-// and no flag chooses a strategy other than 1F1B, plain or interleaved.
+// and [Estimate.MegatronNotes] lists what no flag can say.
 func (e *Estimate) MegatronFlags() []string {
 	ranks, err := e.Scenario.Ranks()
 	if err != nil {
@@ -17,9 +19,11 @@ func (e *Estimate) MegatronFlags() []string {
 	}
 	var f flags
 	f.model(e.Scenario)
+	f.attention(e.Scenario.Model)
 	f.experts(e.Scenario.Model)
 	f.layout(e, ranks)
-	f.tuning(e.Scenario, ranks)
+	f.precision(e.Scenario)
+	f.tuning(e)
 	return f
 }
 
@@ -59,7 +63,9 @@ func (f *flags) model(s Scenario) {
 		f.add("v-head-dim", latent.ValueDim)
 	}
 	f.set(extras.HeadNorms || latent.KVRank > 0, "qk-layernorm")
-	f.set(model.GatedMLP, "swiglu")
+	f.set(model.GatedMLP && extras.Activation == "", "swiglu")
+	f.set(model.GatedMLP && strings.HasSuffix(extras.Activation, "gelu"), "quick-geglu")
+	f.set(extras.Activation == "relu2", "squared-relu")
 	f.addIf(!extras.NormBias, "normalization", "RMSNorm")
 	f.addIf(extras.Positions == 0, "position-embedding-type", "rope")
 	f.set(!extras.MLPBias, "disable-bias-linear")
@@ -68,6 +74,51 @@ func (f *flags) model(s Scenario) {
 	f.add("vocab-size", model.Vocab)
 	f.add("seq-length", s.SeqLen)
 	f.add("max-position-embeddings", max(s.SeqLen, extras.Positions))
+	// The estimate keeps no dropout masks, and Megatron-LM's default is 0.1.
+	f.add("attention-dropout", 0)
+	f.add("hidden-dropout", 0)
+	f.addIf(s.MTPLayers > 0, "mtp-num-layers", s.MTPLayers)
+}
+
+func (f *flags) attention(model Shape) {
+	if layers := model.census(0, model.Layers); layers[windowedAttention] > 0 && !strings.Contains(model.Mix.Attention, "c") {
+		f.add("window-size", fmt.Sprintf("%d,0", model.Mix.Window-1))
+		f.addIf(layers[fullAttention] > 0, "window-attn-skip-freq", layerList(model, windowedAttention))
+	}
+	f.set(model.Mix.OutputGate, "attention-output-gate")
+	f.addIf(model.Extras.PerFull == model.Heads, "softmax-type", "learnable") // a sink for each head
+}
+
+// layerList writes a Python list that has a 1 for each layer with that part, and else a 0.
+func layerList(model Shape, p part) string {
+	marks := make([]string, model.Layers)
+	for layer := range marks {
+		marks[layer] = fmt.Sprint(model.census(layer, layer+1)[p])
+	}
+	for length := 2; length <= len(marks)/2; length++ {
+		if rest := len(marks) % length; slices.Equal(marks[length:], marks[:len(marks)-length]) {
+			return `"(` + strings.TrimSuffix(fmt.Sprintf("[%s]*%d+[%s]", strings.Join(marks[:length], ","), len(marks)/length, strings.Join(marks[:rest], ",")), "+[]") + `)"`
+		}
+	}
+	var terms []string
+	for mark, count := range runsOf(marks) {
+		terms = append(terms, fmt.Sprintf("[%s]*%d", mark, count))
+	}
+	return `"(` + strings.Join(terms, "+") + `)"`
+}
+
+// runsOf yields each run of equal items, with its length.
+func runsOf(items []string) iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for start, end := 0, 1; start < len(items); end++ {
+			if end == len(items) || items[end] != items[start] {
+				if !yield(items[start], end-start) {
+					return
+				}
+				start = end
+			}
+		}
+	}
 }
 
 func (f *flags) experts(model Shape) {
@@ -79,7 +130,9 @@ func (f *flags) experts(model Shape) {
 	f.add("moe-router-topk", experts.PerToken)
 	f.add("moe-ffn-hidden-size", experts.FFN)
 	f.addIf(experts.SharedFFN > 0, "moe-shared-expert-intermediate-size", experts.SharedFFN)
-	f.addIf(sparse < model.Layers, "moe-layer-freq", fmt.Sprintf(`"([0]*%d+[1]*%d)"`, model.Layers-sparse, sparse))
+	f.addIf(sparse < model.Layers, "moe-layer-freq", layerList(model, sparseMLP))
+	f.addIf(experts.Hidden > 0, "moe-latent-size", experts.Hidden)
+	f.set(experts.PerToken == 1, "moe-router-pre-softmax") // a softmax over one expert has no gradient
 	f.add("moe-token-dispatcher-type", "alltoall")
 	f.set(true, "moe-grouped-gemm")
 }
@@ -88,10 +141,14 @@ func (f *flags) layout(e *Estimate, ranks *topology.Layout) {
 	s, l := e.Scenario, e.Scenario.Layout
 	f.add("tensor-model-parallel-size", l.TP)
 	f.add("pipeline-model-parallel-size", l.PP)
-	f.addIf(!e.EvenStages(), "pipeline-model-parallel-layout", unevenStages(s.Model.Layers, l.PP*l.VirtualStages))
-	f.addIf(e.EvenStages() && l.VirtualStages > 1, "num-layers-per-virtual-pipeline-stage", s.Model.Layers/(l.PP*l.VirtualStages))
+	if stages := l.PP * l.VirtualStages; !e.EvenStages() || stages > 1 && s.MTPLayers > 0 {
+		f.add("pipeline-model-parallel-layout", stageLayout(s.Model.Layers, s.MTPLayers, stages))
+	} else {
+		f.addIf(l.VirtualStages > 1, "num-layers-per-virtual-pipeline-stage", s.Model.Layers/stages)
+	}
 	f.addIf(l.CP > 1, "context-parallel-size", l.CP)
 	f.addIf(l.EP > 1, "expert-model-parallel-size", l.EP)
+	f.addIf(l.ETP > 0, "expert-tensor-parallel-size", l.ETP)
 	f.set(s.SequenceParallel, "sequence-parallel")
 	if l.PP > 1 && e.DP > 1 {
 		f.set(strings.Index(ranks.Order(), "pp") < strings.Index(ranks.Order(), "dp"), "use-tp-pp-dp-mapping")
@@ -100,34 +157,53 @@ func (f *flags) layout(e *Estimate, ranks *topology.Layout) {
 	f.add("global-batch-size", s.GlobalBatch)
 }
 
-// unevenStages writes Megatron-LM's layout string: E is the embedding, t a layer and L the loss.
-// The stages that get a layer less are the last ones and the first, which have other work.
-func unevenStages(layers, stages int) string {
-	most := (layers + stages - 1) / stages
-	short := most*stages - layers
-	firstShort := min(1, max(0, short-1))
-	stage := func(layers int) string {
-		if layers < 3 {
-			return strings.Repeat("t", layers)
-		}
-		return fmt.Sprintf("t*%d", layers)
+// stageLayout writes Megatron-LM's layout string: E is the embedding, t a layer, m a layer
+// that predicts a further token, and L the loss.
+func stageLayout(layers, mtp, stages int) string {
+	written, left := make([]string, stages), layers
+	for stage := range written {
+		depth := min(left, stageDepth(stage, stages, layers+mtp))
+		written[stage], left = strings.Repeat("t", depth), left-depth
 	}
-	run := func(count, layers int) string {
-		if count < 2 {
-			return strings.Repeat(stage(layers)+"|", max(0, count))
+	written[0] = "E" + written[0]
+	written[stages-1] += strings.Repeat("m", mtp) + "L"
+	var layout strings.Builder
+	for stage, count := range runsOf(written[:stages-1]) {
+		if count > 1 {
+			fmt.Fprintf(&layout, "(%s|)*%d,", stage, count)
+		} else {
+			layout.WriteString(stage + "|")
 		}
-		return fmt.Sprintf("(%s|)*%d,", strings.Repeat("t", layers), count)
 	}
-	return `"E` + stage(most-firstShort) + "|" + run(stages-1-short+firstShort, most) +
-		run(short-firstShort-1, most-1) + stage(most-1) + `L"`
+	return `"` + layout.String() + written[stages-1] + `"`
 }
 
-func (f *flags) tuning(s Scenario, ranks *topology.Layout) {
-	l, overlap := s.Layout, s.Overlap > 0
+func (f *flags) precision(s Scenario) {
 	f.set(true, "bf16")
+	sharded := s.Layout.ZeRO > 0
+	switch s.Precision {
+	case FP8:
+		*f = append(*f, "--fp8-format hybrid", "--fp8-recipe tensorwise")
+		f.set(sharded, "fp8-param-gather")
+	case MXFP8:
+		*f = append(*f, "--fp8-format e4m3", "--fp8-recipe mxfp8")
+		f.set(sharded, "fp8-param-gather")
+		f.set(s.Layout.ZeRO == 1, "reuse-grad-buf-for-mxfp8-param-ag")
+	case NVFP4:
+		*f = append(*f, "--fp4-format e2m1", "--fp4-recipe nvfp4")
+	}
 	f.set(s.GradientBytes == 2, "grad-reduce-in-bf16")
-	f.addIf(!s.FlashAttention, "attention-backend", "unfused")
+	if s.MomentBytes == 2 && sharded {
+		*f = append(*f, "--use-precision-aware-optimizer", "--exp-avg-dtype bf16", "--exp-avg-sq-dtype bf16")
+	}
+}
+
+func (f *flags) tuning(e *Estimate) {
+	s := &e.Scenario
+	l, overlap := s.Layout, s.Overlap > 0
+	f.addIf(!s.FlashAttention && l.CP == 1, "attention-backend", "unfused")
 	f.addIf(l.Recompute != RecomputeNone, "recompute-granularity", l.Recompute)
+	f.addIf(l.Modules&^(coreAttention|perOp) != 0, "recompute-modules", strings.Join((l.Modules&^perOp).Names(), " "))
 	f.addIf(l.Recompute == RecomputeFull, "recompute-method", "uniform")
 	f.addIf(l.Recompute == RecomputeFull, "recompute-num-layers", 1)
 	f.set(l.ZeRO > 0, "use-distributed-optimizer")
@@ -138,5 +214,6 @@ func (f *flags) tuning(s Scenario, ranks *topology.Layout) {
 	}
 	f.set(overlap, "overlap-grad-reduce")
 	f.set(overlap && l.ZeRO > 0, "overlap-param-gather")
-	f.set(overlap && s.SequenceParallel && !ranks.CrossesNodes(topology.TP), "tp-comm-overlap")
+	f.set(overlap && slices.ContainsFunc(e.Traffic, func(t Traffic) bool { return t.Axis == topology.TP && !t.UsesNetwork }) && s.SequenceParallel, "tp-comm-overlap")
+	f.set(s.overlapsExperts(), "overlap-moe-expert-parallel-comm")
 }

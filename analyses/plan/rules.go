@@ -173,10 +173,18 @@ func placementError(err error) error {
 	return err
 }
 
-// checkEvenCuts finds a tensor that Megatron-LM cannot cut evenly. Other frameworks pad it, so such a
-// layout is estimated, but no search offers it.
-func (s *Scenario) checkEvenCuts() error {
+// checkMegatron finds what Megatron-LM refuses and other frameworks may run, such as a tensor that
+// cannot be cut evenly. Such a layout is estimated, but no search offers it.
+func (s *Scenario) checkMegatron() error {
 	l, model := &s.Layout, &s.Model
+	switch sparse := model.Experts.Count > 0; {
+	case l.CP > 1 && !s.FlashAttention:
+		return broken("cp", "cp needs flash attention", "cp = %d needs flash_attention", l.CP)
+	case sparse && l.TP > 1 && !s.SequenceParallel:
+		return broken("tp", "with experts, tp needs sequence parallelism", "with experts, tp = %d needs sequence_parallel", l.TP)
+	case sparse && l.expertTP() > 1 && model.Extras.MLPBias:
+		return broken("etp", "experts with biases cannot be cut", "experts that have biases need etp = 1")
+	}
 	layers := model.census(0, s.depth())
 	for _, c := range [...]struct {
 		key, what  string

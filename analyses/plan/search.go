@@ -16,6 +16,8 @@ const (
 	maxSimulatedOps = 1 << 24
 )
 
+const splitsPerReport = 64
+
 // A Ranking is the result of a search.
 type Ranking struct {
 	// Fitting holds every valid layout that fits in memory, fastest first.
@@ -42,6 +44,11 @@ func Searched() []string {
 // Search tries every layout of the scenario. The choices named in hold, from among [Searched],
 // stay as the scenario has them, and recompute holds the modules too. The error is a *RuleError, also when no layout is valid.
 func (s Scenario) Search(hold ...string) (*Ranking, error) {
+	return s.SearchWithProgress(func(int, int) {}, hold...)
+}
+
+// SearchWithProgress is Search, and tells progress how many splits of the GPUs it has tried, of how many.
+func (s Scenario) SearchWithProgress(progress func(done, total int), hold ...string) (*Ranking, error) {
 	if err := s.checkSizes(); err != nil {
 		return nil, err
 	}
@@ -52,8 +59,17 @@ func (s Scenario) Search(hold ...string) (*Ranking, error) {
 	}
 	search := search{base: s, hold: hold, simulated: map[pipelineShape]simulation{}, dealt: map[[2]int][]load{}, batches: factor.Divisors(s.GlobalBatch)}
 	search.recomputations = search.chooseRecomputations()
+	total, done := 0, 0
+	for range search.splits {
+		if total++; total > maxCandidates {
+			break
+		}
+	}
 	for split := range search.splits {
-		if search.trySplit(split); search.exhausted() {
+		if done++; done%splitsPerReport == 0 {
+			progress(done, total)
+		}
+		if search.trySplit(split); total > maxCandidates || search.exhausted() {
 			return nil, broken("search", "too many layouts", `there are too many layouts to try; fix some choices, as with hold = ["cp", "ep"]`)
 		}
 	}
@@ -126,7 +142,7 @@ func (s *search) trySplit(layout Layout) {
 	split, own := s.with(layout), s.base.Layout
 	ranks, err := split.checkSplit()
 	if err == nil {
-		err = cmp.Or(split.checkEvenCuts(), split.checkBatch())
+		err = cmp.Or(split.checkMegatron(), split.checkBatch())
 	}
 	if err != nil {
 		s.ruleOut(split.Layout, err)

@@ -29,7 +29,7 @@ func TestSearchFindsWhatTryingEverythingFinds(t *testing.T) {
 				for _, l.CP = range factor.Divisors(24) {
 					for _, l.MicroBatch = range factor.Divisors(24) {
 						for _, l.VirtualStages = range factor.Divisors(s.stageLayers()) {
-							if e, err := s.Estimate(); err == nil && e.Fits() && e.Scenario.checkEvenCuts() == nil {
+							if e, err := s.Estimate(); err == nil && e.Fits() && e.Scenario.checkMegatron() == nil {
 								want[e.Scenario.Layout] = e
 							}
 						}

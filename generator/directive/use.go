@@ -25,7 +25,7 @@ type Scope struct {
 // problem is blamed on a parameter, never on `use`.
 func (d *Directive) Detach(scope Scope) diag.List {
 	inherited, problems := d.inherited(scope)
-	d.Own, d.Use = inherited.With(d.Own...), nil
+	d.Own, d.Use = d.Engine.Params.Anchor(inherited.With(d.Own...)), nil
 	return problems
 }
 

@@ -24,7 +24,10 @@ func (a *analysis) addBreakdowns(r *report.Report) {
 		}}
 	})
 	r.Show("time", func() []report.Block {
-		return []report.Block{{Title: "Step time by cause", Chart: a.timeChart(), Caption: "Traffic counts only where computation does not hide it."}}
+		return []report.Block{{
+			Title: "Step time by cause", Chart: a.timeChart(),
+			Caption: fmt.Sprintf("With %s. Traffic counts only where computation does not hide it.", kernelNames[a.asked.kernels]),
+		}}
 	})
 	r.Show("traffic", func() []report.Block {
 		if len(a.Traffic) == 0 {
@@ -47,18 +50,14 @@ var memoryParts = []struct {
 	{"weights", "Weights", func(m model.Memory) float64 { return m.Weights }},
 	{"gradients", "Gradients", func(m model.Memory) float64 { return m.Gradients }},
 	{"optimizer", "Optimizer", func(m model.Memory) float64 { return m.Optimizer }},
-	{"activations", "Activations", func(m model.Memory) float64 { return m.Activations }},
+	{"activations", "Activations", func(m model.Memory) float64 { return m.Activations + m.Temporaries }},
 	{"logits", "Logits", func(m model.Memory) float64 { return m.Logits }},
-	{"temporaries", "Temporaries", func(m model.Memory) float64 { return m.Temporaries }},
 	{"reserve", "Reserve", func(m model.Memory) float64 { return m.Reserve }},
 }
 
-// fullest is the end of the pipeline that holds most in tensors.
+// fullest is the GPU of the pipeline that holds most in tensors.
 func (a *analysis) fullest() model.Memory {
-	if a.LastStage.Allocated() > a.FirstStage.Allocated() {
-		return a.LastStage
-	}
-	return a.FirstStage
+	return slices.MaxFunc([]model.Memory{a.FirstStage, a.InnerStage, a.LastStage}, func(a, b model.Memory) int { return cmp.Compare(a.Allocated(), b.Allocated()) })
 }
 
 func (a *analysis) memoryTable() *report.Table {
@@ -79,6 +78,8 @@ func (a *analysis) memoryChart() *report.Chart {
 	names, stages := []string{"First stage", "Last stage"}, []model.Memory{a.FirstStage, a.LastStage}
 	if a.Scenario.Layout.PP == 1 {
 		names, stages = []string{"Each GPU"}, stages[:1]
+	} else if a.InnerStage.Required() > a.FirstStage.Required() {
+		names, stages = slices.Insert(names, 1, "Fullest between"), slices.Insert(stages, 1, a.InnerStage)
 	}
 	capacity := a.Scenario.Cluster.GPU.MemoryGiB
 	xy := chart.XY{
@@ -164,7 +165,7 @@ func (a *analysis) timeChart() *report.Chart {
 }
 
 var cargo = map[topology.Axis]string{
-	topology.TP: "activations", topology.CP: "keys and values", topology.EP: "routed tokens",
+	topology.TP: "activations", topology.CP: "keys and values", topology.EP: "routed tokens", topology.ETP: "routed tokens",
 	topology.PP: "stage outputs", topology.DP: "gradients, weights",
 }
 
@@ -180,8 +181,10 @@ func (a *analysis) trafficTable() *report.Table {
 	}}
 	for _, t := range a.Traffic {
 		link := report.Cell{Value: "intra-node", Text: "inside a node"}
-		if t.CrossesNodes {
+		if t.UsesNetwork {
 			link = report.Cell{Value: "inter-node", Text: "between nodes"}
+		} else if t.CrossesNodes {
+			link = report.Cell{Value: "link-domain", Text: "inside a link domain"}
 		}
 		table.Add(string(t.Axis), cargo[t.Axis], t.GroupSize, link, t.Bytes, t.Seconds, t.Exposed)
 	}

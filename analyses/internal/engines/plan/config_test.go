@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/engines/plan/hfconfig"
 	"github.com/shardbook/shardbook/analyses/internal/enginetest"
 	model "github.com/shardbook/shardbook/analyses/plan"
 )
@@ -29,14 +30,16 @@ func TestPublishedConfigsMatchTheBuiltInModels(t *testing.T) {
 	for name, want := range map[string]int64{
 		"llama-3.1-8b": 8_030_261_248, "llama-3.1-70b": 70_553_706_496, "mixtral-8x7b": 46_702_792_704,
 		"deepseek-v3": 671_026_404_352, "qwen2.5-7b": 7_615_616_512, "gpt2": 124_439_808,
+		"deepseek-v2-lite": 15_706_484_224, "kimi-k2": 1_026_408_209_408, "gpt-oss-20b": 20_914_757_184, "gpt-oss-120b": 116_829_156_672,
+		"llama-4-scout": 107_769_861_120, "gemma-3-27b": 27_009_346_304, "glm-4.5-air": 106_852_245_504,
 	} {
 		text := enginetest.Corpus(t, "data/models/"+name+"/config.json")
 		r := enginetest.Run(t, Engine, "model = 'config.json'", engine.Memory{"config.json": text})
 		if got := value(t, r, "parameters"); got != want {
 			t.Errorf("%s has %v parameters, want %d", name, got, want)
 		}
-		read, _ := readConfig("config.json", text)
-		if builtIn, _ := model.ModelNamed(name); read.Shape.Filled() != builtIn.Filled() || read.Doubts != nil {
+		read, _ := hfconfig.Read("config.json", text)
+		if builtIn, _ := model.ModelNamed(name); read.Shape.Filled() != builtIn.Filled() || read.Doubts != nil && !strings.Contains(string(text), "text_config") {
 			t.Errorf("%s reads as %+v, but is built in as %+v", name, read, builtIn)
 		}
 	}
@@ -55,7 +58,7 @@ func TestConfigsAreCountedExactly(t *testing.T) {
 		{name: "unannounced biases", text: smallWith(`"model_type": "qwen2"`), want: smallTotal + 2*128},
 		{name: "announced biases", text: smallWith(`"attention_bias": true, "mlp_bias": true`), want: smallTotal + 2*(192+264)},
 		{name: "gemma", text: smallWith(`"model_type": "gemma2"`), want: smallTotal - smallTable + 2*2*64},
-		{name: "experts", text: smallWith(`"num_local_experts": 4, "num_experts_per_tok": 2`), want: smallTotal + 2*(3*smallMLP+4*64), notice: "not validated"},
+		{name: "experts", text: smallWith(`"num_local_experts": 4, "num_experts_per_tok": 2`), want: smallTotal + 2*(3*smallMLP+4*64), notice: "Routing is taken to be even"},
 		{name: "multimodal", text: `{"text_config": ` + smallConfig + `}`, want: smallTotal, notice: "Only the language model"},
 		{name: "unknown type", text: smallWith(`"model_type": "new", "hidden_act": "silu", "tie_word_embeddings": false`), want: smallTotal, notice: "not known"},
 		{name: "unknown and silent on tying", text: smallWith(`"model_type": "new", "hidden_act": "silu"`), want: smallTotal - smallTable, notice: "not known"},

@@ -13,6 +13,7 @@ var Engine = &engine.Engine{
 	Blocks: []engine.BlockInfo{
 		{Name: "layouts", Help: "With search, time against memory, and every layout that fits."},
 		{Name: "ruled_out", Help: "With search, why the other layouts were ruled out."},
+		{Name: "measured", Help: "With measured, each run against its estimate."},
 		{Name: "memory", Help: "Memory on one GPU, against its capacity."},
 		{Name: "time", Help: "The step's time by cause."},
 		{Name: "traffic", Help: "Traffic along each axis, and the link that it crosses."},

@@ -10,17 +10,14 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/engines/plan/hfconfig"
 	"github.com/shardbook/shardbook/analyses/internal/input"
 	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
 )
 
 // A config is what a config.json says of a model.
-type config struct {
-	Shape model.Shape
-	// Doubts are the reasons why the shape may not be the whole model.
-	Doubts []string
-}
+type config struct{ hfconfig.Model }
 
 func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	name := p.Text("model")
@@ -43,7 +40,11 @@ func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readConfig(matches[0], text)
+	read, err := hfconfig.Read(matches[0], text)
+	if err != nil {
+		return nil, err
+	}
+	return &config{*read}, nil
 }
 
 func unknownModel(name string) error {

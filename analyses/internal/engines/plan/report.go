@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
@@ -17,18 +15,17 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-const (
-	gib        = 1 << 30
-	secondsDay = 24 * 60 * 60
-)
+const gib = 1 << 30
 
 // An analysis is the layout that the report describes: the one asked for, or the search's choice.
 type analysis struct {
 	*model.Estimate
-	asked   *subject
-	ranks   *topology.Layout
-	ranking *model.Ranking // nil without a search
-	tokens  float64
+	asked    *subject
+	ranks    *topology.Layout
+	ranking  *model.Ranking // nil without a search
+	tokens   float64
+	measured []measurement
+	failures *failures // nil if none are counted
 }
 
 func run(p param.Set, data engine.Dataset) (*report.Report, error) {
@@ -41,12 +38,17 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	r := &report.Report{}
 	a.setValues(r)
 	a.lead(r)
-	a.notice(r)
-	a.hint(r, p.Texts("hold"))
+	a.addCost(r, p)
+	a.warn(r)
+	a.explain(r, p)
+	a.hint(r, p)
 	r.Settled = a.workedOut(p)
 	r.Derived = a.derived()
 	if a.ranking != nil {
 		a.addSearch(r)
+	}
+	if a.measured != nil {
+		a.addMeasured(r)
 	}
 	a.addBreakdowns(r)
 	r.AddTable("assumptions", a.assumptionsTable)
@@ -63,8 +65,12 @@ func analyse(p param.Set, data engine.Dataset) (*analysis, error) {
 		return nil, err
 	}
 	a := &analysis{asked: asked, tokens: p.Float("tokens")}
+	if err := a.calibrate(p, file); err != nil {
+		return nil, err
+	}
 	if p.Bool("search") {
-		if a.ranking, err = asked.Search(held(p)...); err != nil {
+		progress := func(done, total int) { p.Progress("Searching layouts", done, total) }
+		if a.ranking, err = asked.SearchWithProgress(progress, held(p)...); err != nil {
 			return nil, err
 		}
 		if a.Estimate = a.ranking.NearestMiss; len(a.ranking.Fitting) > 0 {
@@ -73,11 +79,11 @@ func analyse(p param.Set, data engine.Dataset) (*analysis, error) {
 	} else if a.Estimate, err = asked.Estimate(); err != nil {
 		return nil, err
 	}
-	a.ranks, err = a.Scenario.Ranks()
-	return a, err
+	if a.ranks, err = a.Scenario.Ranks(); err != nil {
+		return nil, err
+	}
+	return a, a.readFailures(p)
 }
-
-func (a *analysis) days() float64 { return a.tokens / a.TokensPerSecond() / secondsDay }
 
 func (a *analysis) setValues(r *report.Report) {
 	low, high := a.StepRange()
@@ -87,6 +93,7 @@ func (a *analysis) setValues(r *report.Report) {
 	r.Set("step_time_low_s", low, "s")
 	r.Set("step_time_high_s", high, "s")
 	r.Set("tokens_per_s", a.TokensPerSecond(), "tokens/s")
+	r.Set("tokens_per_s_per_gpu", a.TokensPerSecond()/float64(a.Scenario.Cluster.GPUs()), "tokens/s")
 	r.Set("days", a.days(), "days")
 	r.Set("mfu", a.MFU(), units.Fraction)
 	r.Set("peak_memory_gib", a.Allocated()/gib, "GiB")
@@ -131,12 +138,18 @@ func (a *analysis) lead(r *report.Report) {
 		Label: "Tokens per second", Value: significant(a.TokensPerSecond()), Unit: units.Compact,
 		Detail: rough(a.TokensPerSecond()/float64(a.Scenario.Cluster.GPUs()), "") + " per GPU",
 	})
-	r.Lead(report.Figure{Label: "MFU", Value: significant(a.MFU()), Unit: units.Fraction, Detail: "attention counted unmasked"})
+	r.Lead(report.Figure{Label: "MFU", Value: significant(a.MFU()), Unit: units.Fraction, Detail: "of the " + string(a.Scenario.Precision) + " peak"})
 	r.Lead(report.Figure{
 		Label: "Days for " + units.Format(a.tokens, units.Compact) + " tokens", Value: significant(a.days()),
-		Detail: fmt.Sprintf("likely %s to %s", rough(a.days()*low/seconds, ""), rough(a.days()*high/seconds, "")),
+		Detail: a.likely(a.days(), func(days float64) string { return rough(days, "") }),
 	})
 	r.Summary = a.summary()
+}
+
+// likely gives the range of a quantity that grows with the step time.
+func (a *analysis) likely(quantity float64, write func(float64) string) string {
+	low, high := a.StepRange()
+	return fmt.Sprintf("likely %s to %s", write(quantity*low/a.Time.Total()), write(quantity*high/a.Time.Total()))
 }
 
 // significant keeps the three digits that an estimate deserves.
@@ -165,89 +178,6 @@ func (a *analysis) summary() string {
 	return fmt.Sprintf("On %s, %s is %s short of memory and would otherwise take %s, as %s.", where, what, short, pace, layout)
 }
 
-func (a *analysis) notice(r *report.Report) {
-	s, layout := a.Scenario, a.Scenario.Layout
-	for _, doubt := range a.asked.doubts {
-		r.Warn("%s", doubt)
-	}
-	switch {
-	case !a.Fits():
-		r.Warn("This does not fit in memory. %s", a.memoryAdvice())
-	case a.Tight():
-		r.Warn("The fit is tight, and the run may still run out of memory.%s", a.roomierChoice())
-	}
-	if s.Model.Experts.Count > 0 {
-		r.Warn("Estimates for mixture-of-experts models are not validated against measured runs, and assume even routing. The range is that of dense models.")
-	}
-	if a.ranks.CrossesNodes(topology.TP) {
-		r.Warn("Tensor-parallel groups span nodes, so every layer waits for the network; choose a tp that divides %d.", s.Cluster.GPUsPerNode)
-	}
-	if !a.EvenStages() {
-		r.Warn("%d layers do not divide evenly into %d stages; the fullest GPU sets the pace.", s.Model.Layers, layout.PP*layout.VirtualStages)
-	}
-	if asked := a.asked.Layout.VirtualStages; a.ranking == nil && asked > 1 && asked != layout.VirtualStages {
-		r.Info("virtual_stages = %d has no effect: it needs an interleaved strategy.", asked)
-	}
-	if asked := a.asked.Strategy; asked != "" && asked != s.Strategy {
-		r.Info("The strategy %s has no effect with pp = 1.", asked)
-	}
-	if layout.Recompute == model.RecomputeSelective && s.FlashAttention {
-		r.Info("Selective recomputation changes nothing here: flash attention keeps no scores.")
-	}
-}
-
-func (a *analysis) memoryAdvice() string {
-	if a.ranking != nil {
-		return "Add nodes, shorten the sequence, or hold fewer choices."
-	}
-	layout, peak := a.Scenario.Layout, a.fullest()
-	cures := []string{"a higher tp or pp"}
-	offer := func(helps bool, cure string) {
-		if helps {
-			cures = append(cures, cure)
-		}
-	}
-	if peak.Activations+peak.Logits > peak.Allocated()/2 {
-		cures[0] = "a higher tp or cp"
-		offer(layout.MicroBatch > 1, "a smaller micro_batch")
-		offer(layout.TP > 1 && !a.Scenario.SequenceParallel, "sequence_parallel")
-		offer(layout.Recompute != model.RecomputeFull, `recompute = "full"`)
-		return "Activations take most of it: try " + strings.Join(cures, ", ") + ", or search = true."
-	}
-	offer(layout.EP < a.Scenario.Model.Experts.Count, "a higher ep")
-	offer(layout.ZeRO < 3 && a.DP*layout.CP > 1, "a higher zero")
-	return "Weights and their state take most of it: try " + strings.Join(cures, ", ") + ", or search = true."
-}
-
-func (a *analysis) roomierChoice() string {
-	if a.ranking == nil {
-		return ""
-	}
-	i := slices.IndexFunc(a.ranking.Fitting, func(e *model.Estimate) bool { return !e.Tight() })
-	if i < 0 {
-		return " So is every other."
-	}
-	roomy := a.ranking.Fitting[i]
-	return fmt.Sprintf(" The fastest with room to spare is %s, which takes %s longer.",
-		layoutName(roomy), units.Fixed(roomy.Time.Total()/a.Time.Total()-1, units.Fraction, 1))
-}
-
-// hint hides the controls that have no effect.
-func (a *analysis) hint(r *report.Report, hold []string) {
-	hide := func(hidden bool, names ...string) {
-		for _, name := range names {
-			if hidden {
-				r.Hint(name, report.Hint{Hidden: true})
-			}
-		}
-	}
-	hide(a.ranking == nil, "hold")
-	for _, name := range model.Searched() {
-		hide(a.ranking != nil && !slices.Contains(hold, name), name)
-	}
-	hide(a.Scenario.Model.Experts.Count == 0, "ep", "experts_per_token", "expert_ffn", "shared_expert_ffn", "dense_layers")
-}
-
 // derived makes a topology or a schedule that uses this plan show the layout described here,
 // which under a search is not the one in the parameters.
 func (a *analysis) derived() map[string]param.Table {
@@ -257,7 +187,10 @@ func (a *analysis) derived() map[string]param.Table {
 	}
 	layout, times := a.Scenario.Layout, a.StageTimes
 	return map[string]param.Table{
-		"topology": {{Key: "tp", Value: layout.TP}, {Key: "pp", Value: layout.PP}, {Key: "cp", Value: layout.CP}, {Key: "ep", Value: layout.EP}},
+		"topology": {
+			{Key: "tp", Value: layout.TP}, {Key: "pp", Value: layout.PP}, {Key: "cp", Value: layout.CP}, {Key: "ep", Value: layout.EP},
+			{Key: "etp", Value: unless(layout.ETP, 0)}, {Key: "link_domain", Value: unless(a.LinkDomain, a.Scenario.Cluster.GPUsPerNode)},
+		},
 		"schedule": {
 			{Key: "strategies", Value: []any{string(a.Scenario.Strategy)}},
 			{Key: "devices", Value: layout.PP}, {Key: "stages", Value: layout.PP * layout.VirtualStages}, {Key: "microbatches", Value: a.Microbatches},
@@ -266,4 +199,12 @@ func (a *analysis) derived() map[string]param.Table {
 			{Key: "last_stage_extra", Value: min(times.LastExtra/millisecond, schedule.LongestTime)},
 		},
 	}
+}
+
+// unless leaves a key unset where it has its usual value, so that it goes on following other keys.
+func unless(value, usual int) any {
+	if value == usual {
+		return nil
+	}
+	return value
 }

@@ -2,10 +2,12 @@ package plan
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
 	"github.com/shardbook/shardbook/analyses/schedule"
@@ -16,7 +18,8 @@ import (
 type subject struct {
 	model.Scenario
 	modelName, gpuName string
-	doubts             []string
+	doubts, defaults   []string
+	mtpLayers          int // that the model was published with
 	kernels            model.Kernels
 }
 
@@ -143,6 +146,8 @@ func kernelsOf(p param.Set) model.Kernels {
 	return model.PlainKernels
 }
 
+var publishedMTPLayers = map[string]int{"deepseek-v3": 1, "glm-4.5-air": 1}
+
 func (s *subject) chooseModel(p param.Set, file *config) error {
 	name := strings.ToLower(cmp.Or(p.Text("model"), defaultModel))
 	base, builtIn := model.ModelNamed(name)
@@ -155,9 +160,12 @@ func (s *subject) chooseModel(p param.Set, file *config) error {
 			base = file.Shape
 		}
 	case builtIn:
-		s.modelName = name
+		s.modelName, s.mtpLayers = name, publishedMTPLayers[name]
 	case file != nil:
-		base, s.doubts = file.Shape, file.Doubts
+		if missing := slices.DeleteFunc(slices.Clone(file.Needs), p.Has); len(missing) > 0 {
+			return diag.Key("model", "%s %s; write %s beside model", path.Base(p.Text("model")), file.Gap, prose.List(missing, "and"))
+		}
+		base, s.doubts, s.defaults, s.mtpLayers = file.Shape, slices.Clone(file.Doubts), file.Defaults, file.MTPLayers
 	default:
 		return unknownModel(p.Text("model"))
 	}

@@ -29,12 +29,13 @@ const workPerLayout, workPerExclusion = 3, 1
 var layoutColumns = []report.Column{
 	{Name: "tp", Label: "tp"}, {Name: "pp", Label: "pp"}, {Name: "cp", Label: "cp"}, {Name: "ep", Label: "ep"}, {Name: "etp", Label: "etp"}, {Name: "dp", Label: "dp"},
 	{Name: "virtual_stages", Label: "Virtual", Help: "Pipeline stages on each GPU."},
-	{Name: "micro_batch", Label: "Micro-batch"}, {Name: "recompute", Label: "Recompute"}, {Name: "zero", Label: "ZeRO"},
+	{Name: "micro_batch", Label: "Micro-batch"}, {Name: "recompute", Label: "Recompute"},
+	{Name: "recompute_modules", Label: "Modules", Hidden: true}, {Name: "zero", Label: "ZeRO"},
 }
 
 func layoutCells(e *model.Estimate) []any {
 	l := e.Scenario.Layout
-	return []any{l.TP, l.PP, l.CP, l.EP, cmp.Or(l.ETP, l.TP), e.DP, l.VirtualStages, l.MicroBatch, string(l.Recompute), l.ZeRO}
+	return []any{l.TP, l.PP, l.CP, l.EP, cmp.Or(l.ETP, l.TP), e.DP, l.VirtualStages, l.MicroBatch, string(l.Recompute), strings.Join(l.Modules.Names(), ","), l.ZeRO}
 }
 
 func layoutName(e *model.Estimate) string {
@@ -60,7 +61,14 @@ func choicesName(l model.Layout, dp int) string {
 	if l.Recompute != model.RecomputeNone {
 		recompute = string(l.Recompute) + " recomputation"
 	}
-	return join(", ", split, above1("ep %d", l.EP), above1("%d virtual stages", l.VirtualStages), above1("micro-batch %d", l.MicroBatch), recompute)
+	if modules := l.Modules.Names(); modules != nil && !slices.Equal(modules, []string{"core_attn"}) {
+		recompute += " of " + strings.Join(modules, " + ")
+	}
+	etp := ""
+	if l.ETP != 0 {
+		etp = fmt.Sprint("etp ", l.ETP)
+	}
+	return join(", ", split, above1("ep %d", l.EP), etp, above1("%d virtual stages", l.VirtualStages), above1("micro-batch %d", l.MicroBatch), recompute)
 }
 
 // held lists the choices that a search leaves alone: those of `hold`, and those that a sweep sets.
@@ -76,11 +84,17 @@ func layoutKeys(e *model.Estimate) param.Table {
 			keys = append(keys, param.Entry{Key: name, Value: value})
 		}
 	}
+	if e.Scenario.Model.Experts.Count == 0 {
+		keys = keys.Without("etp")
+	}
+	if modules := e.Scenario.Layout.Modules.Names(); modules != nil {
+		keys = append(keys, param.Entry{Key: "recompute_modules", Value: param.ListOf(modules)})
+	}
 	return keys
 }
 
 func (a *analysis) addSearch(r *report.Report) {
-	r.Work = workPerLayout * float64(len(a.ranking.Fitting))
+	r.Work += workPerLayout * float64(len(a.ranking.Fitting))
 	for _, excluded := range a.ranking.RuledOut {
 		r.Work += workPerExclusion * float64(excluded.Count)
 	}
@@ -192,7 +206,11 @@ func (a *analysis) layoutsChart() (drawing *report.Chart, drawn int) {
 func (a *analysis) ruledOutTable() *report.Table {
 	table := &report.Table{Columns: []report.Column{{Name: "reason", Label: "Reason"}, {Name: "count", Label: "Layouts"}, {Name: "example", Label: "Example"}}}
 	for _, excluded := range a.ranking.RuledOut {
-		table.Add(excluded.Rule, excluded.Count, choicesName(excluded.Example, 0))
+		example := choicesName(excluded.Example, 0)
+		if miss := a.ranking.NearestMiss; miss != nil && miss.Scenario.Layout == excluded.Example {
+			example = layoutName(miss)
+		}
+		table.Add(excluded.Rule, excluded.Count, example)
 	}
 	return table
 }
