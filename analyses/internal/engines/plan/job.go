@@ -8,6 +8,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/engines/plan/hfconfig"
 	"github.com/shardbook/shardbook/analyses/internal/engines/plan/job"
 	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
@@ -74,23 +75,32 @@ func unpackWithJob(packed []byte) (engine.Dataset, error) {
 	return data, err
 }
 
-func runWithJob(p param.Set, data engine.Dataset) (*report.Report, error) {
-	loaded, ok := data.(*withJob)
-	if !ok {
-		return run(p, data)
-	}
-	done, err := loaded.job.Complete(p.Table(), func(known param.Table, key string) any { return loaded.usual(p, known, key) })
-	if err != nil {
-		return nil, err
+// fill completes the parameters from the job, and gives the model's shape if a file has it.
+func (w *withJob) fill(p param.Set) (filled param.Set, file *config, done *job.Job, err error) {
+	if done, err = w.job.Complete(p.Table(), func(known param.Table, key string) any { return w.usual(p, known, key) }); err != nil {
+		return p, nil, nil, err
 	}
 	filled, problems := p.Fill("plan", done.InForce())
 	if problems != nil {
-		return nil, blameJob(problems, p, done)
+		return p, nil, nil, blameJob(problems, p, done)
 	}
-	if data = loaded.rest; !p.Has("model") && done.Keys.Get("hidden") != nil {
-		data = &config{Shape: done.Details}
+	if file, _ = w.rest.(*config); !p.Has("model") && done.Keys.Get("hidden") != nil {
+		file = &config{hfconfig.Model{Shape: done.Details}}
 	}
-	r, err := run(filled, data)
+	return filled, file, done, nil
+}
+
+func runWithJob(p param.Set, data engine.Dataset) (*report.Report, error) {
+	loaded, ok := data.(*withJob)
+	if !ok {
+		file, _ := data.(*config)
+		return run(p, file, data)
+	}
+	filled, file, done, err := loaded.fill(p)
+	if err != nil {
+		return nil, err
+	}
+	r, err := run(filled, file, data)
 	if err != nil {
 		return nil, blameJob(err, p, done)
 	}

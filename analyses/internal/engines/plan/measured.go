@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
@@ -38,7 +39,7 @@ type measurement struct {
 }
 
 // calibrate reads `measured`, and adjusts the scenario that was asked for to it.
-func (a *analysis) calibrate(p param.Set, file *config) (err error) {
+func (a *analysis) calibrate(p param.Set, data engine.Dataset) (err error) {
 	entries := p.Tables("measured")
 	if len(entries) > maxMeasured {
 		return diag.Key("measured", "measured has %d runs, and the limit is %d; keep those most like the plan", len(entries), maxMeasured)
@@ -52,7 +53,7 @@ func (a *analysis) calibrate(p param.Set, file *config) (err error) {
 			a.asked.doubts = append(a.asked.doubts, fmt.Sprintf("Measured run %d is not used here, since it was given with another %s file.", i+1, key))
 			continue
 		}
-		m, err := measure(base.With(entry.Without(param.BaseKey)...), file)
+		m, err := measure(base.With(entry.Without(param.BaseKey)...), data)
 		if err != nil {
 			return diag.Key("measured", "measured run %d: %s", i+1, strings.ReplaceAll(err.Error(), "\n", "; "))
 		}
@@ -80,7 +81,7 @@ func otherFile(p param.Set, keys param.Table) (key string) {
 	return key
 }
 
-func measure(keys param.Table, file *config) (m measurement, err error) {
+func measure(keys param.Table, data engine.Dataset) (m measurement, err error) {
 	allowed := slices.DeleteFunc(slices.Concat(params, outcomeParams), func(spec param.Spec) bool { return spec.Kind == param.Tables })
 	p, problems := allowed.Decode("a measured run", keys)
 	if problems != nil {
@@ -88,6 +89,14 @@ func measure(keys param.Table, file *config) (m measurement, err error) {
 	}
 	if !p.Has("step_time_s") && !p.Has("peak_memory_gib") {
 		return m, diag.Key("measured", "give its step_time_s, and peak_memory_gib if you have it")
+	}
+	file, _ := data.(*config)
+	if loaded, ok := data.(*withJob); ok {
+		if file, _ = loaded.rest.(*config); p.Has("job") {
+			if p, file, _, err = loaded.fill(p); err != nil {
+				return m, err
+			}
+		}
 	}
 	described, err := describe(p, file)
 	if err != nil {

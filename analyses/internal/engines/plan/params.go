@@ -139,12 +139,12 @@ func texts[T ~string](choices ...T) (names []string) {
 	return names
 }
 
-// count is always in view. The declarations after it are folded away.
 func binary(spec param.Spec) param.Spec {
 	spec.Binary = true
 	return spec
 }
 
+// count is always in view. The declarations after it are folded away.
 func count(name, label string, value int, most float64, help string) param.Spec {
 	return param.Spec{Name: name, Label: label, Kind: param.Int, Default: value, Range: param.Between(1, most), Help: help}
 }

@@ -28,8 +28,9 @@ type analysis struct {
 	failures *failures // nil if none are counted
 }
 
-func run(p param.Set, data engine.Dataset) (*report.Report, error) {
-	a, err := analyse(p, data)
+// run takes the parameters with any job filled in, and all that was loaded, which measured runs start from.
+func run(p param.Set, file *config, data engine.Dataset) (*report.Report, error) {
+	a, err := analyse(p, file, data)
 	if refusal, ok := errors.AsType[*model.RuleError](err); ok {
 		return nil, diag.Key(refusal.Field, "%s", refusal.Reason)
 	} else if err != nil {
@@ -58,14 +59,13 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	return r, nil
 }
 
-func analyse(p param.Set, data engine.Dataset) (*analysis, error) {
-	file, _ := data.(*config)
+func analyse(p param.Set, file *config, data engine.Dataset) (*analysis, error) {
 	asked, err := describe(p, file)
 	if err != nil {
 		return nil, err
 	}
 	a := &analysis{asked: asked, tokens: p.Float("tokens")}
-	if err := a.calibrate(p, file); err != nil {
+	if err := a.calibrate(p, data); err != nil {
 		return nil, err
 	}
 	if p.Bool("search") {
