@@ -216,11 +216,14 @@ func TestReadingAnExportGivesTheSamePlan(t *testing.T) {
 	const cluster = "gpu = 'b200'\nnodes = 16\n"
 	for _, c := range []struct{ formats, keys string }{
 		{"megatron", "model='gpt2' tp=2 pp=2 order='tp-cp-ep-pp-dp' zero=0 sequence_parallel=false flash_attention=false gradient_bytes=2 seq_len=1024"},
+		{"megatron", "model='llama-3.1-405b' tp=8 pp=8 virtual_stages=4 cp=2 overlap=true precision='nvfp4' recompute='full'"},
+		{"megatron", "model='deepseek-v3' layers=16 pp=4 virtual_stages=2 ep=16 mtp_layers=1 moment_bytes=2 precision='fp8' recompute='selective' recompute_modules=['mla_up_proj','moe_act']"},
+		{"megatron", "model='gemma-3-27b' tp=4 zero=2 seq_len=8192"},
 		{"megatron", "layers=12 hidden=1024 heads=8 experts=8 dense_layers=2 ep=2 pp=2"},
-		{"torchtitan", "model='llama-3.1-70b' tp=4 pp=4 virtual_stages=5 micro_batch=2 zero=3 overlap=true precision='mxfp8'"},
-		{"torchtitan", "model='qwen3-235b-a22b' tp=2 ep=32 etp=1 zero=3 overlap=true recompute='full' precision='fp8'"},
-		{"torchtitan", "model='gpt-oss-120b' ep=8 zero=3 overlap=true"},
-		{"torchtitan", "model='llama-4-maverick' tp=2 ep=16 zero=3 overlap=true seq_len=8192"},
+		{"megatron torchtitan", "model='llama-3.1-70b' tp=4 pp=4 virtual_stages=5 micro_batch=2 zero=3 overlap=true precision='mxfp8'"},
+		{"megatron torchtitan", "model='qwen3-235b-a22b' tp=2 ep=32 etp=1 zero=3 overlap=true recompute='full' precision='fp8'"},
+		{"megatron torchtitan", "model='gpt-oss-120b' ep=8 zero=3 overlap=true"},
+		{"megatron torchtitan", "model='llama-4-maverick' tp=2 ep=16 zero=3 overlap=true seq_len=8192"},
 		{"torchtitan", "model='llama-3.1-8b' cp=2 zero=2 overlap=true recompute='selective' recompute_modules='per_op'"},
 		{"torchtitan", "model='deepseek-v3' pp=4 ep=16 strategy='dualpipe_v' zero=3 overlap=true"},
 	} {
