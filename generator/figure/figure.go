@@ -8,7 +8,11 @@
 // the result. A live figure keeps its frame and replaces its body.
 package figure
 
-import "github.com/shardbook/shardbook/analyses/report"
+import (
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/report"
+)
 
 // Options describe the directive that a figure shows.
 type Options struct {
@@ -38,6 +42,17 @@ func Render(view *report.View, o Options) Markup {
 	w := writer{Options: o}
 	w.frame("sb-figure", func() { w.body(view) })
 	return Markup{HTML: string(w.out), HasCharts: w.hasCharts, Parts: w.parts}
+}
+
+// Retitled gives the figure with another title. A title can cite results, and so is known last.
+func (m Markup) Retitled(old, title string) Markup {
+	if title != old {
+		var before, after writer
+		before.element("span", "sb-title", old)
+		after.element("span", "sb-title", title)
+		m.HTML = strings.Replace(m.HTML, string(before.out), string(after.out), 1)
+	}
+	return m
 }
 
 // Body writes what goes inside a figure's element of class sb-body, always with its data inline.

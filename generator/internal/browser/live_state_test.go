@@ -17,19 +17,19 @@ func TestProseFollowsAndSaysWhenItCannot(t *testing.T) {
 	site := browser.Build(t, map[string]string{
 		"content/other.md": fence("topology", "id = 'a'\ntp = 4\nlive = false"),
 		"content/page.md": "# {{ a.dp }} replicas\n\n" + fence("topology", "id = 'a'\ntp = 2\nexpect = { dp = { min = 20 } }") +
-			fence("topology", "id = 'b'\nuse = 'a'\npp = 2\nlive = false") +
+			fence("topology", "id = 'b'\nuse = 'a'\npp = 2\nlive = false\ntitle = '<{{ b.tp }}>'") +
 			"{{ a.dp / b.dp + other.md#a.dp }} {{ a.dp > 20 ? 'many' : 'few' }} {{ other.md#a.tp }}\n\n## With {{ b.dp }}\n\n## Later\n",
 	})
 	page := browser.Open(t, site.OnDisk()+"page.html")
-	want(t, page.Texts(".sb-value, .sb-banner"), "32", "18", "many", "4", "16")
+	want(t, page.Texts(".sb-value, .sb-banner"), "32", "2", "18", "many", "4", "16")
 	page.Fill(field("a", "tp"), "8")
-	waitForTexts(page, ".sb-value", "8", "18", "few", "4", "4")
+	waitForTexts(page, ".sb-value", "8", "8", "18", "few", "4", "4")
 	want(t, browser.Eval[[]string](page, `[document.title, $(".outline a").textContent]`), "8 replicas · Test", "With 4")
 	want(t, page.Texts(".sb-banner li"), "a: The author assumed that dp is at least 20, but it is now 8.")
 	page.CheckAccessibility()
 
 	page.Fill(field("a", "pp"), "0")
-	waitForTexts(page, ".sb-value[data-stale]", "8", "18", "few", "4")
+	waitForTexts(page, ".sb-value[data-stale]", "8", "8", "18", "few", "4")
 	want(t, browser.Eval[[]string](page, `$$("figure[data-stale] > .sb-stale").map(e => e.parentElement.dataset.id)`), "a", "b")
 	page.Fill(field("a", "pp"), "1")
 	waitForTexts(page, "[data-stale]")
@@ -43,7 +43,7 @@ func TestProseFollowsAndSaysWhenItCannot(t *testing.T) {
 
 	page.Click(".sb-banner button")
 	waitForFragment(page, "")
-	want(t, page.Texts(".sb-value, .sb-banner"), "32", "18", "many", "4", "16")
+	want(t, page.Texts(".sb-value, .sb-banner"), "32", "2", "18", "many", "4", "16")
 }
 
 func TestASearchsLayoutsCanBeTaken(t *testing.T) {

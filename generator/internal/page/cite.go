@@ -102,6 +102,18 @@ func (c *citer) within(head string) markdown.Resolver {
 	}
 }
 
+// titles fills in the inline values in the titles of the page's directives.
+func (c *citer) titles(body *markdown.Body) (titles []string) {
+	for _, a := range c.analyses {
+		written, _ := a.Written.Find("title")
+		titles = append(titles, body.Cite(a.Frame.Title, ".sb-title", func(ref markdown.Reference) (markdown.Value, bool) {
+			ref.Line = written.Line
+			return c.resolve(ref)
+		}))
+	}
+	return titles
+}
+
 func (c *citer) compute(text string, names []citation.Name) (value markdown.Value, err error) {
 	parsed, err := citation.Parse(text)
 	if err != nil {

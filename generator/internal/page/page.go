@@ -43,6 +43,7 @@ type Page struct {
 	fences       []span // one for each of Analyses
 	originReads  []disk.Read
 	includeReads []disk.Read
+	titles       []string // of Analyses, with their inline values
 	// unrendered is kept only by a page that cites others, and so is rendered again in each join.
 	unrendered *parsed
 }
@@ -124,6 +125,7 @@ func (p *Page) render(from *parsed, find Finder) {
 		p.Body.Cite(document.TypedTitle(), "h1", (&citer{analyses: p.Analyses, find: find}).resolve)
 	}
 	p.Meta.Description = p.Body.Cite(from.meta.Description, ".lede", citations.within(from.head))
+	p.titles = citations.titles(p.Body)
 	p.Problems = slices.Concat(from.problems, p.Body.Problems, citations.problems).In(p.Source)
 	if citations.needsSite && find == nil {
 		p.unrendered = from
@@ -179,6 +181,9 @@ func (p *Page) Place(analysis int, problems diag.List) diag.List {
 	}
 	return placed
 }
+
+// TitleOf gives the title of one of Analyses, with its inline values.
+func (p *Page) TitleOf(analysis int) string { return p.titles[analysis] }
 
 // InDirective reports whether a line is part of one of Analyses.
 func (p *Page) InDirective(line int) bool {

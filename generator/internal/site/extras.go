@@ -88,10 +88,12 @@ func (s *Site) results() ([]byte, error) {
 
 // figure gives what stands in place of a page's directive.
 func (n *node) figure(i int) figure.Markup {
-	if answer, ok := n.compared[i]; ok {
-		return answer
+	a := n.page.Analyses[i]
+	markup, isCompared := n.compared[i]
+	if !isCompared {
+		markup = a.Markup
 	}
-	return n.page.Analyses[i].Markup
+	return markup.Retitled(a.Frame.Title, n.page.TitleOf(i))
 }
 
 func (n *node) needs(needs theme.Needs) theme.Needs {

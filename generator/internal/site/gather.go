@@ -46,10 +46,10 @@ func (s *Site) candidates() (candidates []compare.Candidate) {
 		if n.page == nil {
 			continue
 		}
-		for _, a := range n.page.Analyses {
+		for i, a := range n.page.Analyses {
 			if a.Outcome != nil && a.Frame.ID != "" {
 				candidates = append(candidates, compare.Candidate{
-					ID: a.Frame.ID, Title: a.Frame.Title, PageTitle: n.title, Folder: n.page.Folder,
+					ID: a.Frame.ID, Title: n.page.TitleOf(i), PageTitle: n.title, Folder: n.page.Folder,
 					Tags: n.page.Meta.Tags, URL: n.URL + "#" + a.Frame.DOMID, Outcome: a.Outcome,
 				})
 			}

@@ -32,8 +32,8 @@ func (s *Site) searchFiles() (files []output.File) {
 			if description := n.page.Meta.Description; description != "" {
 				found.Sections = append([]markdown.Section{{Text: description}}, found.Sections...)
 			}
-			for _, a := range n.page.Analyses {
-				found.Analyses = append(found.Analyses, search.Analysis{ID: a.Frame.DOMID, Title: a.Frame.Title, Terms: searchTerms(a)})
+			for i, a := range n.page.Analyses {
+				found.Analyses = append(found.Analyses, search.Analysis{ID: a.Frame.DOMID, Title: n.page.TitleOf(i), Terms: searchTerms(a)})
 			}
 		}
 		pages = append(pages, found)
