@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/yuin/goldmark/ast"
@@ -16,7 +15,7 @@ import (
 
 const maxAbbreviations = 1000
 
-var abbreviationLine = regexp.MustCompile(`^\*\[([^\]\\]{1,80})\] ?:\s*(.*)$`)
+var abbreviationLine = lazily(`^\*\[([^\]\\]{1,80})\] ?:\s*(.*)$`)
 
 type abbreviationParser struct{}
 
@@ -31,7 +30,7 @@ func (abbreviationParser) Continue(ast.Node, text.Reader, parser.Context) parser
 
 func (abbreviationParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, start := openingLine(parent, reader, pc)
-	parts, p := abbreviationLine.FindSubmatch(line[start:]), parsingOf(pc)
+	parts, p := abbreviationLine().FindSubmatch(line[start:]), parsingOf(pc)
 	if parts == nil || bytes.HasSuffix(line, []byte("*")) || len(p.abbreviations) >= maxAbbreviations { // *[1]: emphasis*
 		return nil, parser.NoChildren
 	}

@@ -3,7 +3,6 @@ package markdown
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,7 +46,7 @@ var tones = func() map[string]string {
 }()
 
 var (
-	admonitionLine = regexp.MustCompile(`^(!!!|\?\?\?\+?) *([\pL\pN_][\pL\pN_-]*)?:?(?:\s+(.*))?$`)
+	admonitionLine = lazily(`^(!!!|\?\?\?\+?) *([\pL\pN_][\pL\pN_-]*)?:?(?:\s+(.*))?$`)
 	// modifiers are the words that may follow the kind without being a title.
 	modifiers = []string{"inline", "end", "annotate"}
 )
@@ -58,7 +57,7 @@ func (admonitionParser) Trigger() []byte { return []byte{'!', '?'} }
 
 func (admonitionParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, start := openingLine(parent, reader, pc)
-	parts := admonitionLine.FindSubmatch(line[start:])
+	parts := admonitionLine().FindSubmatch(line[start:])
 	if parts == nil {
 		return nil, parser.NoChildren
 	}

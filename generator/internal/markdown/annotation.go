@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 
 	"github.com/yuin/goldmark/ast"
@@ -17,8 +16,9 @@ type annotations struct {
 
 var (
 	// A comment at the end of a line: its sign, any words, its marks and its closing sign.
-	annotatedComment = regexp.MustCompile(`(?:^|\s+)(?:#+|//+|--|;|%|<!--|/\*)((?:\s[^#/]*?)??)((?:\s*\(\d{1,3}\)!?)+)\s*(?:-->|\*/)?\s*$`)
-	annotationMark   = regexp.MustCompile(`\d+`)
+	annotatedComment = lazily(`(?:^|\s+)(?:#+|//+|--|;|%|<!--|/\*)((?:\s[^#/]*?)??)((?:\s*\(\d{1,3}\)!?)+)\s*(?:-->|\*/)?\s*$`)
+	anyMark          = lazily(`\(\d+\)`)
+	annotationMark   = lazily(`\d+`)
 )
 
 // takeAnnotations gives a block's code without the marks of its annotations, which are nil if it has none.
@@ -26,12 +26,12 @@ var (
 func (r *renderer) takeAnnotations(node ast.Node, annotated bool) (code []byte, notes *annotations) {
 	typed := node.Lines().Value(r.source)
 	list, isList := node.NextSibling().(*ast.List)
-	if !isList || !list.IsOrdered() || node.Kind() != ast.KindFencedCodeBlock {
+	if !isList || !list.IsOrdered() || node.Kind() != ast.KindFencedCodeBlock || !anyMark().Match(typed) {
 		return typed, nil
 	}
 	byLine := map[int][]int{}
 	for i, line := range bytes.Split(bytes.TrimSuffix(typed, []byte("\n")), []byte("\n")) {
-		if at := annotatedComment.FindSubmatchIndex(line); at != nil {
+		if at := annotatedComment().FindSubmatchIndex(line); at != nil {
 			marks, hasWords := line[at[4]:at[5]], at[2] < at[3]
 			numbers := numbersIn(marks, list.ChildCount())
 			if numbers != nil && (!hasWords || annotated || bytes.HasSuffix(marks, []byte("!"))) {
@@ -52,7 +52,7 @@ func (r *renderer) takeAnnotations(node ast.Node, annotated bool) (code []byte, 
 
 // numbersIn gives nil unless each mark has its item.
 func numbersIn(marks []byte, items int) (numbers []int) {
-	for _, digits := range annotationMark.FindAll(marks, -1) {
+	for _, digits := range annotationMark().FindAll(marks, -1) {
 		number, _ := strconv.Atoi(string(digits)) // there are at most three
 		if number < 1 || number > items {
 			return nil

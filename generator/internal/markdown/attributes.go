@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,15 +28,15 @@ const (
 )
 
 var (
-	attributeToken = regexp.MustCompile(`^[ \t,]*(?:([#.])([^\s{}"'=,]+)|([A-Za-z][\w-]*)(?:=("[^"]*"|'[^']*'|[^\s{}"']+))?)`)
-	validID        = regexp.MustCompile(`^[\pL\pN_-][\pL\pN\pM_.:-]*$`)
-	validClass     = regexp.MustCompile(`^[\pL_][\pL\pN_.-]*$`)
+	attributeToken = lazily(`^[ \t,]*(?:([#.])([^\s{}"'=,]+)|([A-Za-z][\w-]*)(?:=("[^"]*"|'[^']*'|[^\s{}"']+))?)`)
+	validID        = lazily(`^[\pL\pN_-][\pL\pN\pM_.:-]*$`)
+	validClass     = lazily(`^[\pL_][\pL\pN_.-]*$`)
 )
 
 // scanAttributes reads attributes for as long as there are any, and gives the text after them.
 func scanAttributes(text []byte) (attributes []html.Attribute, rest []byte) {
 	var classes []string
-	for parts := attributeToken.FindSubmatch(text); parts != nil; parts = attributeToken.FindSubmatch(text) {
+	for parts := attributeToken().FindSubmatch(text); parts != nil; parts = attributeToken().FindSubmatch(text) {
 		sign, key, value := string(parts[1]), strings.ToLower(string(parts[3])), string(parts[2])+strings.TrimSuffix(string(parts[4]), ",")
 		if value != "" && (value[0] == '"' || value[0] == '\'') {
 			value = html.UnescapeString(value[1 : len(value)-1])
@@ -45,7 +44,7 @@ func scanAttributes(text []byte) (attributes []html.Attribute, rest []byte) {
 		if sign == "#" {
 			key = "id"
 		}
-		if key == "id" && !validID.MatchString(value) || sign == "." && !validClass.MatchString(value) {
+		if key == "id" && !validID().MatchString(value) || sign == "." && !validClass().MatchString(value) {
 			break
 		}
 		if sign == "." || key == "class" {

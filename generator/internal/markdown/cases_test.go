@@ -24,7 +24,11 @@ var testOptions = Options{Directives: []string{"topology", "schedule", "plan", "
 
 // testValues knows the directives "base" and "my-run".
 func testValues(r Reference) (Value, bool) {
-	name := citation.Mentions(r.Text)[0]
+	mentions := citation.Mentions(r.Text)
+	if len(mentions) == 0 {
+		return Value{}, false
+	}
+	name := mentions[0]
 	value := Value{Text: fmt.Sprintf("‹%s %d:%d›", name.Value, r.Line, r.Column), Attributes: [][2]string{{"data-cite", r.Text}}}
 	if name.Value == "hostile" {
 		value.Text = `<img onerror="x">`

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -119,12 +118,12 @@ func (r *renderer) diagram(node ast.Node) {
 }
 
 // inlineLanguage is how PyMdown names the language of a code span: `#!python range(8)`.
-var inlineLanguage = regexp.MustCompile(`^#!([\w+-]+) +`)
+var inlineLanguage = lazily(`^#!([\w+-]+) +`)
 
 func (r *renderer) codeSpan(node *ast.CodeSpan) {
 	code := r.codeSpanText(node)
 	if bytes.HasPrefix(code, []byte("#!")) {
-		if parts := inlineLanguage.FindSubmatch(code); parts != nil && highlight.Knows(string(parts[1])) {
+		if parts := inlineLanguage().FindSubmatch(code); parts != nil && highlight.Knows(string(parts[1])) {
 			code = code[len(parts[0]):]
 		}
 	}

@@ -1,6 +1,9 @@
 package markdown
 
 import (
+	"regexp"
+	"sync"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -9,6 +12,13 @@ import (
 
 // This file has what the extensions for MkDocs' syntax share. The renderer tells their nodes
 // apart by type, so one kind serves them all.
+
+// A pattern is compiled at its first use, so that a site without its syntax does not pay for it.
+type pattern func() *regexp.Regexp
+
+func lazily(expression string) pattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 var kindExtension = ast.NewNodeKind("Extension")
 

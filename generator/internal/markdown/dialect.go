@@ -1,8 +1,6 @@
 package markdown
 
 import (
-	"regexp"
-
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -23,7 +21,7 @@ func (d *dialect) followsPython() bool {
 	return d.isMkDocs
 }
 
-var linkDefinitionLine = regexp.MustCompile(`^ *\[[^\]^]+\]: +\S+( +["'(].*["')])?\s*$`)
+var linkDefinitionLine = lazily(`^ *\[[^\]^]+\]: +\S+( +["'(].*["')])?\s*$`)
 
 // lateDefinitionParser starts a paragraph at a link's definition, which then needs no blank line above it.
 type lateDefinitionParser struct{ parser.BlockParser }
@@ -33,7 +31,7 @@ func (lateDefinitionParser) CanInterruptParagraph() bool { return true }
 
 func (p lateDefinitionParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
-	if !ast.IsParagraph(pc.LastOpenedBlock().Node) || !linkDefinitionLine.Match(line) || !parsingOf(pc).followsPython() {
+	if !ast.IsParagraph(pc.LastOpenedBlock().Node) || !linkDefinitionLine().Match(line) || !parsingOf(pc).followsPython() {
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, pc)

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 
 	emoji "github.com/yuin/goldmark-emoji/definition"
@@ -19,31 +18,31 @@ type symbol struct {
 }
 
 var (
-	symbolName = regexp.MustCompile(`^:([a-z0-9_+-]{1,80}):`)
-	iconName   = regexp.MustCompile(`^(?:material|octicons|simple|lucide|fontawesome-(?:solid|regular|brands))-(.+?)(?:-(?:12|16|24|48))?$`)
+	symbolName = lazily(`^:([a-z0-9_+-]{1,80}):`)
+	iconName   = lazily(`^(?:material|octicons|simple|lucide|fontawesome-(?:solid|regular|brands))-(.+?)(?:-(?:12|16|24|48))?$`)
 )
 
 // The icon sets have over 10,000 drawings, which we do not ship. An icon that states something,
 // as in a table of features, becomes the character that says the same. The first match counts.
 var iconGlyphs = []struct {
-	name        *regexp.Regexp
+	name        pattern
 	glyph, tone string
 }{
-	{regexp.MustCompile(`^(checkbox|radiobox) blank`), "☐", ""},
-	{regexp.MustCompile(`^((circle|square) )?(check|checkbox marked|done)\b`), "✓", "good"},
-	{regexp.MustCompile(`^((circle|square|window) )?(close|x|xmark|times|cancel|ban|block helper)\b`), "✗", "bad"},
-	{regexp.MustCompile(`^(alert|warning|(triangle |circle )?(exclamation|alert))\b`), "⚠\ufe0e", "warning"},
-	{regexp.MustCompile(`^(circle )?(help|question)\b`), "?", ""},
-	{regexp.MustCompile(`^(circle )?(minus|dash)\b`), "−", ""},
-	{regexp.MustCompile(`^(circle )?plus\b`), "+", ""},
-	{regexp.MustCompile(`^(open in new|link external|external link|arrow (top|up) right)\b`), "↗\ufe0e", ""},
-	{regexp.MustCompile(`^(arrow|chevron) right\b`), "→", ""},
-	{regexp.MustCompile(`^(arrow|chevron) left\b`), "←", ""},
-	{regexp.MustCompile(`^(arrow|chevron) up\b`), "↑", ""},
-	{regexp.MustCompile(`^((arrow|chevron) down|download)\b`), "↓", ""},
-	{regexp.MustCompile(`^star outline\b`), "☆", ""},
-	{regexp.MustCompile(`^star\b`), "★", ""},
-	{regexp.MustCompile(`^heart\b`), "♥\ufe0e", ""},
+	{lazily(`^(checkbox|radiobox) blank`), "☐", ""},
+	{lazily(`^((circle|square) )?(check|checkbox marked|done)\b`), "✓", "good"},
+	{lazily(`^((circle|square|window) )?(close|x|xmark|times|cancel|ban|block helper)\b`), "✗", "bad"},
+	{lazily(`^(alert|warning|(triangle |circle )?(exclamation|alert))\b`), "⚠\ufe0e", "warning"},
+	{lazily(`^(circle )?(help|question)\b`), "?", ""},
+	{lazily(`^(circle )?(minus|dash)\b`), "−", ""},
+	{lazily(`^(circle )?plus\b`), "+", ""},
+	{lazily(`^(open in new|link external|external link|arrow (top|up) right)\b`), "↗\ufe0e", ""},
+	{lazily(`^(arrow|chevron) right\b`), "→", ""},
+	{lazily(`^(arrow|chevron) left\b`), "←", ""},
+	{lazily(`^(arrow|chevron) up\b`), "↑", ""},
+	{lazily(`^((arrow|chevron) down|download)\b`), "↓", ""},
+	{lazily(`^star outline\b`), "☆", ""},
+	{lazily(`^star\b`), "★", ""},
+	{lazily(`^heart\b`), "♥\ufe0e", ""},
 }
 
 type symbolParser struct{}
@@ -55,12 +54,12 @@ func (symbolParser) Parse(parent ast.Node, block text.Reader, _ parser.Context) 
 	if next := byteAt(line, 1); next <= ' ' || next == '/' {
 		return nil
 	}
-	parts := symbolName.FindSubmatch(line)
+	parts := symbolName().FindSubmatch(line)
 	if parts == nil {
 		return nil
 	}
 	node, name := &symbol{typed: parts[0]}, string(parts[1])
-	if icon := iconName.FindStringSubmatch(name); icon != nil && !isBetweenWords(block.PrecendingCharacter(), byteAt(line, len(parts[0]))) {
+	if icon := iconName().FindStringSubmatch(name); icon != nil && !isBetweenWords(block.PrecendingCharacter(), byteAt(line, len(parts[0]))) {
 		node.icon = strings.ReplaceAll(icon[1], "-", " ")
 	} else if node.glyph = emojiOf(name); node.glyph == "" || !standsAlone(parent, block, line[len(parts[0]):]) {
 		return nil
@@ -105,7 +104,7 @@ func (r *renderer) symbol(node *symbol) {
 		return
 	}
 	for _, icon := range iconGlyphs {
-		if icon.name.MatchString(node.icon) {
+		if icon.name().MatchString(node.icon) {
 			r.body.IsExtended = r.body.IsExtended || icon.tone != ""
 			r.write(`<span class="icon" role="img"`)
 			r.attribute("aria-label", node.icon)

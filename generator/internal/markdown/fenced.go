@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,12 +13,12 @@ import (
 // Containers between fences: Docusaurus' :::note Title, MyST's :::{note} and PyMdown's /// note | Title.
 
 var (
-	colonLine = regexp.MustCompile(`^(:{3,}) *(?:\{([\w-]+)\}|([\w-]+))(?:\[(.*)\]|\s+"(.*)"|\s+(.*))?$`)
-	slashLine = regexp.MustCompile(`^(/{3,}) *([\w-]+) *(?:\| *(.*))?$`)
+	colonLine = lazily(`^(:{3,}) *(?:\{([\w-]+)\}|([\w-]+))(?:\[(.*)\]|\s+"(.*)"|\s+(.*))?$`)
+	slashLine = lazily(`^(/{3,}) *([\w-]+) *(?:\| *(.*))?$`)
 	// An option is ":open:" in MyST, and indented YAML in PyMdown.
-	optionLine = map[byte]*regexp.Regexp{
-		':': regexp.MustCompile(`^\s*:([\w-]+):(?: +(.*))?\s*$`),
-		'/': regexp.MustCompile(`^ {4,}([\w-]+):(?: +(.*))?\s*$`),
+	optionLine = map[byte]pattern{
+		':': lazily(`^\s*:([\w-]+):(?: +(.*))?\s*$`),
+		'/': lazily(`^ {4,}([\w-]+):(?: +(.*))?\s*$`),
 	}
 )
 
@@ -36,9 +35,9 @@ func (fencedParser) Open(parent ast.Node, reader text.Reader, pc parser.Context)
 	line, start := openingLine(parent, reader, pc)
 	var fence, name string
 	var title []byte
-	if parts := slashLine.FindSubmatch(line[start:]); parts != nil {
+	if parts := slashLine().FindSubmatch(line[start:]); parts != nil {
 		fence, name, title = string(parts[1]), string(parts[2]), parts[3]
-	} else if parts := colonLine.FindSubmatch(line[start:]); parts != nil {
+	} else if parts := colonLine().FindSubmatch(line[start:]); parts != nil {
 		fence, name, title = string(parts[1]), string(parts[2])+string(parts[3]), slices.Concat(parts[4:]...)
 	} else {
 		return nil, parser.NoChildren
@@ -81,7 +80,7 @@ func (fencedParser) Continue(node ast.Node, reader text.Reader, pc parser.Contex
 	c := node.(containerNode).base()
 	line, _ := reader.PeekLine()
 	if c.takesOptions {
-		if parts := optionLine[c.fence[0]].FindSubmatch(line); parts != nil {
+		if parts := optionLine[c.fence[0]]().FindSubmatch(line); parts != nil {
 			setOption(node, string(parts[1]), strings.ToLower(strings.Trim(string(parts[2]), `"' `)))
 			reader.AdvanceToEOL()
 			return parser.Continue | parser.HasChildren

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/yuin/goldmark/ast"
@@ -12,7 +11,7 @@ import (
 
 // A foreignSyntax is markup of another generator, which is published as typed and gets a note.
 type foreignSyntax struct {
-	pattern    *regexp.Regexp
+	start      pattern
 	what, cure string
 }
 
@@ -20,18 +19,18 @@ const sphinxCure = "write it as an admonition, an image or a list of links"
 
 var (
 	foreignInlines = []foreignSyntax{
-		{regexp.MustCompile(`^\{\{[<%]`), "a Hugo shortcode", "write it as Markdown"},
-		{regexp.MustCompile(`^\{%-?\s*\w`), "a Jinja or Liquid tag", "write out the text that it makes"},
-		{regexp.MustCompile(`^\{[!*]>?\s*[\w./-]+\.\w+`), "an include of another tool", `write it as --8<-- "file"`},
-		{regexp.MustCompile("^\\{[a-z][\\w:-]+\\}`"), "a Sphinx role", "write it as a link"},
-		{regexp.MustCompile(`^\{(\+\+|--|~~|>>).*(\+\+|--|~~|<<)\}`), "a CriticMarkup edit", "accept or reject it"},
-		{regexp.MustCompile(`^\[\[\pL[^\[\],]{2,}\]\]`), "a wiki link", "write it as [text](page.md)"},
+		{lazily(`^\{\{[<%]`), "a Hugo shortcode", "write it as Markdown"},
+		{lazily(`^\{%-?\s*\w`), "a Jinja or Liquid tag", "write out the text that it makes"},
+		{lazily(`^\{[!*]>?\s*[\w./-]+\.\w+`), "an include of another tool", `write it as --8<-- "file"`},
+		{lazily("^\\{[a-z][\\w:-]+\\}`"), "a Sphinx role", "write it as a link"},
+		{lazily(`^\{(\+\+|--|~~|>>).*(\+\+|--|~~|<<)\}`), "a CriticMarkup edit", "accept or reject it"},
+		{lazily(`^\[\[\pL[^\[\],]{2,}\]\]`), "a wiki link", "write it as [text](page.md)"},
 	}
 	foreignBlocks = []foreignSyntax{
-		{regexp.MustCompile(`^::: +[A-Za-z_][\w.]*\s*$`), "an API reference of mkdocstrings", "link to the API's own documentation"},
-		{regexp.MustCompile("^(:{3,}|`{3,})\\{[a-z][\\w-]+\\}|^\\([\\w-]+\\)=\\s*$"), "a MyST directive", sphinxCure},
-		{regexp.MustCompile(`^\.\. [\w-]+::`), "a reStructuredText directive", sphinxCure},
-		{regexp.MustCompile(`^import .+ from ['"]`), "an MDX import", "remove it, and write its components as Markdown"},
+		{lazily(`^::: +[A-Za-z_][\w.]*\s*$`), "an API reference of mkdocstrings", "link to the API's own documentation"},
+		{lazily("^(:{3,}|`{3,})\\{[a-z][\\w-]+\\}|^\\([\\w-]+\\)=\\s*$"), "a MyST directive", sphinxCure},
+		{lazily(`^\.\. [\w-]+::`), "a reStructuredText directive", sphinxCure},
+		{lazily(`^import .+ from ['"]`), "an MDX import", "remove it, and write its components as Markdown"},
 	}
 )
 
@@ -39,9 +38,17 @@ const maxForeignSyntax = 200 // how far to look, in bytes
 
 // noteForeignIn looks at a part of the source that is prose.
 func (r *renderer) noteForeignIn(start, end int) {
-	for i := start; i < end; i++ {
-		if c := r.source[i]; (c == '{' || c == '[' && byteAt(r.source, i+1) == '[') && (i == 0 || r.source[i-1] != '\\' && r.source[i-1] != '{') && !r.isInside("code", "pre") {
-			r.noteForeign(foreignInlines, i)
+	for _, bracket := range []byte("{[") {
+		for i := start; i < end; i++ {
+			skip := bytes.IndexByte(r.source[i:end], bracket)
+			if skip < 0 {
+				break
+			}
+			i += skip
+			isShielded := i > 0 && (r.source[i-1] == '\\' || r.source[i-1] == '{')
+			if (bracket == '{' || byteAt(r.source, i+1) == '[') && !isShielded && !r.isInside("code", "pre") {
+				r.noteForeign(foreignInlines, i)
+			}
 		}
 	}
 }
@@ -56,7 +63,7 @@ func (r *renderer) noteForeignBlock(node ast.Node) {
 func (r *renderer) noteForeign(kinds []foreignSyntax, offset int) {
 	line, _, _ := bytes.Cut(r.source[offset:min(len(r.source), offset+maxForeignSyntax)], []byte("\n"))
 	for _, kind := range kinds {
-		if !kind.pattern.Match(line) {
+		if !kind.start().Match(line) {
 			continue
 		}
 		message := kind.what + " is shown as typed; " + kind.cure

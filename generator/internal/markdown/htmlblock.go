@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,9 +24,9 @@ type openHTML struct {
 }
 
 var (
-	firstTag      = regexp.MustCompile(`^\s*</?([A-Za-z][\w-]*)`)
-	literalStart  = regexp.MustCompile(`(?i)<(pre|code|script|style|textarea)[\s>]|<!--`)
-	containerLine = regexp.MustCompile(`^(?:!!!|\?\?\?\+?|===) +["\w]`)
+	firstTag      = lazily(`^\s*</?([A-Za-z][\w-]*)`)
+	literalStart  = lazily(`(?i)<(pre|code|script|style|textarea)[\s>]|<!--`)
+	containerLine = lazily(`^(?:!!!|\?\?\?\+?|===) +["\w]`)
 )
 
 func (p htmlBlockParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -39,7 +38,7 @@ func (p htmlBlockParser) Open(parent ast.Node, reader text.Reader, pc parser.Con
 	if node != nil {
 		block := &parsingOf(pc).html
 		*block = openHTML{isLiteral: node.(*ast.HTMLBlock).HTMLBlockType < ast.HTMLBlockType6}
-		if tag := firstTag.FindSubmatch(line); tag != nil {
+		if tag := firstTag().FindSubmatch(line); tag != nil {
 			block.name = strings.ToLower(string(tag[1]))
 		}
 		block.take(line)
@@ -55,7 +54,7 @@ func startsProse(reader text.Reader) bool {
 		_, after, _ := bytes.Cut(line, commentEnd)
 		return len(after) > 0 && bytes.TrimSpace(after)[0] != '<'
 	}
-	tag := firstTag.FindSubmatch(line)
+	tag := firstTag().FindSubmatch(line)
 	below, _, _ := bytes.Cut(reader.Source()[segment.Stop:], []byte("\n"))
 	return tag != nil && slices.Contains(phraseElements, string(tag[1])) && bytes.Count(line, []byte("<")) == 1 && bytes.HasSuffix(line, []byte(">")) &&
 		byteAt(bytes.TrimSpace(below), 0) != '<' && !util.IsBlank(below)
@@ -76,7 +75,7 @@ func (htmlBlockParser) Close(node ast.Node, reader text.Reader, pc parser.Contex
 }
 
 func (h *openHTML) take(line []byte) {
-	if h.isLiteral = h.isLiteral || literalStart.Match(line); !h.isLiteral {
+	if h.isLiteral = h.isLiteral || literalStart().Match(line); !h.isLiteral {
 		h.depth, h.last = h.depth+depthChange(line, h.name), bytes.TrimSpace(line)
 	}
 }
@@ -90,7 +89,7 @@ func (p *parsing) endsHTML(line []byte) bool {
 	}
 	afterSummary := bytes.HasSuffix(p.html.last, []byte("</summary>"))
 	marker, language := cutFence(line)
-	return containerLine.Match(line) || marker != "" && afterSummary && !slices.Contains(p.directives, language) ||
+	return containerLine().Match(line) || marker != "" && afterSummary && !slices.Contains(p.directives, language) ||
 		(marker != "" || afterSummary || p.html.depth <= 0) && p.followsPython()
 }
 

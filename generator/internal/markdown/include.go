@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -42,8 +41,8 @@ type origin struct {
 
 var (
 	scissors    = []byte("-8<-")
-	includeLine = regexp.MustCompile(`^([ \t]*)(;*)-+8<-+(?:[ \t]+(?:"(.+)"|'(.+)'))?[ \t]*$`)
-	listedFile  = regexp.MustCompile(`^\s*(;.*|\S*[./]\S*)?\s*$`)
+	includeLine = lazily(`^([ \t]*)(;*)-+8<-+(?:[ \t]+(?:"(.+)"|'(.+)'))?[ \t]*$`)
+	listedFile  = lazily(`^\s*(;.*|\S*[./]\S*)?\s*$`)
 )
 
 // An expansion is a page's text with its includes filled in.
@@ -82,7 +81,7 @@ func (e *expansion) expand(lines []sourceLine, indent string) {
 			e.add(indent, line)
 			continue
 		}
-		parts, marker := includeLine.FindStringSubmatch(line.text), sectionMarker.FindStringSubmatch(line.text)
+		parts, marker := includeLine().FindStringSubmatch(line.text), sectionMarker().FindStringSubmatch(line.text)
 		switch {
 		case parts != nil && parts[2] != "" || marker != nil && marker[1] != "":
 			semicolon := strings.LastIndexByte(line.text[:strings.Index(line.text, string(scissors))], ';')
@@ -102,8 +101,8 @@ func (e *expansion) expand(lines []sourceLine, indent string) {
 // includeList reads the files named between two lines of --8<--, and tells how many more lines that took.
 // Anything else between them makes the first an ordinary line: mail uses it to mean "cut here".
 func (e *expansion) includeList(lines []sourceLine, indent string) int {
-	end := 1 + slices.IndexFunc(lines[1:], func(line sourceLine) bool { return !listedFile.MatchString(line.text) })
-	if parts := includeLine.FindStringSubmatch(lines[end].text); end == 0 || parts == nil || parts[3]+parts[4] != "" {
+	end := 1 + slices.IndexFunc(lines[1:], func(line sourceLine) bool { return !listedFile().MatchString(line.text) })
+	if parts := includeLine().FindStringSubmatch(lines[end].text); end == 0 || parts == nil || parts[3]+parts[4] != "" {
 		e.add(indent, lines[0])
 		return 0
 	}

@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -12,13 +11,13 @@ import (
 // An include may name a part of its file: lines, as in "a.sh:3:9", or a section, as in "a.sh:flags".
 
 var (
-	includePart = regexp.MustCompile(`(?i)(?::[-\d:,]*|:[a-z][-\w]*)$`)
+	includePart = lazily(`(?i)(?::[-\d:,]*|:[a-z][-\w]*)$`)
 	// A section's marker stands in a comment of any language, on a line of its own.
-	sectionMarker = regexp.MustCompile("(?i)^[^\\pL\\pN`]*?(;*)-+8<-+[ \t]+\\[[ \t]*(start|end)[ \t]*:[ \t]*([a-z][-\\w]*)[ \t]*\\][^\\pL\\pN`]*$")
+	sectionMarker = lazily("(?i)^[^\\pL\\pN`]*?(;*)-+8<-+[ \t]+\\[[ \t]*(start|end)[ \t]*:[ \t]*([a-z][-\\w]*)[ \t]*\\][^\\pL\\pN`]*$")
 )
 
 func cutPart(written string) (file, part string) {
-	part = includePart.FindString(written)
+	part = includePart().FindString(written)
 	return strings.TrimSuffix(written, part), part
 }
 
@@ -63,7 +62,7 @@ func selectSection(lines []sourceLine, name string) ([]sourceLine, error) {
 		if !strings.Contains(line.text, string(scissors)) {
 			continue
 		}
-		switch marker := sectionMarker.FindStringSubmatch(line.text); {
+		switch marker := sectionMarker().FindStringSubmatch(line.text); {
 		case marker == nil || marker[1] != "":
 		case marker[3] != name:
 			others = append(others, marker[3])

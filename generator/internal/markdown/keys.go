@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -15,7 +14,7 @@ type keys struct {
 	typed []byte
 }
 
-var keysText = regexp.MustCompile(`^\+\+[A-Za-z0-9][\w-]{0,20}(?:\+[\w-]{1,20}){0,5}\+\+`)
+var keysText = lazily(`^\+\+[A-Za-z0-9][\w-]{0,20}(?:\+[\w-]{1,20}){0,5}\+\+`)
 
 type keysParser struct{}
 
@@ -26,7 +25,7 @@ func (keysParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Nod
 	if before := block.PrecendingCharacter(); byteAt(line, 1) != '+' || before == '+' || isWordCharacter(before) {
 		return nil
 	}
-	typed := keysText.Find(line)
+	typed := keysText().Find(line)
 	if typed == nil || isWordCharacter(byteAt(line, len(typed))) {
 		return nil
 	}

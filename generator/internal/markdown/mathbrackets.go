@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -14,7 +13,7 @@ import (
 
 const maxInlineMath = 1000 // bytes
 
-var texSign = regexp.MustCompile(`\\[A-Za-z]{2}|\^|_\{|\b[A-Za-z]_\w\b|^ *[A-Za-z] = |^\n[^\n]*=`)
+var texSign = lazily(`\\[A-Za-z]{2}|\^|_\{|\b[A-Za-z]_\w\b|^ *[A-Za-z] = |^\n[^\n]*=`)
 
 type bracketMathParser struct{}
 
@@ -28,7 +27,7 @@ func (bracketMathParser) Parse(parent ast.Node, block text.Reader, _ parser.Cont
 	tex, _, found := bytes.Cut(line[2:min(len(line), maxInlineMath)], []byte(`\)`))
 	trimmed := bytes.TrimSpace(tex)
 	isVariable := len(trimmed) == 1 && trimmed[0] >= 'A' && isWordCharacter(trimmed[0]) && !isWordCharacter(block.PrecendingCharacter()) // not file\(s\)
-	if !found || !isVariable && !texSign.Match(tex) {
+	if !found || !isVariable && !texSign().Match(tex) {
 		return nil
 	}
 	block.Advance(len(tex) + len(`\(\)`))
@@ -40,5 +39,5 @@ type bracketBlockParser struct{ mathBlockParser }
 func (bracketBlockParser) Trigger() []byte { return []byte{'\\'} }
 
 func (bracketBlockParser) Open(_ ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	return openMath(reader, pc, []byte(`\[`), []byte(`\]`), texSign.Match)
+	return openMath(reader, pc, []byte(`\[`), []byte(`\]`), func(tex []byte) bool { return texSign().Match(tex) })
 }

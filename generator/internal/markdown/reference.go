@@ -3,7 +3,6 @@ package markdown
 import (
 	"bytes"
 	"html"
-	"regexp"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -38,9 +37,9 @@ type siteReference struct {
 }
 
 var (
-	referenceEnd = regexp.MustCompile("^\\]\\[(`?[\\pL_][\\pL\\pN_.:-]{0,200}`?)?\\]")
-	apiName      = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$`)
-	joinedWords  = regexp.MustCompile(`\pL{3}[\pL\pN]*-[\pL\pN]*\pL|-\pL{3}`)
+	referenceEnd = lazily("^\\]\\[(`?[\\pL_][\\pL\\pN_.:-]{0,200}`?)?\\]")
+	apiName      = lazily(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)+$`)
+	joinedWords  = lazily(`\pL{3}[\pL\pN]*-[\pL\pN]*\pL|-\pL{3}`)
 	placeholder  = parser.NewReference(nil, nil, nil)
 )
 
@@ -67,7 +66,7 @@ func scanSiteReference(parent ast.Node, block text.Reader) *siteReference {
 	if line[0] != ']' || byteAt(line, 1) != '[' {
 		return nil
 	}
-	parts := referenceEnd.FindSubmatch(line)
+	parts := referenceEnd().FindSubmatch(line)
 	if parts == nil || byteAt(line, len(parts[0])) == '(' || byteAt(line, len(parts[0])) == '[' {
 		return nil
 	}
@@ -78,16 +77,16 @@ func scanSiteReference(parent ast.Node, block text.Reader) *siteReference {
 	label := source[start+1 : segment.Start]
 	reference := &siteReference{id: strings.Trim(string(parts[1]), "`"), typedEnd: string(parts[0]), lookup: ByID}
 	if reference.id == "" {
-		if reference.id = strings.Trim(string(label), "`"); !validID.MatchString(reference.id) {
+		if reference.id = strings.Trim(string(label), "`"); !validID().MatchString(reference.id) {
 			reference.id = slug(squeeze([]byte(reference.id)))
 		}
 	}
 	switch id := reference.id; {
 	case util.IsBlank(label) || len(id) < 2:
 		return nil
-	case apiName.MatchString(id):
+	case apiName().MatchString(id):
 		reference.lookup = ByAPIName
-	case len(parts[1]) > 0 && !joinedWords.MatchString(id) && bytes.IndexByte(label, '`') < 0 && byteAt(line, len(parts[0])) != '{' &&
+	case len(parts[1]) > 0 && !joinedWords().MatchString(id) && bytes.IndexByte(label, '`') < 0 && byteAt(line, len(parts[0])) != '{' &&
 		(id == string(label) || !strings.EqualFold(id, string(label))):
 		reference.lookup = PerhapsByID
 	}

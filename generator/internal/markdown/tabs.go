@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,7 +16,7 @@ type tab struct {
 	startsRow, selected bool
 }
 
-var tabLine = regexp.MustCompile(`^===([!+]{0,2})\s+(?:"(.*)"|'(.*)')$`)
+var tabLine = lazily(`^===([!+]{0,2})\s+(?:"(.*)"|'(.*)')$`)
 
 type tabParser struct{ indentedBody }
 
@@ -25,7 +24,7 @@ func (tabParser) Trigger() []byte { return []byte{'='} }
 
 func (tabParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	line, start := openingLine(parent, reader, pc)
-	parts := tabLine.FindSubmatch(line[start:])
+	parts := tabLine().FindSubmatch(line[start:])
 	if parts == nil {
 		return nil, parser.NoChildren
 	}
