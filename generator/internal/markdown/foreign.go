@@ -36,8 +36,16 @@ var (
 
 const maxForeignSyntax = 200 // how far to look, in bytes
 
+// mayBeForeign tells whether a page has a character that any of foreignInlines starts with.
+func mayBeForeign(source []byte) bool {
+	return bytes.IndexByte(source, '{') >= 0 || bytes.Contains(source, []byte("[["))
+}
+
 // noteForeignIn looks at a part of the source that is prose.
 func (r *renderer) noteForeignIn(start, end int) {
+	if !r.mayBeForeign {
+		return
+	}
 	for _, bracket := range []byte("{[") {
 		for i := start; i < end; i++ {
 			skip := bytes.IndexByte(r.source[i:end], bracket)

@@ -20,12 +20,13 @@ type renderer struct {
 	resolve Resolver
 	body    *Body
 
-	ids      idSet
-	glossary *glossary // nil without abbreviations
-	top      int       // where the anchors end that the page starts with
-	section  Heading   // the heading that the plain text so far belongs to
-	open     []element
-	floor    int // how many of the open elements began outside the current Markdown node
+	ids          idSet
+	mayBeForeign bool
+	glossary     *glossary // nil without abbreviations
+	top          int       // where the anchors end that the page starts with
+	section      Heading   // the heading that the plain text so far belongs to
+	open         []element
+	floor        int // how many of the open elements began outside the current Markdown node
 }
 
 // buffers are reused from page to page; a Body gets copies of the exact size.
@@ -40,7 +41,8 @@ func (d *Document) Render(resolve Resolver) *Body {
 	scratch.out, scratch.plain = scratch.out[:0], scratch.plain[:0]
 	r := renderer{
 		Document: d, buffers: scratch, at: d.newLocator(), resolve: resolve,
-		body: &Body{Problems: slices.Clone(d.problems), Includes: d.includes}, glossary: newGlossary(d.abbreviations),
+		body:     &Body{Problems: slices.Clone(d.problems), Includes: d.includes},
+		glossary: newGlossary(d.abbreviations), mayBeForeign: mayBeForeign(d.source),
 	}
 	r.nameHeadings()
 	r.children(d.root)

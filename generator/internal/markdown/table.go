@@ -16,8 +16,7 @@ type tableParser struct{ parser.ParagraphTransformer }
 var maskedReaderKey = parser.NewContextKey()
 
 func (p tableParser) Transform(node *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	// goldmark takes a line of only hyphens for a table's second.
-	if lines := node.Lines(); lines.Len() < 2 || !bytes.ContainsAny(reader.Source()[lines.At(1).Start:lines.At(lines.Len()-1).Stop], "|:") {
+	if !mayHaveDelimiterRow(node.Lines(), reader.Source()) {
 		return
 	}
 	if blankCells(node, reader.Source()) > maxBlankCells {
@@ -35,6 +34,18 @@ func (p tableParser) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 		source[offset] = '!'
 	}
 	p.ParagraphTransformer.Transform(node, masked.(text.Reader), pc)
+}
+
+// mayHaveDelimiterRow spares most paragraphs the search for a table. It also keeps goldmark from
+// taking a line of only hyphens for that row.
+func mayHaveDelimiterRow(lines *text.Segments, source []byte) bool {
+	for i := 1; i < lines.Len(); i++ {
+		line := source[lines.At(i).Start:lines.At(i).Stop]
+		if bytes.IndexByte(line, '-') >= 0 && (bytes.IndexByte(line, '|') >= 0 || bytes.Contains(line, []byte(":-")) || bytes.Contains(line, []byte("-:"))) {
+			return true
+		}
+	}
+	return false
 }
 
 // barsInCode finds the bars inside code spans of the rows that have too many cells. GitHub would drop
