@@ -21,7 +21,7 @@ func TestThinningKeepsOutliersAndPeaks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, err := analyse(p, data.(dataset))
+	all, err := analyse(p, data.(profiles))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,88 +1,70 @@
 package network
 
 import (
+	"bytes"
 	"math"
-	"strings"
+	"strconv"
 	"time"
 
 	"github.com/shardbook/shardbook/analyses/engine"
-	"github.com/shardbook/shardbook/analyses/internal/prose"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	model "github.com/shardbook/shardbook/analyses/network"
 )
 
-const (
-	startColumn = iota
-	latencyColumn
-	bytesColumn
-	srcColumn
-	dstColumn
-)
-
-var csvColumns = [...]string{"start_ns", "latency_us", "bytes", "src", "dst"}
-
 type csvReader struct {
 	*tabular.Reader
-	at [len(csvColumns)]int
+	columns [len(csvColumns)]csvColumn
 }
 
 func readCSV(files engine.Files, name, decimal string) (*profile, error) {
-	table, err := tabular.Open(files, name, tabular.Options{Expect: csvColumns[:], Decimal: decimal})
+	table, err := tabular.Open(files, name, tabular.Options{Expect: append(csvNames(), "source", "destination"), Decimal: decimal})
 	if err != nil {
-		return nil, notTrace{err}
+		return nil, dataset.Foreign{Err: err}
 	}
 	defer table.Close()
-	rows := csvReader{Reader: table}
-	if err := rows.findColumns(); err != nil {
+	rows, read, headerLine := csvReader{Reader: table}, newProfile(""), table.Line()
+	if read.Twins, err = rows.findColumns(); err != nil {
 		return nil, err
 	}
-	read := newProfile("")
-	for rows.Next() {
+	if read.Formats = []string{"CSV"}; !rows.Next() {
+		read.headerOnly = []string{name}
+		return read, rows.Err()
+	}
+	if err := rows.findUnits(headerLine); err != nil {
+		return nil, err
+	}
+	for more := true; more; more = rows.Next() {
 		if err := rows.addTo(read.exact); err != nil {
 			return nil, err
 		}
 	}
+	for _, column := range rows.columns {
+		read.Columns = append(read.Columns, column.Use)
+	}
+	read.Summaries, read.Unused = rows.Summaries(), len(rows.Names())-len(csvColumns)
 	return read, rows.Err()
 }
 
-func (r *csvReader) findColumns() error {
-	var missing []string
-	for i, name := range csvColumns {
-		// Spreadsheets keep the unit as people write it.
-		if r.at[i] = r.Column(name, strings.Replace(name, "_us", " µs", 1), strings.Replace(name, "_us", " μs", 1)); r.at[i] < 0 {
-			missing = append(missing, name)
-		}
-	}
-	if missing == nil {
-		return nil
-	}
-	err := r.Errorf("the header lacks %s; a trace has the columns %s, and this file has %s",
-		strings.Join(missing, ", "), strings.Join(csvColumns[:], ","), prose.Shorten(strings.Join(r.Names(), ","), 120))
-	if len(missing) == len(csvColumns) {
-		return notTrace{err}
-	}
-	return err
-}
-
 func (r *csvReader) addTo(trace *model.Trace) error {
-	start, hasStart, err := r.Int(r.at[startColumn])
+	start, hasStart, err := r.whole(&r.columns[startColumn])
 	if err != nil {
 		return err
 	}
-	latency, err := r.Float(r.at[latencyColumn])
+	latency, err := r.Float(r.columns[latencyColumn].at)
 	if err != nil {
 		return err
 	}
-	bytes, hasBytes, err := r.Int(r.at[bytesColumn])
+	size, hasSize, err := r.whole(&r.columns[bytesColumn])
 	if err != nil {
 		return err
 	}
-	src, dst := r.Name(r.at[srcColumn]), r.Name(r.at[dstColumn])
+	src, dst := r.Name(r.columns[srcColumn].at), r.Name(r.columns[dstColumn].at)
 	switch {
 	case !hasStart:
 		return r.lacks(startColumn)
-	case isRounded(start, r.Text(r.at[startColumn])):
-		return r.Errorf("start_ns is %s, so a spreadsheet has rounded away the time; use the original file, or count from the first transfer", r.Text(r.at[startColumn]))
+	case isRounded(start, r.Name(r.columns[startColumn].at)):
+		return r.refuse(startColumn, "so a spreadsheet has rounded away the time; use the original file, or count from the first transfer")
 	case math.IsNaN(latency):
 		return r.lacks(latencyColumn)
 	case len(src) == 0:
@@ -90,26 +72,54 @@ func (r *csvReader) addTo(trace *model.Trace) error {
 	case len(dst) == 0:
 		return r.lacks(dstColumn)
 	case latency < 0:
-		return r.Errorf("latency_us is %v, but cannot be negative; write 0 where clocks disagree", latency)
-	case bytes < 0:
-		return r.Errorf("bytes is %d, but cannot be negative; leave it empty if the size is unknown", bytes)
-	case !hasBytes:
-		bytes = model.UnknownSize
+		return r.refuse(latencyColumn, "but cannot be negative; write 0 where clocks disagree")
+	case size < 0:
+		return r.refuse(bytesColumn, "but cannot be negative; leave it empty if the size is unknown")
+	case !hasSize:
+		size = model.UnknownSize
 	}
-	err = trace.Add(model.Transfer{Start: start, Latency: duration(latency, time.Microsecond), Bytes: bytes, Src: string(src), Dst: string(dst)})
+	err = trace.Add(model.Transfer{
+		Start: start, Latency: duration(latency, time.Duration(r.columns[latencyColumn].scale)), Bytes: size, Src: string(src), Dst: string(dst),
+	})
 	if err != nil {
 		return r.Errorf("%v", err)
 	}
 	return nil
 }
 
+// whole reads a cell as whole nanoseconds or bytes.
+func (r *csvReader) whole(column *csvColumn) (value int64, present bool, err error) {
+	if column.scale == 1 {
+		return r.Int(column.at)
+	}
+	number, err := r.Float(column.at)
+	if err != nil || math.IsNaN(number) {
+		return 0, false, err
+	}
+	if math.Abs(number*column.scale) >= 1<<62 {
+		return 0, false, r.Errorf("%s is %s, which is too large for %s; check the unit", column.Name, r.Text(column.at), column.Unit)
+	}
+	// A float64 cannot hold a wall clock to the nanosecond, so the fraction is read apart.
+	before, after, _ := bytes.Cut(bytes.ReplaceAll(r.Text(column.at), []byte(","), []byte(".")), []byte("."))
+	integer, err := strconv.ParseUint(string(before), 10, 62)
+	fraction, fractionErr := strconv.ParseFloat("0."+string(after), 64)
+	if err == nil && fractionErr == nil && math.Abs(float64(integer)+fraction-number) <= 1e-12*number {
+		return int64(integer)*int64(column.scale) + int64(math.Round(fraction*column.scale)), true, nil
+	}
+	return int64(math.Round(number * column.scale)), true, nil
+}
+
 // isRounded knows a wall clock that has been saved as 1.75E+18.
 func isRounded(start int64, text []byte) bool {
-	return start > 1<<53 && len(text) <= len("1.750000E+18")
+	return start > 1<<53 && len(text) <= len("1.750000E+18") && bytes.ContainsAny(text, "eE")
+}
+
+func (r *csvReader) refuse(column int, why string) error {
+	return r.Errorf("%s is %s, %s", r.columns[column].Name, r.Text(r.columns[column].at), why)
 }
 
 func (r *csvReader) lacks(column int) error {
-	return r.Errorf("%s has no value; fill it in or remove the row", csvColumns[column])
+	return r.Errorf("%s has no value; fill it in or remove the row", r.columns[column].Name)
 }
 
 // duration rounds an amount that is not negative to whole nanoseconds, without overflow.

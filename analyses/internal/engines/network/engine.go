@@ -6,6 +6,7 @@ package network
 
 import (
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
 )
@@ -27,9 +28,10 @@ var Engine = &engine.Engine{
 		{Name: "sizes", Help: "The share of each size, and a table of its count and latency."},
 		{Name: "percentiles", Help: "Latency percentiles by size."},
 		{Name: "long_tail", Help: "The pairs with transfers slower than min_latency_us."},
+		dataset.ReadingBlock,
 	},
 	Uploads: true,
-	Takes:   "An .xplane.pb from JAX, a PyTorch profile, or a CSV with the columns start_ns, latency_us, bytes, src and dst.",
+	Takes:   "An .xplane.pb from JAX, a PyTorch trace for each rank, or a CSV with the columns start_ns, latency_us, bytes, src and dst. Other units work too, as in latency_ms.",
 	Load:    load,
 	Unpack:  unpack,
 	Run:     run,

@@ -54,8 +54,9 @@ func TestFormatsAgreeWhateverTheirNames(t *testing.T) {
 	options := trace.Options{Seed: 5, Transfers: 5000, Filler: 1}
 	csv, xspace, kineto := written(t, options.WriteCSV), written(t, options.WriteXSpace), written(t, options.WriteKineto)
 	want := enginetest.Run(t, Engine, everyOne, engine.Memory{"a.pb": csv})
+	drawn := slices.DeleteFunc(Engine.BlockNames(), func(name string) bool { return name == "reading" }) // which names the format
 	for name, content := range map[string][]byte{"xspace.csv": xspace, "xspace.json": zipped(t, xspace), "csv": zipped(t, csv)} {
-		if got := enginetest.Run(t, Engine, everyOne, engine.Memory{name: content}); !reflect.DeepEqual(got.View(nil).Blocks, want.View(nil).Blocks) {
+		if got := enginetest.Run(t, Engine, everyOne, engine.Memory{name: content}); !reflect.DeepEqual(got.View(drawn).Blocks, want.View(drawn).Blocks) {
 			t.Errorf("%s shows something else than the CSV", name)
 		}
 	}
@@ -115,10 +116,10 @@ func TestSentenceNamesASlowDevice(t *testing.T) {
 }
 
 func TestLabelsKeepTheirOrderAndFoldersMerge(t *testing.T) {
-	r := enginetest.Run(t, Engine, "[data]\nzeta = \"run\"\n\"a b\" = \"one.csv\"\nidle = \"run/2.csv\"", engine.Memory{
+	r := enginetest.Run(t, Engine, "[data]\nzeta = \"run\"\n\"a b\" = \"one.csv\"\nidle = \"cpu.json\"", engine.Memory{
 		"run/0.csv": []byte(header + "0,10,100,a,b\n"), "run/1.csv": []byte(header + "5,30,100,c,b\n"), "run/2.csv": []byte(header),
 		"run/README.md": []byte("# Run 7\n\nSlow since Monday.\n"), "run/plot.png": []byte("\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"),
-		"one.csv": []byte(header + "0,7,4,a,b\n"),
+		"one.csv": []byte(header + "0,7,4,a,b\n"), "cpu.json": []byte(`{"traceEvents": []}`),
 	})
 	for name, want := range map[string]any{
 		"transfers": 2, "label": "zeta", "zeta.p50_us": 20.0, "zeta.peak_in_flight": 2, "top_suspect": "c → b",
@@ -144,12 +145,16 @@ func TestNothingToDraw(t *testing.T) {
 	for want, files := range map[string]engine.Memory{
 		"Planes found: /host:":           {"t": sample(t, "jax_cpu_no_transfers.xplane.pb")},
 		"Event categories found: cpu_op": one(`{"traceEvents": [{"ph": "X", "cat": "cpu_op"}]}`),
-		"no rows":                        one(header),
 		"to itself":                      one(header + "0,1,1,a,a\n"),
 	} {
 		r := enginetest.Run(t, Engine, everyOne+`loopback = "exclude"`, files)
-		if !strings.Contains(notices(r), want) || r.Notices[0].Dropped || len(r.View(nil).Blocks) > 0 {
-			t.Errorf("want %q and no blocks, got %s and %d", want, notices(r), len(r.View(nil).Blocks))
+		if !strings.Contains(notices(r), want) || r.Notices[0].Dropped || len(r.View(nil).Blocks) != 1 {
+			t.Errorf("want %q and only the reading, got %s and %d blocks", want, notices(r), len(r.View(nil).Blocks))
+		}
+		for _, name := range []string{"suspect_pairs", "zero_latency", "unknown_size", "loopback_transfers", "stragglers"} {
+			if got := value(t, r, name); got != nil {
+				t.Errorf("%s: with nothing to judge, %s = %v", want, name, got)
+			}
 		}
 	}
 }
@@ -180,7 +185,10 @@ func TestBadInput(t *testing.T) {
 		"t:2: start_ns is 1.75E+18, so a spreadsheet":        one(header + "1.75E+18,1,1,a,b\n"),
 		"t:2: dst has no value":                              one(header + "0,1,1,a,\n"),
 		"t:2: the latency is more than 30 years":             one(header + "0,inf,1,a,b\n"),
-		"t:1: the header lacks latency_us":                   one("start_ns,latency_ms,bytes,src,dst\n0,1,1,a,b\n"),
+		"t:1: the header lacks latency_us":                   one("start_ns,speed,bytes,src,dst\n0,1,1,a,b\n"),
+		`t:1: the column "latency" has no unit`:              one("start_ns,latency,bytes,src,dst\n0,1,1,a,b\n"),
+		"but the row of units says ms":                       one(header + "ns,ms,B,,\n0,1,1,a,b\n"),
+		"t: has a header but no rows":                        one(header),
 		"other text stands before":                           one("// rank 0\n" + `{"traceEvents": []}`),
 		"t: is empty":                                        one(""),
 		"t: is not a trace":                                  one("\x7fELF\x02\x01\x01\x00"),

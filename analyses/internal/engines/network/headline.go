@@ -27,7 +27,13 @@ func lead(r *report.Report, all []*analysis) {
 	}
 	byP99 := func(a, b *analysis) int { return cmp.Compare(a.Latency.P99, b.Latency.P99) }
 	best, worst := slices.MinFunc(all, byP99), slices.MaxFunc(all, byP99)
-	r.Summary = sentences(fmt.Sprintf("%s: %s", first.label(), r.Summary),
+	r.Summary = fmt.Sprintf("%s: %s", first.label(), r.Summary)
+	for _, a := range all[1:] {
+		if late := a.profile.Straggler.Late; len(late) > 0 {
+			r.Summary += fmt.Sprintf(" In %s, rank %d is the straggler.", a.label(), late[0].Rank)
+		}
+	}
+	r.Summary = sentences(r.Summary,
 		when(best != worst, "The p99 latency is lowest in %s, at %s, and highest in %s, at %s.",
 			best.label(), formatTime(best.Latency.P99), worst.label(), formatTime(worst.Latency.P99)))
 }
@@ -44,7 +50,9 @@ func (a *analysis) leadFigures(r *report.Report, where string) {
 		r.Lead(report.Figure{Label: "Peak throughput", Value: a.Throughput.Peak, Unit: gbps, Detail: "mean " + units.Format(a.Throughput.Mean, gbps)})
 	}
 	r.Lead(report.Figure{Label: "Peak in flight", Value: int(a.InFlight.Peak), Detail: "open at once"})
-	if compared := len(a.comparedPairs()); compared > 0 {
+	if late := a.profile.Straggler.Late; len(late) > 0 {
+		r.Lead(report.Figure{Label: "Straggler", Value: fmt.Sprintf("Rank %d", late[0].Rank), Detail: "of " + units.Count(a.profile.Ranks, "rank"), Alert: true})
+	} else if compared := len(a.comparedPairs()); compared > 0 {
 		r.Lead(report.Figure{Label: "Slow pairs", Value: len(a.Suspects), Detail: "of " + formatCount(compared), Alert: len(a.Suspects) > 0})
 	}
 }
@@ -57,10 +65,12 @@ func (a *analysis) comparedPairs() []model.Pair {
 // waitingCaveat follows whatever names a slow pair among collective kernels.
 const waitingCaveat = "A collective kernel's time includes waiting for the other ranks, so the straggler is likely one with short kernels."
 
+// tooManyForChance is how many slow pairs must share an endpoint before it is named.
+const tooManyForChance = 3
+
 // commonEndpoint points at a device rather than a link, where all slow pairs have one in common
 // that not all the others have.
 func (a *analysis) commonEndpoint() string {
-	const tooManyForChance = 3
 	top := a.Suspects[0]
 	only := func(differs func(model.Pair) bool) bool {
 		return len(a.Suspects) >= tooManyForChance && !slices.ContainsFunc(a.Suspects, differs) && slices.ContainsFunc(a.Pairs, differs)
@@ -69,14 +79,33 @@ func (a *analysis) commonEndpoint() string {
 		when(only(func(pair model.Pair) bool { return pair.Dst != top.Dst }), "All of them lead to %s.", prose.Shorten(top.Dst, longestName))
 }
 
+// slowBothWays names a device that has most of the slow pairs, as a source and as a destination.
+func (a *analysis) slowBothWays() string {
+	from, to := map[string]int{}, map[string]int{}
+	for _, pair := range a.Suspects {
+		from[pair.Src]++
+		to[pair.Dst]++
+	}
+	for _, pair := range a.Suspects {
+		name, slow := pair.Src, from[pair.Src]+to[pair.Src]
+		if to[name] > 0 && slow >= tooManyForChance && 2*slow > len(a.Suspects) {
+			return fmt.Sprintf("%s%s is slow in both directions: %s of the %s start or end there.",
+				when(name != "" && isDigit(name[0]), "Endpoint "), prose.Shorten(name, longestName), formatCount(slow), units.Count(len(a.Suspects), "slow pair"))
+		}
+	}
+	return ""
+}
+
 func (a *analysis) verdict() string {
 	switch {
+	case len(a.profile.Straggler.Late) > 0:
+		return a.profile.stragglerSentence()
 	case len(a.Suspects) > 0:
 		top, others := a.Suspects[0], len(a.Suspects)-1
 		return sentences(
 			fmt.Sprintf("%s takes %s as long as other pairs do for the same sizes%s%s.", shortPairName(top.Src, top.Dst), units.Fixed(top.Slowdown, units.Ratio, 1),
 				when(others == 1, ", and one more pair is slow"), when(others > 1, ", and %s more pairs are slow", formatCount(others))),
-			a.commonEndpoint(), when(len(a.Collectives) > 0, waitingCaveat))
+			cmp.Or(a.commonEndpoint(), a.slowBothWays()), when(len(a.Collectives) > 0, waitingCaveat))
 	case len(a.Collectives) > 0:
 		most := slices.MaxFunc(a.Collectives, func(a, b model.Collective) int { return cmp.Compare(a.TimeUS, b.TimeUS) })
 		return fmt.Sprintf("Of the collectives, %s among %s takes the most time, at a bus bandwidth of %s.",

@@ -25,10 +25,10 @@ func (s side) admits(name string, most int) bool {
 }
 
 // axis puts the endpoints in order.
-func (s side) axis(name string) chart.Axis {
+func (s side) axis(name string, isLate func(string) bool) chart.Axis {
 	axis := chart.Axis{Name: name}
 	for i, endpoint := range slices.SortedFunc(maps.Keys(s), compareNames) {
-		s[endpoint], axis.Categories = i, append(axis.Categories, prose.Shorten(endpoint, longestName))
+		s[endpoint], axis.Categories = i, append(axis.Categories, prose.Shorten(endpoint, longestName)+when(isLate(endpoint), " (late)"))
 	}
 	return axis
 }
@@ -58,7 +58,7 @@ func (a *analysis) heatmapBlock() report.Block {
 
 	heatmap := chart.Heatmap{
 		Alt: scale.Name + " of each source and destination. The highest is that of " + shortPairName(shown[0].Src, shown[0].Dst) + ".",
-		X:   sources.axis("Source"), Y: destinations.axis("Destination"), Value: scale,
+		X:   sources.axis("Source", a.profile.isLate), Y: destinations.axis("Destination", a.profile.isLate), Value: scale,
 	}
 	// A page has more room across than down.
 	turned := len(destinations) > len(sources)
@@ -74,7 +74,7 @@ func (a *analysis) heatmapBlock() report.Block {
 	}
 	return report.Block{
 		Title: "Sources and destinations",
-		Caption: sentences(caption, when(len(shown) < len(pairs),
+		Caption: sentences(caption, when(len(a.profile.Straggler.Late) > 0, "A late rank has the shortest kernels here, because the others wait for it."), when(len(shown) < len(pairs),
 			"Thinned to the endpoints of the slowest pairs: %s of %s.", formatCount(len(shown)), units.Count(len(pairs), "pair"))),
 		Chart: heatmap.Build(),
 	}

@@ -1,31 +1,28 @@
 package network
 
 import (
-	"encoding/binary"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// A packed dataset is the length of a JSON list of packedProfile, that list, and then the columns
-// of each trace in turn, as varints. Like values lie together, which suits gzip.
+// A packedProfile is in the header. The columns of its two traces follow.
 type packedProfile struct {
 	Origin origin
 	Traces [2]packedTrace // exact, then stamped
 }
 
 type packedTrace struct {
-	Routes  []packedRoute
-	Sizes   []int64
-	Tick    time.Duration // divides every latency
-	Lengths [4]int        // in bytes: starts, latencies, and the indexes of sizes and of routes
+	Routes []packedRoute
+	Sizes  []int64
+	Tick   time.Duration // divides every latency
+
+	starts, ticks, sizeIDs, routeIDs []int64
 }
 
 type packedRoute struct {
@@ -36,38 +33,41 @@ type packedRoute struct {
 
 // Pack implements engine.Dataset. Time counts from each profile's first transfer,
 // so not even the date of a run is published.
-func (data dataset) Pack(param.Set) (packed []byte, columns []string, err error) {
-	columns = slices.Clone(csvColumns[:])
+func (data profiles) Pack(param.Set) (packed []byte, columns []string, err error) {
 	headers, hasCollectives := make([]packedProfile, len(data)), false
-	var body []byte
 	for i, p := range data {
-		traces, first := []*model.Trace{p.exact, p.stamped}, int64(math.MaxInt64)
-		for _, trace := range traces {
+		first := int64(math.MaxInt64)
+		for _, trace := range []*model.Trace{p.exact, p.stamped} {
 			for transfer := range trace.All() {
 				first, hasCollectives = min(first, transfer.Start), hasCollectives || transfer.Op != ""
 			}
 		}
-		headers[i].Origin = p.origin
-		for j, trace := range traces {
-			body = headers[i].Traces[j].pack(body, trace, first)
+		headers[i] = packedProfile{p.origin, [2]packedTrace{inColumns(p.exact, first), inColumns(p.stamped, first)}}
+	}
+	packer := dataset.NewPacker(headers)
+	for _, header := range headers {
+		for _, t := range header.Traces {
+			packer.Rising(t.starts)
+			packer.Ints(t.ticks)
+			packer.Ints(t.sizeIDs)
+			packer.Ints(t.routeIDs)
 		}
 	}
-	if hasCollectives {
+	if columns = csvNames(); hasCollectives {
 		columns = append(columns, "op", "group_size")
 	}
-	header, err := json.Marshal(headers)
-	return slices.Concat(binary.AppendUvarint(nil, uint64(len(header))), header, body), columns, err
+	packed, err = packer.Bytes()
+	return packed, columns, err
 }
 
-func (t *packedTrace) pack(body []byte, trace *model.Trace, previous int64) []byte {
-	t.Sizes, t.Tick = trace.Sizes(), time.Microsecond
+func inColumns(trace *model.Trace, first int64) packedTrace {
+	t := packedTrace{Sizes: trace.Sizes(), Tick: time.Microsecond}
 	for transfer := range trace.All() {
 		if transfer.Latency%time.Microsecond != 0 {
 			t.Tick = time.Nanosecond
 			break
 		}
 	}
-	var columns [4][]byte
 	routeIDs := map[packedRoute]int{}
 	for transfer := range trace.All() {
 		route := packedRoute{transfer.Src, transfer.Dst, transfer.Op, transfer.GroupSize}
@@ -76,73 +76,35 @@ func (t *packedTrace) pack(body []byte, trace *model.Trace, previous int64) []by
 			routeID, routeIDs[route], t.Routes = len(t.Routes), len(t.Routes), append(t.Routes, route)
 		}
 		sizeID, _ := slices.BinarySearch(t.Sizes, transfer.Bytes)
-		for i, value := range [...]int64{transfer.Start - previous, int64(transfer.Latency / t.Tick), int64(sizeID), int64(routeID)} {
-			columns[i] = binary.AppendVarint(columns[i], value)
-		}
-		previous = transfer.Start
+		t.starts, t.ticks = append(t.starts, transfer.Start-first), append(t.ticks, int64(transfer.Latency/t.Tick))
+		t.sizeIDs, t.routeIDs = append(t.sizeIDs, int64(sizeID)), append(t.routeIDs, int64(routeID))
 	}
-	for i, column := range columns {
-		t.Lengths[i], body = len(column), append(body, column...)
-	}
-	return body
+	return t
 }
-
-var errDamaged = errors.New("the packed trace is damaged; build the site again")
 
 func unpack(packed []byte) (engine.Dataset, error) {
-	length, n := binary.Uvarint(packed)
-	if n <= 0 || length > uint64(len(packed)-n) {
-		return nil, errDamaged
-	}
 	var headers []packedProfile
-	if json.Unmarshal(packed[n:n+int(length)], &headers) != nil || len(headers) == 0 || len(headers) > maxProfiles {
-		return nil, errDamaged
-	}
-	body := packed[n+int(length):]
-	var data dataset
+	u := dataset.NewUnpacker(packed, &headers)
+	u.Require(len(headers) > 0 && len(headers) <= maxProfiles)
+	var data profiles
 	for _, header := range headers {
-		p := &profile{header.Origin, new(model.Trace), new(model.Trace)}
-		for i, trace := range []*model.Trace{p.exact, p.stamped} {
-			var err error
-			if body, err = header.Traces[i].unpack(body, trace); err != nil {
-				return nil, err
-			}
-		}
-		data = append(data, p)
+		data = append(data, &profile{origin: header.Origin, exact: header.Traces[0].unpack(u), stamped: header.Traces[1].unpack(u)})
 	}
-	return data, nil
+	return data, u.Err()
 }
 
-func (t *packedTrace) unpack(body []byte, trace *model.Trace) (rest []byte, err error) {
-	var columns [4][]byte
-	for i, length := range t.Lengths {
-		if length < 0 || length > len(body) {
-			return nil, errDamaged
-		}
-		columns[i], body = body[:length], body[length:]
-	}
-	for start := int64(0); len(columns[0]) > 0; {
-		var row [4]int64
-		for i := range row {
-			var n int
-			if row[i], n = binary.Varint(columns[i]); n <= 0 {
-				return nil, errDamaged
-			}
-			columns[i] = columns[i][n:]
-		}
-		step, ticks, sizeID, routeID := row[0], row[1], uint64(row[2]), uint64(row[3])
-		if sizeID >= uint64(len(t.Sizes)) || routeID >= uint64(len(t.Routes)) {
-			return nil, errDamaged
-		}
-		start += step
-		route := &t.Routes[routeID]
-		err := trace.Add(model.Transfer{
-			Start: start, Latency: time.Duration(ticks) * t.Tick, Bytes: t.Sizes[sizeID],
-			Src: route.Src, Dst: route.Dst, Op: route.Op, GroupSize: route.GroupSize,
-		})
-		if err != nil {
-			return nil, fmt.Errorf("in the packed trace, %w", err)
+func (t packedTrace) unpack(u *dataset.Unpacker) *model.Trace {
+	trace := new(model.Trace)
+	starts, ticks, sizeIDs, routeIDs := u.Rising(), u.Ints(), u.Ints(), u.Ints()
+	u.Require(len(ticks) == len(starts) && len(sizeIDs) == len(starts) && len(routeIDs) == len(starts))
+	for i := 0; i < len(starts) && u.Require(true); i++ {
+		if u.Require(uint64(sizeIDs[i]) < uint64(len(t.Sizes)) && uint64(routeIDs[i]) < uint64(len(t.Routes))) {
+			route := &t.Routes[routeIDs[i]]
+			u.Require(nil == trace.Add(model.Transfer{
+				Start: starts[i], Latency: time.Duration(ticks[i]) * t.Tick, Bytes: t.Sizes[sizeIDs[i]],
+				Src: route.Src, Dst: route.Dst, Op: route.Op, GroupSize: route.GroupSize,
+			}))
 		}
 	}
-	return body, nil
+	return trace
 }

@@ -4,16 +4,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shardbook/shardbook/analyses/internal/engines/network/kineto"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/engines/network/xspace"
+	"github.com/shardbook/shardbook/analyses/internal/kineto"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
+	"github.com/shardbook/shardbook/analyses/internal/straggler"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// A dataset is the profiles in the order of their labels.
-type dataset []*profile
+// profiles is the engine's dataset, in the order of the labels.
+type profiles []*profile
 
 // A profile is the transfers of one file, or of all files under one label.
 type profile struct {
@@ -21,10 +23,14 @@ type profile struct {
 	// exact holds transfers whose start is known. The start of those in stamped is worked out
 	// from a time that is taken for their end, so `anchor` moves them.
 	exact, stamped *model.Trace
+
+	// Only while loading:
+	ranks      []rank
+	headerOnly []string // the names of CSV files with no rows
 }
 
 func newProfile(label string) *profile {
-	return &profile{origin{Label: label}, new(model.Trace), new(model.Trace)}
+	return &profile{origin: origin{Label: label}, exact: new(model.Trace), stamped: new(model.Trace)}
 }
 
 func (p *profile) transfers() int { return p.exact.Len() + p.stamped.Len() }
@@ -37,6 +43,18 @@ type origin struct {
 	OtherFiles  int // found beside them, and not traces
 	BothLayouts bool
 	Skipped     int // events that lack something
+	Formats     []string
+
+	// Of CSV files.
+	Columns   []dataset.Use
+	Unused    int // columns
+	Summaries int // rows of totals and averages
+	Twins     []string
+
+	// Of PyTorch traces.
+	Ranks, Steps  int
+	RepeatedRanks bool
+	Straggler     straggler.Verdict
 
 	// Only for files with no transfers: their formats, and what they hold instead.
 	EmptyXSpace, EmptyKineto bool
@@ -49,6 +67,10 @@ func (p *profile) merge(other *profile) error {
 	p.EmptyFiles += other.EmptyFiles
 	p.OtherFiles += other.OtherFiles
 	p.Skipped += other.Skipped
+	p.Summaries += other.Summaries
+	p.Unused = max(p.Unused, other.Unused)
+	p.Formats, p.Twins, p.Columns = someOf(p.Formats, other.Formats), someOf(p.Twins, other.Twins), withColumns(p.Columns, other.Columns)
+	p.ranks, p.headerOnly = append(p.ranks, other.ranks...), append(p.headerOnly, other.headerOnly...)
 	p.BothLayouts = p.BothLayouts || other.BothLayouts
 	p.EmptyXSpace = p.EmptyXSpace || other.EmptyXSpace
 	p.EmptyKineto = p.EmptyKineto || other.EmptyKineto
@@ -72,6 +94,31 @@ func someOf(names, more []string) []string {
 		}
 	}
 	return names
+}
+
+func withColumns(columns, more []dataset.Use) []dataset.Use {
+	for _, column := range more {
+		if !slices.Contains(columns, column) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// reading says how the files of all profiles were understood.
+func reading(all []*analysis) dataset.Reading {
+	var formats []string
+	var summaries, skipped, loopback int
+	r := dataset.Reading{Noun: "transfer"}
+	for _, a := range all {
+		p := a.profile
+		r.Files, r.Kept, r.Unnamed = r.Files+p.Files, r.Kept+a.Transfers, max(r.Unnamed, p.Unused)
+		formats, r.Used = someOf(formats, p.Formats), withColumns(r.Used, p.Columns)
+		summaries, skipped, loopback = summaries+p.Summaries, skipped+p.Skipped, loopback+p.transfers()-a.Transfers
+	}
+	r.Format = prose.List(formats, "and")
+	r.LeftOut = []dataset.LeftOut{dataset.Summaries(summaries), {Count: skipped, Why: "as incomplete"}, {Count: loopback, Why: "as loopback"}}
+	return r
 }
 
 // A selection is the changes that `loopback` and `anchor` make to the transfers.
@@ -115,6 +162,12 @@ func (p *profile) explain(r *report.Report, prefix string) {
 	if p.OtherFiles > 0 {
 		r.Info("%sPassed over %s that held no trace.", prefix, units.Count(p.OtherFiles, "file"))
 	}
+	if p.Twins != nil {
+		r.Warn("%sA file has more than one column for %s, and only one is used. Rename or remove the others.", prefix, prose.List(p.Twins, "and"))
+	}
+	if p.RepeatedRanks {
+		r.Info("%sSeveral files have the same rank, or none, so no straggler was looked for. Give each run its own label.", prefix)
+	}
 	if p.BothLayouts {
 		r.Warn("%sA file has transfers in both XSpace layouts. All of them count, so some may count twice.", prefix)
 	}
@@ -139,10 +192,7 @@ func (o origin) searched() string {
 		sentences = append(sentences, "Looked for "+xspace.Sought+", which only a job on several slices has. Planes found: "+list(o.Planes)+".")
 	}
 	if o.EmptyKineto {
-		sentences = append(sentences, "Looked for "+kineto.Sought+"; one GPU or custom collectives leave none. Event categories found: "+list(o.Categories)+".")
-	}
-	if sentences == nil {
-		return "The table has a header but no rows."
+		sentences = append(sentences, "Looked for "+kineto.Sought+"; one GPU leaves none. Event categories found: "+list(o.Categories)+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -130,7 +130,7 @@ func describeRun(t *testing.T, spy engine.Engine, body string, files engine.Memo
 	var a *analysis
 	var p param.Set
 	spy.Run = func(given param.Set, data engine.Dataset) (*report.Report, error) {
-		all, err := analyse(given, data.(dataset))
+		all, err := analyse(given, data.(profiles))
 		if err != nil {
 			return nil, err
 		}

@@ -36,7 +36,7 @@ type analysis struct {
 func (a *analysis) label() string { return cmp.Or(a.profile.Label, unlabelled) }
 
 func run(p param.Set, data engine.Dataset) (*report.Report, error) {
-	all, err := analyse(p, data.(dataset))
+	all, err := analyse(p, data.(profiles))
 	if err != nil {
 		return nil, err
 	}
@@ -68,10 +68,11 @@ func newReport(p param.Set, all []*analysis) *report.Report {
 	for _, a := range all {
 		a.show(r, len(all) > 1)
 	}
+	reading(all).AddTo(r)
 	return r
 }
 
-func analyse(p param.Set, data dataset) ([]*analysis, error) {
+func analyse(p param.Set, data profiles) ([]*analysis, error) {
 	all := make([]*analysis, len(data))
 	var sizes []int64
 	for i, profile := range data {
@@ -129,11 +130,19 @@ func (a *analysis) setValues(r *report.Report, prefix string) {
 		top = pairName(a.Suspects[0].Src, a.Suspects[0].Dst)
 	}
 	r.Set(prefix+"top_suspect", top, "")
-	r.Set(prefix+"suspect_pairs", len(a.Suspects), "")
-	r.Set(prefix+"span_ms", milliseconds(a.Span), "ms")
-	r.Set(prefix+"unknown_size", a.UnknownSize, "")
-	r.Set(prefix+"zero_latency", a.ZeroLatency, "")
-	r.Set(prefix+"loopback_transfers", a.Loopback, "")
+	// With nothing to judge a count is missing, so that `expect` cannot pass.
+	given := func(hasEvidence bool, value any) any {
+		if !hasEvidence {
+			return nil
+		}
+		return value
+	}
+	r.Set(prefix+"suspect_pairs", given(len(a.comparedPairs()) > 0, len(a.Suspects)), "")
+	r.Set(prefix+"span_ms", given(a.Transfers > 0, milliseconds(a.Span)), "ms")
+	r.Set(prefix+"unknown_size", given(a.Transfers > 0, a.UnknownSize), "")
+	r.Set(prefix+"zero_latency", given(a.Transfers > 0, a.ZeroLatency), "")
+	r.Set(prefix+"loopback_transfers", given(a.Transfers > 0, a.Loopback), "")
+	a.profile.Straggler.SetValues(&r.Answer, prefix, a.profile.Ranks)
 }
 
 func (a *analysis) explain(r *report.Report, prefix string) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,15 +12,14 @@ import (
 	"testing/iotest"
 
 	"github.com/shardbook/shardbook/analyses/diag"
-	model "github.com/shardbook/shardbook/analyses/network"
 )
 
 // read checks that the result does not depend on where the buffer happens to end.
-func read(t *testing.T, content string) (*Profile, error) {
+func read(t *testing.T, content string) (*Trace, error) {
 	t.Helper()
-	profile, err := Read(strings.NewReader(content))
-	trickled, trickleErr := Read(iotest.OneByteReader(strings.NewReader(content)))
-	if fmt.Sprint(err) != fmt.Sprint(trickleErr) || err == nil && !slices.Equal(slices.Collect(profile.Kernels.All()), slices.Collect(trickled.Kernels.All())) {
+	profile, err := Read(strings.NewReader(content), Everything)
+	trickled, trickleErr := Read(iotest.OneByteReader(strings.NewReader(content)), Everything)
+	if fmt.Sprint(err) != fmt.Sprint(trickleErr) || err == nil && !reflect.DeepEqual(profile, trickled) {
 		t.Fatalf("reading a byte at a time differs: %v, %v", err, trickleErr)
 	}
 	return profile, err
@@ -33,35 +33,6 @@ func kernel(name, args string) string {
 	return `{"ph": "X", "cat": "kernel", "name": "` + name + `", "ts": 4458677009853.422, "dur": 2.5, "args": {` + args + `}}`
 }
 
-func TestKernels(t *testing.T) {
-	const unknown = model.UnknownSize
-	for event, want := range map[string]model.Transfer{
-		kernel("ncclDevKernel_Generic", ""):   {Bytes: unknown, Src: "3", Dst: "pg:?", Op: "unknown"},
-		kernel("void RCCL_main_kernel()", ""): {Bytes: unknown, Src: "3", Dst: "pg:?", Op: "unknown"},
-		kernel("custom", `"Collective name": "_allgather_base", "In msg nelems": 2, "Out msg nelems": 16, "dtype": "BFloat16", "Group size": 8, "Process Group Name": "t\u0070"`): {
-			Bytes: 32, Src: "3", Dst: "pg:tp", Op: "allgather", GroupSize: 8,
-		},
-		kernel("ncclKernel_SendRecv_Sum_int8_t", `"Collective name": "all_to_allv", "In msg nelems": 5, "dtype": "Float8_e4m3fn", "Process Group Name": 12`): {
-			Bytes: 5, Src: "3", Dst: "pg:12", Op: "alltoall",
-		},
-		kernel("nccl", `"Collective name": "reduce_scatter", "In msg nelems": 5, "dtype": "QInt4"`): {Bytes: unknown, Src: "3", Dst: "pg:?", Op: "reducescatter"},
-		kernel("nccl", `"Collective name": "send", "Dst Rank": 0`):                                  {Bytes: unknown, Src: "3", Dst: "0", Op: "send"},
-		kernel("nccl", `"Collective name": "recv", "Src Rank": 7, "blocks per SM": inf`):            {Bytes: unknown, Src: "7", Dst: "3", Op: "recv"},
-		`{"args" : {"Collective name": "barrier"}, "dur": 25e-1, "ts": "4458677009853.422", "cat": "Kernel", "ph": "X"}`: {
-			Bytes: unknown, Src: "3", Dst: "pg:?", Op: "barrier",
-		},
-	} {
-		want.Start, want.Latency = 1700000000000000000+4458677009853422, 2500
-		profile, err := read(t, document(event))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := slices.Collect(profile.Kernels.All()); !slices.Equal(got, []model.Transfer{want}) {
-			t.Errorf("%s\n got %v\nwant %v", event, got, want)
-		}
-	}
-}
-
 func TestOtherEventsAreNotTransfers(t *testing.T) {
 	profile, err := read(t, document(
 		`{"ph": "X", "cat": "cpu_op", "name": "record_param_comms", "ts": 1, "dur": 1, "args": {"Collective name": "allreduce"}}`,
@@ -69,7 +40,7 @@ func TestOtherEventsAreNotTransfers(t *testing.T) {
 		`{"ph": "i", "cat": "kernel", "name": "nccl", "ts": 1}`, kernel("gemm", ""), `{}`, `null`,
 		`{"ph": "X", "cat": "kernel", "name": "nccl", "ts": 1}`,
 		`{"ph": "X", "cat": "kernel", "name": "nccl", "ts": 1, "dur": -4}`))
-	if err != nil || profile.Kernels.Len() != 0 || profile.Skipped != 2 || !slices.Equal(profile.Categories, []string{"cpu_op", "gpu_user_annotation", "kernel"}) {
+	if err != nil || len(profile.Collectives) != 0 || profile.Skipped != 2 || !slices.Equal(profile.Categories, []string{"cpu_op", "gpu_user_annotation", "kernel"}) {
 		t.Errorf("got %+v, %v", profile, err)
 	}
 	if _, err := read(t, `{"model_type": "llama"}`); !errors.Is(err, ErrNoEvents) {
@@ -105,8 +76,8 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 }
 
 func TestStringLargerThanTheBuffer(t *testing.T) {
-	profile, err := Read(strings.NewReader(document(kernel("nccl"+strings.Repeat(`ab\\`, bufferSize), ""))))
-	if err != nil || profile.Kernels.Len() != 1 {
+	profile, err := Read(strings.NewReader(document(kernel("nccl"+strings.Repeat(`ab\\`, bufferSize), ""))), Communication)
+	if err != nil || len(profile.Collectives) != 1 {
 		t.Errorf("got %v", err)
 	}
 }
@@ -138,4 +109,35 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("valid is %v, but got %v", valid, err)
 		}
 	})
+}
+
+func TestClasses(t *testing.T) {
+	for name, want := range map[string]Class{
+		"void deep_ep::internode_ll::dispatch<true, false, 6144>(void*)": Communicates, "dpsk::ep::intranode::combine<8>": Communicates,
+		"deep_ep::elastic::hybrid_combine_impl<1>": Communicates, "void (anonymous namespace)::multimem_all_reduce_kernel<c10::BFloat16, 16>": Communicates,
+		"void vllm::cross_device_reduce_1stage<half, 2>": Communicates, "userbuffers_fp16_sum_inplace_gpu_rr_rs": Communicates,
+		"void deep_ep::layout::get_dispatch_layout<256>": Computes, "moe::dispatch": Computes, "combine": Computes, "at::native::reduce_kernel": Computes,
+		"__amd_rocclr_copyBuffer.kd": Copies, "__amd_rocclr_fillBufferAligned": Computes,
+	} {
+		if got := newKernel(name, gpuKernel).Class; got != want {
+			t.Errorf("%s is of class %d, want %d", name, got, want)
+		}
+	}
+}
+
+func TestLaunchGivesStepAndOperation(t *testing.T) {
+	event := func(category, name string, ts, dur, correlation int) string {
+		return fmt.Sprintf(`{"ph": "X", "cat": %q, "name": %q, "ts": %d, "dur": %d, "args": {"correlation": %d}}`, category, name, ts, dur, correlation)
+	}
+	trace, err := read(t, document(
+		event("gpu_user_annotation", "ProfilerStep#7", 150, 1, 0), event("user_annotation", "ProfilerStep#7", 0, 100, 0),
+		event("user_annotation", "ProfilerStep#8", 100, 100, 0), event("user_annotation", "nccl:broadcast", 10, 20, 0),
+		event("cuda_runtime", "cudaLaunchKernel", 20, 1, 5), event("kernel", "ncclDevKernel_Generic", 150, 9, 5), event("kernel", "gemm", 160, 9, 6)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c := trace.Collectives[0]; c.Step != 0 || c.Op != "unknown" || c.LikelyOp != "broadcast" || trace.Meetings() != nil ||
+		trace.Events[1].Step != Unknown || trace.Steps[0] != (Step{7, 0, 100_000}) {
+		t.Errorf("got %+v", trace)
+	}
 }

@@ -32,7 +32,9 @@ type scanner struct {
 	depth  int
 	err    error
 
-	key []byte // of the member in hand
+	key    []byte // of the member in hand
+	joints int    // how many are remembered
+	spare  [fieldCount]joint
 }
 
 // refill reads more, keeping what is buffered from next on. It reports whether there was more.
@@ -68,7 +70,7 @@ func (s *scanner) fail(format string, args ...any) {
 
 func (s *scanner) unexpected(wanted string) {
 	if s.next == len(s.buffer) {
-		s.fail("the JSON ends too soon; the profiler was stopped while writing, or the copy is incomplete")
+		s.fail("the JSON ends too soon: the file is cut short. The profiler was stopped while writing, or the copy is incomplete")
 		return
 	}
 	s.fail("the JSON is invalid: found %q in place of %s. PyTorch can leave quotes and backslashes of Python frames "+
@@ -77,6 +79,13 @@ func (s *scanner) unexpected(wanted string) {
 
 // peek skips space and gives the next byte, or 0 at the end.
 func (s *scanner) peek() byte {
+	if s.next < len(s.buffer) && s.buffer[s.next] > ' ' {
+		return s.buffer[s.next]
+	}
+	return s.peekPastSpace()
+}
+
+func (s *scanner) peekPastSpace() byte {
 	for {
 		buffer := s.buffer
 		for i := s.next; i < len(buffer); i++ {

@@ -1,0 +1,120 @@
+package network
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
+)
+
+const (
+	startColumn = iota
+	latencyColumn
+	bytesColumn
+	srcColumn
+	dstColumn
+)
+
+// csvColumns gives each column's own name, and the headings that mean it once their unit is taken off.
+var csvColumns = [...]struct {
+	name, unit string
+	role       vocabulary.Role
+	headings   []string
+}{
+	{"start_ns", "ns", vocabulary.Time, []string{"start", "starttime"}},
+	{"latency_us", "ns", vocabulary.Measure, []string{"latency", "duration"}},
+	{"bytes", "B", vocabulary.Setting, []string{"bytes", "size", "payload", "payloadsize", "messagesize"}},
+	{"src", "", vocabulary.Label, []string{"src", "source", "srcrank"}},
+	{"dst", "", vocabulary.Label, []string{"dst", "dest", "destination", "dstrank"}},
+}
+
+func csvNames() (names []string) {
+	for _, column := range csvColumns {
+		names = append(names, column.name)
+	}
+	return names
+}
+
+// A csvColumn is where a file has one of csvColumns.
+type csvColumn struct {
+	dataset.Use
+	at    int
+	scale float64 // from the file's unit to nanoseconds or bytes
+}
+
+// meaningOf tells which of csvColumns a heading names, or -1, and in what unit.
+func meaningOf(name string) (which int, unit string) {
+	heading := vocabulary.Read(name)
+	stem := strings.Join(heading.Words, "")
+	for i, column := range csvColumns {
+		if slices.Contains(column.headings, stem) || i == bytesColumn && stem == "" && vocabulary.QuantityOf(heading.Unit) == vocabulary.Memory {
+			return i, heading.Unit
+		}
+		if tabular.Fold(name) == tabular.Fold(column.name) { // as in STARTNS
+			return i, vocabulary.Read(column.name).Unit
+		}
+	}
+	return -1, ""
+}
+
+// findColumns reads the header. It also lists the columns that it has more than once.
+func (r *csvReader) findColumns() (twins []string, err error) {
+	var missing []string
+	for i, wanted := range csvColumns {
+		var places []int
+		for at, name := range r.Names() {
+			if which, _ := meaningOf(name); which == i {
+				places = append(places, at)
+			}
+		}
+		if places == nil {
+			missing = append(missing, wanted.name)
+			continue
+		}
+		column := &r.columns[i]
+		if column.at = r.Column(wanted.name); column.at < 0 {
+			column.at = places[0]
+		}
+		column.Name, column.Role, column.From, column.As = r.Names()[column.at], wanted.role, dataset.FromHeading, wanted.headings[0]
+		if len(places) > 1 || slices.Contains(r.Twins(), column.Name) {
+			twins = append(twins, column.As)
+		}
+	}
+	if missing == nil {
+		return twins, nil
+	}
+	err = r.Errorf("the header lacks %s; a trace has the columns %s, in any units, and this file has %s",
+		strings.Join(missing, ", "), strings.Join(csvNames(), ","), prose.Shorten(strings.Join(r.Names(), ","), 120))
+	if len(missing) == len(csvColumns) {
+		err = dataset.Foreign{Err: err}
+	}
+	return nil, err
+}
+
+// findUnits must wait for the first row, since a row of units may stand above it.
+func (r *csvReader) findUnits(headerLine int) error {
+	r.columns[latencyColumn].Better = vocabulary.Lower
+	for i, wanted := range csvColumns[:srcColumn] {
+		column := &r.columns[i]
+		_, column.Unit = meaningOf(column.Name)
+		switch below := r.Unit(column.at); {
+		case below == "" || below == column.Unit:
+		case column.Unit == "" || i == bytesColumn && tabular.Fold(column.Name) == wanted.name:
+			column.Unit, column.From = below, dataset.FromUnitsRow
+		default:
+			return diag.At("", headerLine, "the heading %q says %s, but the row of units says %s; correct one of them", column.Name, column.Unit, below)
+		}
+		convert, ok := vocabulary.Conversion(column.Unit, wanted.unit)
+		if !ok {
+			return diag.At("", headerLine, "the column %q has %s; put its unit in the heading, as in %s",
+				column.Name, cmp.Or(when(column.Unit != "", "the wrong kind of unit (%s)", column.Unit), "no unit"), wanted.name)
+		}
+		column.scale = convert(1)
+	}
+	return nil
+}

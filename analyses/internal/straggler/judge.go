@@ -1,0 +1,148 @@
+package straggler
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// The chance of naming some rank although all are alike, from all meetings and from the long waits.
+	// The latter lets three steps of eight ranks suffice.
+	riskOverall, riskOfLongWaits = 0.01, 0.02
+	fewestTimesLate              = 3
+	// A wait is long from this share of the second longest. The longest is often the profiler's start.
+	longWait = 1.0 / 3
+	// Waiting matters from this share of the time that the meetings span.
+	leastCost = 0.01
+	// How far from chance towards always a rank must be late: alone, or together with others.
+	usuallyAlone, usuallyTogether = 0.5, 0.85
+)
+
+// A Verdict is what the meetings show.
+type Verdict struct {
+	Meetings int
+	Compared int // ranks that took part in enough meetings to be found late
+	// Late lists the ranks that the others wait for, the costliest first.
+	Late []Late `json:",omitempty"`
+}
+
+// A Late is a rank that came late to Times of the Of meetings that count.
+type Late struct {
+	Rank, Times, Of int
+	// OnlyLong says that just the meetings with long waits count, as when a data loader is slow.
+	OnlyLong bool
+	// Waits holds, for each time that it was late, the start of another rank's kernel,
+	// for as long as that waited. Wait is their sum.
+	Waits []Part `json:"-"`
+	Wait  int64
+}
+
+// An arrival is how one rank came to one meeting.
+type arrival struct {
+	late   bool
+	chance float64 // of being late if all ranks were alike
+	stake  int64   // the wait at this meeting, whoever caused it
+	wait   Part
+}
+
+// alone takes only the last rank for late, by as much as the one before it waited.
+func alone(m Meeting, place int) arrival {
+	stake := m[1].Duration - m[0].Duration
+	return arrival{place == 0 && stake > 0, 1 / float64(len(m)), stake, Part{m[1].Rank, m[1].Start, stake}}
+}
+
+// together takes all ranks for late that are nearer to the last than to the median rank,
+// which finds the several ranks of a slow host.
+func together(m Meeting, place int) arrival {
+	median := m[len(m)/2]
+	stake := median.Duration - m[0].Duration
+	late, _ := slices.BinarySearchFunc(m, median.Duration-stake/2, func(p Part, limit int64) int { return cmp.Compare(p.Duration, limit) })
+	return arrival{place < late, float64(max(late, 1)) / float64(len(m)), stake, Part{median.Rank, median.Start, median.Duration - m[place].Duration}}
+}
+
+type seat struct{ meeting, place int32 }
+
+// Judge names a rank only if it is late far more often than chance explains, and by enough to matter.
+func Judge(meetings []Meeting, ranks int) Verdict {
+	verdict, seats := Verdict{Meetings: len(meetings)}, make([][]seat, ranks)
+	for i, m := range meetings {
+		for place, part := range m {
+			seats[part.Rank] = append(seats[part.Rank], seat{int32(i), int32(place)})
+		}
+	}
+	var single, several []Late
+	for rank, own := range seats {
+		first, last, leastChance := int64(math.MaxInt64), int64(math.MinInt64), float64(ranks)
+		for _, s := range own {
+			part := meetings[s.meeting][s.place]
+			first, last = min(first, part.Start), max(last, part.Start+part.Duration)
+			leastChance /= float64(len(meetings[s.meeting]))
+		}
+		if len(own) < fewestTimesLate || leastChance > riskOfLongWaits {
+			continue
+		}
+		verdict.Compared++
+		test := func(found []Late, arrive func(Meeting, int) arrival, usually float64) []Late {
+			arrivals := make([]arrival, len(own))
+			for i, s := range own {
+				arrivals[i] = arrive(meetings[s.meeting], int(s.place))
+			}
+			if late, is := judgeRank(arrivals, usually, ranks, last-first); is {
+				late.Rank = rank
+				return append(found, late)
+			}
+			return found
+		}
+		single, several = test(single, alone, usuallyAlone), test(several, together, usuallyTogether)
+	}
+	verdict.Late = single
+	if len(several) > len(single) {
+		verdict.Late = several
+	}
+	slices.SortStableFunc(verdict.Late, func(a, b Late) int { return cmp.Compare(b.Wait, a.Wait) })
+	return verdict
+}
+
+func judgeRank(arrivals []arrival, usually float64, ranks int, span int64) (late Late, is bool) {
+	var longest int64
+	for _, a := range arrivals {
+		if a.late {
+			late.Waits, late.Wait, longest = append(late.Waits, a.wait), late.Wait+a.wait.Duration, max(longest, a.wait.Duration)
+		}
+	}
+	if float64(late.Wait-longest) < leastCost*float64(span) { // one stall makes no straggler
+		return late, false
+	}
+	beatsChance := func(arrivals []arrival, risk float64) bool {
+		chance := 0.0
+		late.Times, late.Of = 0, len(arrivals)
+		for _, a := range arrivals {
+			if chance += a.chance / float64(late.Of); a.late {
+				late.Times++
+			}
+		}
+		return late.Times >= fewestTimesLate && float64(late.Times) >= (chance+usually*(1-chance))*float64(late.Of) &&
+			float64(ranks)*atLeast(late.Times, late.Of, chance) <= risk
+	}
+	if beatsChance(arrivals, riskOverall) {
+		return late, true
+	}
+	slices.SortStableFunc(arrivals, func(a, b arrival) int { return cmp.Compare(b.stake, a.stake) })
+	limit := longWait * float64(arrivals[1].stake)
+	late.OnlyLong = true
+	is = beatsChance(slices.DeleteFunc(arrivals, func(a arrival) bool { return float64(a.stake) < limit }), riskOfLongWaits)
+	return late, is
+}
+
+// atLeast is the binomial chance of k or more in n.
+func atLeast(k, n int, chance float64) (sum float64) {
+	logFactorial := func(n int) float64 {
+		value, _ := math.Lgamma(float64(n + 1))
+		return value
+	}
+	for ; k <= n; k++ {
+		sum += math.Exp(logFactorial(n) - logFactorial(k) - logFactorial(n-k) + float64(k)*math.Log(chance) + float64(n-k)*math.Log1p(-chance))
+	}
+	return sum
+}
