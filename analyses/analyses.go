@@ -5,6 +5,7 @@ package analyses
 import (
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/engines/benchmark"
+	"github.com/shardbook/shardbook/analyses/internal/engines/chart"
 	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard"
 	"github.com/shardbook/shardbook/analyses/internal/engines/network"
 	"github.com/shardbook/shardbook/analyses/internal/engines/plan"
@@ -20,6 +21,7 @@ var Engines = []*engine.Engine{
 	benchmark.Engine,
 	network.Engine,
 	leaderboard.Engine,
+	chart.Engine,
 }
 
 // Find returns the engine of that name, or nil.

@@ -9,16 +9,19 @@ import (
 // rest of its share to the longer ones.
 func (c XY) thinLines(kept [][]int, most int) {
 	var lines, stacked []int
+	present := make([]int, len(c.Series))
 	for i, s := range c.Series {
 		if s.isLine() {
-			lines = append(lines, i)
+			lines, present[i] = append(lines, i), s.present()
 		}
 	}
-	slices.SortStableFunc(lines, func(a, b int) int { return cmp.Compare(c.Series[a].len(), c.Series[b].len()) })
+	slices.SortStableFunc(lines, func(a, b int) int { return cmp.Compare(present[a], present[b]) })
 	for done, i := range lines {
 		s, share := c.Series[i], max(most/(len(lines)-done), leastShare)
-		if s.len() <= share {
-			most -= s.len()
+		if present[i] <= share {
+			if most -= present[i]; s.len() > share {
+				kept[i] = shortGaps(s.Y[:s.len()])
+			}
 			continue
 		}
 		most -= share
@@ -28,6 +31,16 @@ func (c XY) thinLines(kept [][]int, most int) {
 		}
 	}
 	c.alignStack(kept, stacked)
+}
+
+// shortGaps picks every point of a line but the inner ones of its gaps.
+func shortGaps(y []float64) (kept []int) {
+	for i := range y {
+		if i == 0 || i == len(y)-1 || isFinite(y[i]) || isFinite(y[i-1]) {
+			kept = append(kept, i)
+		}
+	}
+	return kept
 }
 
 // alignStack makes layers that have the same x keep the same points, so that every sum drawn is

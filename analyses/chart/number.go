@@ -15,7 +15,7 @@ const (
 // noise is the share of their size by which values may differ from rounding alone.
 const noise = 1e-13
 
-func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
+func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
 
 // appendNumber writes a JSON number, or null for a gap. Whole numbers stay exact, so that a
 // size in bytes still meets its tick.

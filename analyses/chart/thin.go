@@ -29,7 +29,17 @@ func (s Series) isLine() bool {
 func (c XY) points() (count int) {
 	for _, s := range c.Series {
 		if s.isLine() || s.Mark == Points {
-			count += s.len()
+			count += s.present()
+		}
+	}
+	return count
+}
+
+// present counts the points that are no gaps.
+func (s Series) present() (count int) {
+	for _, value := range s.Y[:s.len()] {
+		if isFinite(value) {
+			count++
 		}
 	}
 	return count

@@ -2,6 +2,7 @@ package chart_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -74,7 +75,7 @@ func TestALongLineKeepsSpikesGapsAndEnds(t *testing.T) {
 	if size := len(built.Data) + len(built.Detail); size > 950_000 {
 		t.Errorf("the chart takes %d bytes", size)
 	}
-	if !strings.Contains(built.Note, "of 1,000,000 points") || !strings.Contains(built.Note, "Zoom in") {
+	if !strings.Contains(built.Note, "of 999,999 points") || !strings.Contains(built.Note, "Zoom in") {
 		t.Errorf("the note is %q", built.Note)
 	}
 }
@@ -122,6 +123,24 @@ func TestAScatterKeepsOutliersAndWhatMustStay(t *testing.T) {
 	}
 	if n := len(got[0].points); n > 1003 || n < 300 || len(got[1].points) != 1 {
 		t.Errorf("kept %d of the crowd and %d of the rare series", n, len(got[1].points))
+	}
+}
+
+func TestGapsAreNotCountedAsPoints(t *testing.T) {
+	s := noisy(50_000, 1)
+	for i := 100; i < len(s.Y); i++ {
+		s.Y[i] = math.NaN()
+	}
+	if built := (chart.XY{Series: []chart.Series{s}}).Build(); built.Note != "" || len(decode(t, built.Data)[0].points) != 102 {
+		t.Errorf("a run that ended early is drawn in %d bytes, with the note %q", len(built.Data), built.Note)
+	}
+}
+
+func TestSmooth(t *testing.T) {
+	for amount, want := range map[float64]string{2: "[4 3 NaN 5e+29 5e+29 2 3]", 0.5: "[4 2.667 NaN 5.714e+29 2.667e+29 1.29e+29 6.349e+28]"} {
+		if got := fmt.Sprintf("%.4g", chart.Smooth([]float64{4, 2, math.NaN(), 1e30, 1, 3, 3}, amount)); got != want {
+			t.Errorf("%v gives %s, want %s", amount, got, want)
+		}
 	}
 }
 

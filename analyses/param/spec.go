@@ -61,6 +61,8 @@ type Spec struct {
 	Default  any
 	Auto     string
 	Required bool
+	// Or names a key that may be given instead. The engine checks that one of the two is.
+	Or string
 
 	Range *Range
 	// Choices are the only values of a Text or TextList. Case, hyphens and spaces are forgiven.

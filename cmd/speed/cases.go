@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -43,6 +45,8 @@ var cases = []benchCase{
 		target: "50 ms to simulate 524,288 ops"},
 	{name: "leaderboard", size: 100_000, least: 100, label: counted("row", 1), prepare: prepareLeaderboard,
 		target: "1 s at 100,000 rows"},
+	{name: "table", size: 100_000, least: 100, label: counted("row", 1), peer: pandas, peerAtTenfold: true, prepare: prepareTable,
+		target: "0.6 of pandas' time at 1,000,000 rows"},
 }
 
 func caseNames() []string {
@@ -129,6 +133,23 @@ func prepareLeaderboard(t *trial) error {
 		return board.Write(w, board.Options{Seed: 1, Rows: t.size})
 	})
 	return err
+}
+
+// prepareTable times `run chart` on a CSV file of four columns, beside pandas' describe().
+func prepareTable(t *trial) error {
+	random, text := rand.New(rand.NewPCG(1, 1)), []byte("step,loss,grad_norm,tokens_per_s\n")
+	for step := range t.size {
+		text = fmt.Appendf(text, "%d,%.5f,%.4f,%.1f\n", step, 2+9/math.Sqrt(float64(step+1))+random.NormFloat64()/20, random.ExpFloat64(), 52000+500*random.NormFloat64())
+	}
+	csv := filepath.Join(t.dir, "table.csv")
+	t.enter(contender{work: "table", tool: "shardbook", inputMB: float64(len(text)) / 1e6, run: func() (cost, error) {
+		return t.time(t.shardbook.path, "run", "chart", "data="+csv)
+	}})
+	if t.peer != "" {
+		const describe = "import sys, pandas; print(pandas.read_csv(sys.argv[1]).describe())"
+		t.enter(contender{work: "table", tool: pandas, run: func() (cost, error) { return t.time(t.peer, "-c", describe, csv) }})
+	}
+	return cmp.Or(os.MkdirAll(t.dir, 0o755), os.WriteFile(csv, text, 0o644))
 }
 
 // enterData enters the cold build of a page with an engine's default views of one file, whose path it returns.

@@ -14,7 +14,8 @@ type Loader func(param.Set) (engine.Dataset, error)
 
 // AwaitsUpload reports whether the directive has no data until a reader brings some.
 func (d *Directive) AwaitsUpload(given param.Table) bool {
-	return d.Upload && given.Get("data") == nil && d.Engine.Params.Find("data").Required
+	data := d.Engine.Params.Find("data")
+	return d.Upload && given.Get("data") == nil && (data.Required || data.Or != "" && given.Get(data.Or) == nil)
 }
 
 // Run inherits from the scope, checks the parameters, and runs the engine and any sweep.

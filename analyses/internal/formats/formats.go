@@ -6,6 +6,7 @@
 package formats
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
@@ -18,6 +19,7 @@ const (
 	JSON       = "json"
 	JSONL      = "jsonl"
 	Markdown   = "markdown"
+	Parquet    = "parquet"
 	NCCL       = "nccl"
 	GBench     = "gbench"
 	Pytest     = "pytest"
@@ -33,7 +35,7 @@ const (
 
 // all lists the formats in the order in which they are tried.
 var all = []*Format{
-	{Name: CSV, Title: "CSV"}, {Name: JSON, Title: "JSON"}, {Name: JSONL, Title: "JSON Lines"}, markdown,
+	{Name: CSV, Title: "CSV"}, {Name: JSON, Title: "JSON"}, {Name: JSONL, Title: "JSON Lines"}, markdown, parquetFile,
 	nccl, gbench, pytest, goTest, hyperfine, action, llamaBench, sglang, vllm, optimum, mlperf,
 }
 
@@ -100,4 +102,12 @@ func (f *Format) claims(table *tabular.Table) bool {
 func measure(title, unit string) vocabulary.Meaning {
 	known, _ := vocabulary.ParseUnit(unit)
 	return vocabulary.Meaning{Role: vocabulary.Measure, Title: title, Unit: unit, Better: known.Better}
+}
+
+var parquetFile = &Format{
+	Name: Parquet, Title: "Parquet", readFile: readParquet,
+	// A CSV file may start with PAR1 too, but then it is text.
+	isFile: func(content []byte) bool {
+		return bytes.HasPrefix(content, []byte("PAR1")) && bytes.ContainsRune(content[:min(len(content), headBytes)], 0)
+	},
 }

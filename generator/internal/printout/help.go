@@ -41,6 +41,8 @@ func facts(spec param.Spec, quote string) string {
 	switch {
 	case spec.Required:
 		return takes + "; required"
+	case spec.Or != "":
+		return takes + "; this or " + quote + spec.Or + quote + " is required"
 	case spec.Default != nil:
 		return takes + "; default " + quote + param.Format(spec.Default) + quote
 	case spec.Auto != "":

@@ -91,7 +91,9 @@ export function layOut(given: Chart, context: Context): Plot {
     bottom += (fitted.labelsHeight ?? axisHeight) - axisHeight;
     [xOption, xShare] = [categoryAxis(palette, fitted.labels, { ...fitted, name: fitName(xName, width, { left, right }) }), (at) => (at + 0.5) / length];
   } else {
-    const request = () => scaleRequest(chart, 0, tops, width - left - right, zoomable);
+    // Lines that zoom together fill the axis, so that their charts line up.
+    const isExact = zoomable && !chart.x.log && chart.series.some(isLine);
+    const request = () => scaleRequest(chart, 0, tops, width - left - right, isExact);
     const rough = chooseScale(request());
     const overhang = (tick: number | undefined, end: number) =>
       tick === undefined ? 0 : textWidth(rough.label(tick)) / 2 + 2 - Math.abs(end - rough.share(tick)) * (width - left);

@@ -10,7 +10,7 @@ import { alongBase, extent, fewPoints, isArea, isLine, namesCategory, type Serie
 import { heldAt } from "./stack";
 
 /** What lies over what. */
-export const layers = { bands: 1, fill: 2, muted: 3, marks: 4, outline: 5, annotations: 6 };
+export const layers = { fill: 2, bands: 2.9, muted: 3, marks: 4, outline: 5, annotations: 6 };
 
 /** Dimming the other series on hover is too slow past this many points. */
 const mostFocusedPoints = 3000;
