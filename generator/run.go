@@ -97,7 +97,11 @@ func (r *Run) Write(w io.Writer, format, table string) (err error) {
 	case table != "":
 		r.directive.ShowOnly(table)
 	}
-	view, err := r.directive.View(r.report)
+	shown := r.report
+	if format == "text" {
+		shown = shown.WithoutCharts()
+	}
+	view, err := r.directive.View(shown)
 	if err != nil {
 		return err
 	}

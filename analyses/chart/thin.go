@@ -58,23 +58,21 @@ func (c XY) thinned(forLines, forPoints int) XY {
 	return c
 }
 
-// detail gives the finest version of the chart that stays within its size, or no JSON if that
-// would be little finer than the first view.
-func (c XY) detail(limit int) (XY, json.RawMessage) {
-	for share := 1.0; share*lineDetail >= 2; {
-		finer := c.thinned(int(share*float64(lineDetail*limit)), max(limit, int(share*float64(pointDetail*limit))))
-		encoded := Custom("xy", "", 0, finer.data()).Data
+// within thins a chart's detail until it stays within its size. It gives no JSON if the detail
+// would then be little finer than the first view.
+func (c XY) within(limit int) (XY, json.RawMessage) {
+	for most := c.points(); ; c = c.thinned(most, most) {
+		encoded := Custom("xy", "", 0, c.data()).Data
 		if len(encoded) <= detailBytes*limit {
-			return finer, encoded
+			return c, encoded
 		}
-		// The next try has fewer points than this one, even if this one did not use all that it could.
-		share = min(share, float64(finer.points())/float64(pointDetail*limit)) * 0.9 * float64(detailBytes*limit) / float64(len(encoded))
+		if most = int(0.95 * float64(min(most, c.points())) * float64(detailBytes*limit) / float64(len(encoded))); most < 2*limit {
+			return c, nil
+		}
 	}
-	return c, nil
 }
 
-func (c XY) note(overview, detail XY, hasDetail bool) string {
-	total := c.points() + c.Sifted
+func (c XY) note(total int, overview, detail XY, hasDetail bool) string {
 	if overview.points() == total {
 		return ""
 	}
@@ -154,7 +152,13 @@ func (s Series) only(points []int) Series {
 			s.Labels, s.Notes, s.Links = put(s.Labels, at, tip.Label), put(s.Notes, at, tip.Notes), put(s.Links, at, tip.Link)
 		}
 	}
-	s.Describe, s.Keep = nil, nil
+	var keep []int
+	for _, point := range s.Keep {
+		if at, found := slices.BinarySearch(points, point); found {
+			keep = append(keep, at)
+		}
+	}
+	s.Describe, s.Keep = nil, keep
 	return s
 }
 

@@ -80,13 +80,17 @@ var (
 // Build makes the chart ready for the browser.
 func (c XY) Build() *report.Chart {
 	limit := cmp.Or(c.Limit, UsualLimit)
-	overview, detail := c.thinned(limit, limit), c
-	built := Custom("xy", c.Alt, c.height(), overview.data())
-	built.Zoom = c.Zoom
-	if overview.points() < c.points() && c.Zoom != "" && !c.X.Log && !c.X.isCategory() {
-		detail, built.Detail = c.detail(limit)
+	total, detail := c.points(), c
+	canZoom := total > limit && c.Zoom != "" && !c.X.Log && !c.X.isCategory()
+	if canZoom { // so that the long series are read only once
+		detail = c.thinned(lineDetail*limit, pointDetail*limit)
 	}
-	built.Note = c.note(overview, detail, built.Detail != nil)
+	overview := detail.thinned(limit, limit)
+	built := Custom("xy", c.Alt, c.height(), overview.data())
+	if built.Zoom = c.Zoom; canZoom && overview.points() < total {
+		detail, built.Detail = detail.within(limit)
+	}
+	built.Note = c.note(total+c.Sifted, overview, detail, built.Detail != nil)
 	return built
 }
 

@@ -98,6 +98,7 @@ type lazy[T any] struct {
 	name     string
 	build    func() T
 	optional bool
+	drawn    bool // holds only charts
 }
 
 func names[T any](items []lazy[T]) []string {
@@ -186,6 +187,17 @@ func (r *Report) Show(name string, build func() []Block) {
 // Offer is Show for blocks that appear only when the `show` key names them.
 func (r *Report) Offer(name string, build func() []Block) {
 	r.blocks = append(r.blocks, lazy[[]Block]{name: name, build: build, optional: true})
+}
+
+// Draw is Show for blocks that hold nothing but charts, which need not be built for a terminal.
+func (r *Report) Draw(name string, build func() []Block) {
+	r.blocks = append(r.blocks, lazy[[]Block]{name: name, build: build, drawn: true})
+}
+
+// WithoutCharts gives the report less the blocks of Draw.
+func (r Report) WithoutCharts() *Report {
+	r.blocks = slices.DeleteFunc(slices.Clone(r.blocks), func(item lazy[[]Block]) bool { return item.drawn })
+	return &r
 }
 
 // AddExport registers a file for another tool, under a file name such as "1f1b.csv".

@@ -26,9 +26,10 @@ type Frame struct {
 	cells     *tabular.Table
 	aggregate string
 	derived   []Formula
-	values    map[string][]float64 // of the derived columns
-	senses    map[string]int       // likewise
-	parsed    map[string][]float64 // of the table's columns, once read
+	values    map[string][]float64     // of the derived columns
+	senses    map[string]int           // likewise
+	parsed    map[string][]float64     // of the table's columns, once read
+	numeric   map[*tabular.Column]bool // likewise
 	used      map[string]bool
 }
 
@@ -43,6 +44,7 @@ func NewFrame(p param.Set, t *Table) (*Frame, error) {
 	f := &Frame{
 		Data: t, Labels: slices.Clone(t.Labels), cells: t.cells, aggregate: p.Text("aggregate"),
 		values: map[string][]float64{}, senses: map[string]int{}, parsed: map[string][]float64{}, used: map[string]bool{},
+		numeric: map[*tabular.Column]bool{},
 	}
 	conditions, err := tabular.ParseWhere(p.Map("where"))
 	if err != nil {

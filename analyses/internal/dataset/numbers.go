@@ -3,7 +3,9 @@ package dataset
 import (
 	"cmp"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/shardbook/shardbook/analyses/formula"
 	"github.com/shardbook/shardbook/analyses/internal/formats"
@@ -47,7 +49,11 @@ func (f *Frame) IsNumeric(name string) bool {
 			return slices.ContainsFunc(values, func(value float64) bool { return !math.IsNaN(value) })
 		}
 	}
-	return f.cells.Column(name).Numeric()
+	cells := f.cells.Column(name)
+	if _, known := f.numeric[cells]; !known {
+		f.numeric[cells] = cells.Numeric()
+	}
+	return f.numeric[cells]
 }
 
 // Numbers reads a column that is known to exist, in its unit. The caller must not change the list.
@@ -75,44 +81,66 @@ func (f *Frame) Numbers(name string) ([]float64, error) {
 	return values, nil
 }
 
-func (f *Frame) times(column Column) ([]float64, error) {
-	cells, values := f.cells.Column(column.Name), make([]float64, f.Len())
-	for row := range values {
-		if values[row] = cells.Time(row, column.Clock); math.IsNaN(values[row]) && !cells.Missing(row) {
-			return nil, f.cells.Errorf(row, "%.60q in column %q is not a date like the others; correct it, or leave the cell empty", cells.Text(row), column.Name)
+// inParts fills a value for each row. The parts of a long column are read side by side.
+func (f *Frame) inParts(read func(values []float64, start, end int) error) ([]float64, error) {
+	const leastRows = 50_000
+	values, errs := make([]float64, f.Len()), make([]error, max(1, min(runtime.GOMAXPROCS(0), f.Len()/leastRows)))
+	var group sync.WaitGroup
+	for i := 1; i < len(errs); i++ {
+		group.Go(func() { errs[i] = read(values, len(values)*i/len(errs), len(values)*(i+1)/len(errs)) })
+	}
+	errs[0] = read(values, 0, len(values)/len(errs))
+	group.Wait()
+	for _, err := range errs { // the first in the file
+		if err != nil {
+			return nil, err
 		}
 	}
 	return values, nil
 }
 
+func (f *Frame) times(column Column) ([]float64, error) {
+	cells := f.cells.Column(column.Name)
+	return f.inParts(func(values []float64, start, end int) error {
+		for row := start; row < end; row++ {
+			if values[row] = cells.Time(row, column.Clock); math.IsNaN(values[row]) && !cells.Missing(row) {
+				return f.cells.Errorf(row, "%.60q in column %q is not a date like the others; correct it, or leave the cell empty", cells.Text(row), column.Name)
+			}
+		}
+		return nil
+	})
+}
+
 func (f *Frame) quantities(column Column) ([]float64, error) {
-	cells, values := f.cells.Column(column.Name), make([]float64, f.Len())
 	summarised, standIn := f.standIns(column.Name)
-	converters := map[string]func(float64) float64{}
-	for row := range values {
-		from := cells
-		if summarised != nil && !summarised.Missing(row) {
-			from = standIn
+	cells := f.cells.Column(column.Name)
+	return f.inParts(func(values []float64, start, end int) error {
+		converters := map[string]func(float64) float64{}
+		for row := start; row < end; row++ {
+			from := cells
+			if summarised != nil && !summarised.Missing(row) {
+				from = standIn
+			}
+			value, unit, err := from.Quantity(row)
+			if unit != "" && converters[unit] == nil {
+				converters[unit], _ = vocabulary.Conversion(unit, column.Unit)
+			}
+			switch {
+			case err != nil && !isFailure(from.Text(row)):
+				return err
+			case unit == "" && column.From == FromCellUnits && value != 0 && isFinite(value):
+				return f.cells.Errorf(row, "%.60q in column %q has no unit, but the other cells have; add it", from.Text(row), column.Name)
+			case unit == "":
+				values[row] = value
+			case converters[unit] == nil:
+				_, err := from.Float(row)
+				return err
+			default:
+				values[row] = converters[unit](value)
+			}
 		}
-		value, unit, err := from.Quantity(row)
-		if unit != "" && converters[unit] == nil {
-			converters[unit], _ = vocabulary.Conversion(unit, column.Unit)
-		}
-		switch {
-		case err != nil && !isFailure(from.Text(row)):
-			return nil, err
-		case unit == "" && column.From == FromCellUnits && value != 0 && isFinite(value):
-			return nil, f.cells.Errorf(row, "%.60q in column %q has no unit, but the other cells have; add it", from.Text(row), column.Name)
-		case unit == "":
-			values[row] = value
-		case converters[unit] == nil:
-			_, err := from.Float(row)
-			return nil, err
-		default:
-			values[row] = converters[unit](value)
-		}
-	}
-	return values, nil
+		return nil
+	})
 }
 
 // standIns serves the rows for which a tool saved statistics and no samples. It gives a column

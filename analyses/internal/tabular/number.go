@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -282,21 +283,36 @@ func plainInteger(cell []byte) (int64, bool) {
 	return int64(value), value <= math.MaxInt64
 }
 
-// plainFraction is the fast path for digits round a point, and gives 0 decimals for anything else.
-// Up to 15 digits both sides of the division are exact, so the result is correctly rounded.
+// plainFraction reads a number such as -12.5 of up to 19 digits, rounded as strconv would. It gives
+// 0 decimals for any other cell.
 func plainFraction(cell []byte) (value float64, decimals int) {
-	lead := digits(cell)
-	if len(cell) > 16 || lead == len(cell) || cell[lead] != '.' {
+	const mostDigits = 19
+	sign := 1.0
+	if len(cell) > 0 && cell[0] == '-' {
+		sign, cell = -1, cell[1:]
+	}
+	var all uint64
+	point := -1
+	for i, c := range cell {
+		if c-'0' <= 9 {
+			all = all*10 + uint64(c-'0')
+		} else if c == '.' && point < 0 {
+			point = i
+		} else {
+			return 0, 0
+		}
+	}
+	if decimals = len(cell) - point - 1; point < 0 || decimals > mostDigits || point+decimals > mostDigits && (point > 1 || cell[0] != '0') {
 		return 0, 0
 	}
-	whole, _ := plainInteger(cell[:lead])
-	fraction, ok := plainInteger(cell[lead+1:])
-	if !ok {
-		return 0, 0
-	}
-	decimals = len(cell) - lead - 1
 	scale := math.Pow10(decimals)
-	return float64(whole*int64(scale)+fraction) / scale, decimals
+	if all < 1<<53 {
+		return sign * float64(all) / scale, decimals
+	}
+	// A quotient of 63 bits or more, with a last bit for any remainder, rounds to the right float.
+	up, down := bits.LeadingZeros64(all), bits.LeadingZeros64(uint64(scale))
+	quotient, remainder := bits.Div64(all<<up>>1, all<<up<<63, uint64(scale)<<down)
+	return sign * float64(quotient|min(remainder, 1)) * math.Float64frombits(uint64(1023+down-up-63)<<52), decimals
 }
 
 func parseWord(cell []byte) (float64, verdict) {

@@ -196,8 +196,11 @@ func (s sheet) withCategories(kept column) sheet {
 }
 
 func (a *analysis) merge() {
-	groups := a.drawn.groups(yAt)
-	if len(groups) == a.drawn.rows && a.aggregate != count {
+	var groups [][]int
+	if a.aggregate == count || !a.drawn.ascends(xAt) {
+		groups = a.drawn.groups(yAt)
+	}
+	if groups == nil || len(groups) == a.drawn.rows && a.aggregate != count {
 		a.isMerged = a.aggregate != ""
 		return
 	}
@@ -235,5 +238,5 @@ func (a *analysis) isLog(key string) bool {
 	if key == "x_scale" && !a.p.Has(key) {
 		return a.data.Format == formats.NCCL && a.x == a.data.Kind().X && !a.onCategories
 	}
-	return a.p.Text(key) == "log" && (key == "y_scale" || a.is(histogram) || !a.onCategories && !a.frame.IsTime(a.x))
+	return a.p.Text(key) == "log" && (key == "y_scale" || a.is(histogram) || !a.onCategories && a.drawn.columns[xAt].Unit != units.Time)
 }

@@ -17,6 +17,7 @@ const (
 	mostChosenMeasures = 12
 	mostChosenSeries   = 16
 	mostChosenBars     = 60
+	mostRowsCompared   = 50_000
 	leastRowsInABox    = 5
 )
 
@@ -250,14 +251,20 @@ func (c *choices) keepApart(key string, chosen *string) {
 	if err != nil {
 		return
 	}
-	groups := taken.groups(yAt)
+	// In a long table, the rows at a few values of x stand for the rest.
+	rows, x := taken.allRows(), taken.columns[xAt].values
+	if len(rows) > mostRowsCompared {
+		probes := []float64{x[0], x[len(x)/3], x[len(x)/2], x[len(x)-1]}
+		rows = slices.DeleteFunc(rows, func(row int) bool { return !slices.Contains(probes, x[row]) })
+	}
+	groups := taken.pick(rows).groups(yAt)
 	*chosen = c.pick(f.Data.Parameters, func(name string) bool {
-		if column := f.Describe(name); len(groups) == f.Len() || column.Counter && !c.isText(name) && c.isText(c.x) || column.Role == vocabulary.Time || !f.Varies(name) {
+		if column := f.Describe(name); len(groups) == len(rows) || column.Counter && !c.isText(name) && c.isText(c.x) || column.Role == vocabulary.Time || !f.Varies(name) {
 			return false
 		}
 		keys := c.keys(name)
-		differs := func(rows []int) bool {
-			return slices.ContainsFunc(rows, func(row int) bool { return keys.IDs[row] != keys.IDs[rows[0]] })
+		differs := func(group []int) bool {
+			return slices.ContainsFunc(group, func(i int) bool { return keys.IDs[rows[i]] != keys.IDs[rows[group[0]]] })
 		}
 		return (len(keys.Labels) <= mostChosenSeries || c.is(heatmap)) && slices.ContainsFunc(groups, differs)
 	})

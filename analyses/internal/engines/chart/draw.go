@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
@@ -68,15 +69,19 @@ func (p panel) title() string {
 	return prose.Some(names)
 }
 
-func (a *analysis) charts() (blocks []report.Block) {
+// charts draws side by side, and so must not touch the frame.
+func (a *analysis) charts() []report.Block {
 	panels, facets := a.panels(), a.drawn.columns[facetAt].split(a.drawn.allRows())
-	for _, rows := range facets {
+	blocks := make([]report.Block, len(facets)*len(panels))
+	var group sync.WaitGroup
+	for f, rows := range facets {
 		facet := a.drawn.columns[facetAt].text(rows[0])
 		if a.drawn.columns[facetAt].keys.Numbers != nil {
 			facet = a.facetBy + " = " + facet
 		}
 		for i, p := range panels {
-			block := report.Block{Half: len(facets)*len(panels) > 1}
+			block := &blocks[f*len(panels)+i]
+			block.Half = len(blocks) > 1
 			if len(facets) > mostSideBySide || len(facets) > 1 && len(panels) > 1 {
 				block.Tabs, block.Half = []string{prose.Shorten(facet, longestName)}, len(panels) > 1
 			} else {
@@ -87,14 +92,16 @@ func (a *analysis) charts() (blocks []report.Block) {
 			} else if len(panels) > 1 {
 				block.Title = p.title()
 			}
-			if a.is(heatmap) {
-				block.Chart = a.heatmap(p, rows)
-			} else {
-				block.Chart, block.Caption = a.xy(p, rows, i == 0)
-			}
-			blocks = append(blocks, block)
+			group.Go(func() {
+				if a.is(heatmap) {
+					block.Chart = a.heatmap(p, rows)
+				} else {
+					block.Chart, block.Caption = a.xy(p, slices.Clone(rows), i == 0)
+				}
+			})
 		}
 	}
+	group.Wait()
 	return blocks
 }
 
@@ -178,7 +185,7 @@ func (a *analysis) series(c column, rows []int, edges []float64, log bool) chart
 	}
 	s := chart.Series{Mark: map[string]chart.Mark{line: chart.Line, area: chart.Fill, bar: chart.Bar, scatter: chart.Points, box: chart.Box}[a.kind]}
 	if a.is(box) {
-		within := column{values: gather(x.values, rows), keys: x.keys}
+		within := column{Column: x.Column, values: gather(x.values, rows), keys: x.keys}
 		for _, own := range within.split(sheet{rows: len(rows)}.allRows()) {
 			s.Boxes = append(s.Boxes, chart.Boxes(int(within.values[own[0]]), gather(values, own)))
 		}

@@ -81,7 +81,7 @@ var params = param.Schema{
 	{Name: "x_label", Kind: param.Text, Auto: "the column's name", Level: param.AuthorOnly, Help: "The name of the x axis."},
 	{Name: "y_label", Kind: param.Text, Auto: "the column's name", Level: param.AuthorOnly, Help: "The name of the y axis."},
 	{Name: "unit", Kind: param.Text, Auto: byData, Level: param.AuthorOnly, Help: "The unit of the values, which then share one axis. Nothing is converted to it."},
-	{Name: "marks", Kind: param.Tables, Level: param.AuthorOnly,
+	{Name: "marks", Kind: param.Map, Level: param.AuthorOnly,
 		Help: "Reference lines, as label = value, label = { x = value }, or label = [from, to] for a band."},
 }
 

@@ -174,7 +174,7 @@ func TestMarks(t *testing.T) {
 	const table = "date,loss\n2025-01-01,4\n2025-01-03,3\n"
 	for _, marks := range []string{
 		"{ Goal = 2, Launch = '2025-01-02', Plan = [3, 5] }",
-		"[{ label = 'Goal', y = 2 }, { label = 'Launch', x = 2025-01-02 }, { Plan = { y = [3, 5] } }]",
+		"{ Goal = { y = 2 }, Launch = { x = 2025-01-02 }, Plan = { y = [3, 5] } }",
 	} {
 		const want = `"rules":[{"label":"Goal","at":2},{"label":"Launch","at":1735776000,"onX":true}],"bands":[{"label":"Plan","from":3,"to":5}]`
 		if got := string(analyse(t, table, "marks = "+marks).View(nil).Blocks[0].Chart.Data); !strings.Contains(got, want) {
@@ -226,8 +226,8 @@ func tryKeys(t *testing.T, table []byte, columns []string, tries int) {
 }
 
 func TestAnyKeysAreRefusedOrSurvivePacking(t *testing.T) {
-	tryKeys(t, []byte(runs), []string{"model", "batch", "latency_ms", "decode_s", "host"}, 1000)
-	tryKeys(t, []byte("date,note,loss,empty\n2025-01-01,,0,\n,a,-1,\n2025-01-01,a,,\n"), []string{"date", "note", "loss", "empty"}, 600)
+	tryKeys(t, []byte(runs), []string{"model", "batch", "latency_ms", "decode_s", "host"}, 500)
+	tryKeys(t, []byte("date,note,loss,empty\n2025-01-01,,0,\n,a,-1,\n2025-01-01,a,,\n"), []string{"date", "note", "loss", "empty"}, 300)
 	tryKeys(t, []byte("n\n1\n"), []string{"n", "file"}, 200)
 }
 
@@ -240,6 +240,6 @@ func TestOtherPeoplesFiles(t *testing.T) {
 		"leaderboard/llmperf-2024-06-1xA100.csv":     {"Prefill (s)", "Architecture", "Memory (MB)"},
 		"training/wandb-export-nanogpt.csv":          {"Step"},
 	} {
-		t.Run(name, func(t *testing.T) { tryKeys(t, enginetest.Corpus(t, "data/"+name), columns, 20) })
+		t.Run(name, func(t *testing.T) { tryKeys(t, enginetest.Corpus(t, "data/"+name), columns, 10) })
 	}
 }

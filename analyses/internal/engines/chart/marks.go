@@ -20,19 +20,13 @@ type mark struct {
 	onX   bool
 }
 
-// readMarks takes { label = value, … }, and also a list of { label = "…", x or y = value }.
 func (a *analysis) readMarks() error {
-	for _, entries := range a.p.Tables("marks") {
-		if label, ok := entries.Get("label").(string); ok || len(entries) == 1 && entries.Get("x") != nil || len(entries) == 1 && entries.Get("y") != nil {
-			entries = param.Table{{Key: label, Value: entries.Without("label")}}
+	for _, entry := range a.p.Map("marks") {
+		read, ok := a.readMark(entry.Key, entry.Value)
+		if !ok {
+			return diag.Entry("marks", entry.Key, "marks: %q must be a number, [from, to], or { x = … } with a number, a date or a category that x can have", entry.Key)
 		}
-		for _, entry := range entries {
-			read, ok := a.readMark(entry.Key, entry.Value)
-			if !ok {
-				return diag.Entry("marks", entry.Key, "marks: %q must be a number, [from, to], or { x = … } with a number, a date or a category that x can have", entry.Key)
-			}
-			a.marks = append(a.marks, read)
-		}
+		a.marks = append(a.marks, read)
 	}
 	if a.marks != nil && a.is(heatmap) {
 		a.said.Warn("A heat map has no place for marks, so they are not drawn.")
@@ -43,10 +37,10 @@ func (a *analysis) readMarks() error {
 func (a *analysis) readMark(label string, value any) (m mark, ok bool) {
 	m.label, m.onX = label, a.is(histogram)
 	if axis, isTable := value.(param.Table); isTable {
-		if len(axis) != 1 || !slices.Contains([]string{"x", "y", "value", "at"}, axis[0].Key) {
+		if len(axis) != 1 || axis[0].Key != "x" && axis[0].Key != "y" {
 			return m, false
 		}
-		m.onX, value = axis[0].Key == "x" || m.onX && axis[0].Key != "y", axis[0].Value
+		m.onX, value = axis[0].Key == "x", axis[0].Value
 	}
 	x := a.drawn.columns[xAt]
 	for _, end := range param.List(value) {

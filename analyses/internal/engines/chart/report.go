@@ -28,7 +28,7 @@ func run(p param.Set, loaded engine.Dataset) (*report.Report, error) {
 	if !a.is(table) {
 		a.noteUndrawn(r)
 		r.Summary = a.summary()
-		r.Show("chart", a.charts)
+		r.Draw("chart", a.charts)
 	}
 	if a.is(table) || a.listed.rows <= mostRowsUnderAChart {
 		r.Show("rows", rows)

@@ -119,6 +119,9 @@ func (s sheet) pick(rows []int) sheet {
 
 // split divides rows by their value in a column, ascending. It reorders the list that it is given.
 func (c column) split(rows []int) (parts [][]int) {
+	if c.Name == "" {
+		return [][]int{rows}
+	}
 	if c.keys != nil && len(c.keys.Labels) <= len(rows) { // a counting sort
 		parts = make([][]int, len(c.keys.Labels)+1)
 		for _, row := range rows {
@@ -158,6 +161,20 @@ func (s sheet) groups(columns int) [][]int {
 		groups = finer
 	}
 	return groups
+}
+
+// ascends reports whether a column only ever rises within each group of the columns before it.
+// It is much quicker than finding that every group has one row.
+func (s sheet) ascends(at int) bool {
+	values := s.columns[at].values
+	return !slices.ContainsFunc(s.groups(at), func(rows []int) bool {
+		for i := 1; i < len(rows); i++ {
+			if !(values[rows[i-1]] < values[rows[i]]) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // merged makes one row of each group. The columns from the first measure on are aggregated if
