@@ -23,6 +23,7 @@ const (
 	Cost                        // price of a million generated tokens; see Run.Price
 	Score                       // quality of the model
 	ParamsB                     // billions of parameters
+	Loss                        // quality of the model where less is better, such as perplexity
 	measureCount
 )
 

@@ -70,6 +70,18 @@ func TestQuantities(t *testing.T) {
 	}
 }
 
+func TestDurationsAreSeconds(t *testing.T) {
+	table := mustRead(t, "Elapsed,time\n1m30s,1m30s\n1h 5m,00:02:00\n2-01:00:30,x\n")
+	for row, want := range []float64{90, 3900, 176430} {
+		if value, unit, err := table.Column("Elapsed").Quantity(row); value != want || unit != "s" {
+			t.Errorf("row %d is %v %s, %v", row, value, unit, err)
+		}
+	}
+	if value, _, err := table.Column("time").Quantity(1); err == nil {
+		t.Errorf("what may be a time of day was read as %v", value)
+	}
+}
+
 func TestIdentifiersAreNoNumbers(t *testing.T) {
 	for cell, want := range map[string]bool{"007": true, "1234e56": true, "123456789012345678": true, "0": false, "0.5": false, "1e6": false, "1.5e10": false} {
 		if isIdentifier([]byte(cell)) != want {

@@ -3,7 +3,10 @@ package tabular
 import (
 	"bytes"
 	"math"
+	"regexp"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // Quantity reads a cell that is a number with more text: "2.5 ms", "~5 GB", "85%", "$1.20", "2.5 ± 0.1 ms".
@@ -11,6 +14,9 @@ import (
 func (c *Column) Quantity(row int) (value float64, unit string, err error) {
 	value, outcome := c.parse(row)
 	if outcome == notNumber {
+		if seconds, ok := c.duration(row); ok {
+			return seconds, "s", nil
+		}
 		if number, suffix := splitQuantity(c.cell(row)); number != nil {
 			value, outcome = c.parseAt(row, number)
 			unit = string(suffix)
@@ -20,6 +26,33 @@ func (c *Column) Quantity(row int) (value float64, unit string, err error) {
 		return value, unit, nil
 	}
 	return math.NaN(), "", c.failure(row, outcome)
+}
+
+var (
+	compoundDuration = regexp.MustCompile(`^\d+[hm] ?(\d+m ?)?\d+(\.\d+)?[ms]$`)
+	clockDuration    = regexp.MustCompile(`^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+	durationHeading  = regexp.MustCompile(`(?i)elapsed|duration|(run|wall|train|training|total|cpu)[ _]?time|wall[ _]?clock`)
+)
+
+// duration reads "1m30s", and Slurm's "2-01:30:00" under a heading that rules out a time of day.
+func (c *Column) duration(row int) (seconds float64, ok bool) {
+	cell := c.cell(row)
+	if bytes.ContainsAny(cell, "hm") && compoundDuration.Match(cell) {
+		span, err := time.ParseDuration(strings.ReplaceAll(string(cell), " ", ""))
+		return span.Seconds(), err == nil
+	}
+	if !bytes.Contains(cell, []byte(":")) {
+		return 0, false
+	}
+	parts := clockDuration.FindSubmatch(cell)
+	if parts == nil || !durationHeading.MatchString(c.Name) {
+		return 0, false
+	}
+	for i, scale := range []float64{24 * 3600, 3600, 60, 1} {
+		value, _ := strconv.ParseFloat(string(parts[i+1]), 64) // 0 for no days
+		seconds += value * scale
+	}
+	return seconds, true
 }
 
 // splitQuantity cuts a cell into a number and a unit, leaving out a spread. The number is nil if

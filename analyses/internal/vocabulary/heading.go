@@ -2,6 +2,7 @@ package vocabulary
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,33 @@ type Heading struct {
 
 // Read reads the name of a column.
 func Read(name string) Heading {
+	rest, stated := cutDirection(name)
+	h := readHeading(rest)
+	if stated != 0 {
+		h.Role, h.Better, h.Subject, h.Counter = Measure, stated, false, false
+	}
+	return h
+}
+
+var statedDirection = regexp.MustCompile(`(?i)[(\[]?(?:(↓|⬇|(?:lower|smaller|less) (?:is )?better)|↑|⬆|(?:higher|larger|bigger|more) (?:is )?better)\x{fe0f}?[)\]]?`)
+
+// cutDirection takes "↓" or "(higher is better)" out of a heading. These outrank all its words.
+func cutDirection(name string) (rest string, stated Direction) {
+	at := statedDirection.FindStringSubmatchIndex(name)
+	if at == nil {
+		return name, 0
+	}
+	before, after := name[:at[0]], name[at[1]:]
+	if strings.Count(before, "(") > strings.Count(before, ")") && !strings.Contains(after, ")") { // "(ms, lower is better)"
+		before = strings.TrimRight(before, ",; ") + ")"
+	}
+	if stated = Higher; at[2] >= 0 {
+		stated = Lower
+	}
+	return cmp.Or(strings.TrimSpace(before+after), name), stated
+}
+
+func readHeading(name string) Heading {
 	h := Heading{Meaning: Meaning{Title: name}}
 	title, unit, bracketed := bracketedUnit(name)
 	words := splitWords(title)

@@ -8,7 +8,7 @@ import (
 
 func TestHeadings(t *testing.T) {
 	for want, headings := range map[string]string{
-		"measure ms lower":            "latency_ms|Time (ms)|latencyMs|old_ms|ms|Time / ms|TTFT [ms] ⏱️|latency_ms_p99|time_per_token_ms|Zeit (ms)|time in ms",
+		"measure ms lower":            "latency_ms|Time (ms)|latencyMs|old_ms|ms|Time / ms|TTFT [ms] ⏱️|latency_ms_p99|time_per_token_ms|Zeit (ms)|time in ms|eager (ms, lower is better)|Time (ms) ↓",
 		"measure s lower":             "prefill_s|per_token_s|step_s|elapsed (sec)|seconds",
 		"measure µs lower":            "new (us)|kernel_us|time (μs)",
 		"measure tokens/s higher":     "tokens_per_s|tokens/s|Tokens per second|decode_tps|old_tokens_per_sec|tokens_s|Speed (tokens/s)",
@@ -29,8 +29,8 @@ func TestHeadings(t *testing.T) {
 		"measure tokens/kWh higher":   "Energy (tokens/kWh)",
 		"measure errors/s lower":      "errors_per_s",
 		"measure % higher":            "Accuracy (%)|mfu_pct|time_saved_pct",
-		"measure  higher":             "throughput|accuracy|MMLU|memory_bandwidth",
-		"measure  lower":              "latency|val_loss|error_rate|rmse_error|perplexity",
+		"measure  higher":             "throughput|accuracy|MMLU|memory_bandwidth|cache_hit_rate|RTFx|Average ⬆️|cost (higher is better)",
+		"measure  lower":              "latency|val_loss|error_rate|rmse_error|perplexity|miss_rate|idle|Score ↓|Score (lower is better)",
 		"measure  ":                   "compression_ratio|value",
 		"spread ms ":                  "std_ms|latency_ms_std|err (ms)",
 		"spread  ":                    "err|stddev|±",

@@ -28,9 +28,10 @@ var senses = bySpelling(map[string]sense{
 	"throughput thpt tput thrpt speed goodput durchsatz":                                        {role: Measure, better: Higher, aspect: "throughput"},
 	"bandwidth bw": {role: Measure, better: Higher, aspect: "bandwidth"},
 
-	"ttft tpot itl tbt e2el loss perplexity ppl wer cer rmse mse mae cost price energy power overhead " +
-		"allocs allocations misses errors failures cycles": {role: Measure, better: Lower},
-	"busbw algbw mfu hfu utilization utilisation util efficiency": {role: Measure, better: Higher},
+	"loss perplexity ppl wer cer rmse mse mae fid nll kld": {role: Measure, better: Lower, quality: true},
+	"ttft tpot itl tbt e2el cost price energy power overhead idle bubble rtf " +
+		"allocs allocations miss misses errors failures cycles": {role: Measure, better: Lower},
+	"busbw algbw mfu hfu utilization utilisation util efficiency occupancy hit hits success acceptance rtfx": {role: Measure, better: Higher},
 	"accuracy acc score f1 recall bleu rouge auc top1 top5 reward quality elo " +
 		"mmlu gsm8k hellaswag humaneval winogrande truthfulqa gpqa ifeval bbh mbpp": {role: Measure, better: Higher, quality: true},
 

@@ -122,6 +122,9 @@ func (s *study) noteComparison(r *report.Report, t tally) {
 		var examples []string
 		for point := range s.unmatchedPoints() {
 			example := s.curves.series[point.lacking] + " lacks " + shorten(s.place(s.curves, point.match.group, point.Point))
+			if len(s.curves.xs.Labels) == 1 && len(s.curves.groups.Labels) <= 1 {
+				example = s.curves.series[point.lacking] + " has none"
+			}
 			if examples = append(examples, example); len(examples) == 2 {
 				break
 			}

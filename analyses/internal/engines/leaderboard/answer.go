@@ -20,6 +20,7 @@ var records = []struct {
 	measure model.Measure
 }{
 	{"Top score", model.Score},
+	{"Lowest loss", model.Loss},
 	{"Best server throughput", model.TotalTPS},
 	{"Fastest decode", model.DecodeTPS},
 	{"Lowest cost", model.Cost},
@@ -107,7 +108,7 @@ func (t tally) setValues(r *report.Report, prefix string) {
 	r.Set(prefix+"models", t.countModels(), "")
 	r.Set(prefix+"pareto_rows", t.onFront, "")
 	r.Set(prefix+"best_model", bestModel, "")
-	for _, id := range []model.Measure{model.Score, model.PrefillS, model.DecodeTPS, model.TotalTPS, model.Cost} {
+	for _, id := range []model.Measure{model.Score, model.Loss, model.PrefillS, model.DecodeTPS, model.TotalTPS, model.Cost} {
 		m := results.Describe(id)
 		if run := best(t.holders, id); run != nil {
 			r.Set(prefix+"best_"+m.Name, run.Get(id), m.Unit)
@@ -137,7 +138,7 @@ func (b *board) leadWithRecords(r *report.Report, holders []*model.Run) {
 	for _, record := range records {
 		if run := best(holders, record.measure); run != nil && len(r.Figures) <= maxRecords {
 			detail := name(run)
-			if len(b.tabs) > 1 && record.measure != model.Score {
+			if len(b.tabs) > 1 && !results.IsQuality(record.measure) {
 				detail += " · " + clip(run.Hardware)
 			}
 			value, unit := readable(run.Get(record.measure), results.Describe(record.measure).Unit)

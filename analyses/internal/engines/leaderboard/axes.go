@@ -19,22 +19,25 @@ type axes struct {
 }
 
 // usualAxes lists the trade-offs worth seeing first, as x and y, best first.
-var usualAxes = [][2]model.Measure{
-	{model.E2ES, model.Score},
-	{model.DecodeTPS, model.Score},
-	{model.TotalTPS, model.Score},
-	{model.PrefillS, model.Score},
-	{model.MemoryMB, model.DecodeTPS},
-	{model.DecodeTPS, model.TotalTPS},
-	{model.PrefillTPS, model.DecodeTPS},
-	{model.PrefillS, model.DecodeTPS},
+func usualAxes(quality model.Measure) [][2]model.Measure {
+	return [][2]model.Measure{
+		{model.E2ES, quality},
+		{model.DecodeTPS, quality},
+		{model.TotalTPS, quality},
+		{model.PrefillS, quality},
+		{model.MemoryMB, model.DecodeTPS},
+		{model.DecodeTPS, model.TotalTPS},
+		{model.PrefillTPS, model.DecodeTPS},
+		{model.PrefillS, model.DecodeTPS},
+	}
 }
 
 // chooseAxes takes the measures of all of a tab's runs, so that filtering never changes the axes.
 func chooseAxes(p param.Set, measured measureSet) axes {
 	usual := [2]model.Measure{measured[0].ID, measured[len(measured)-1].ID}
-	if i := slices.IndexFunc(usualAxes, func(pair [2]model.Measure) bool { return measured.has(pair[0]) && measured.has(pair[1]) }); i >= 0 {
-		usual = usualAxes[i]
+	pairs := usualAxes(measured.quality())
+	if i := slices.IndexFunc(pairs, func(pair [2]model.Measure) bool { return measured.has(pair[0]) && measured.has(pair[1]) }); i >= 0 {
+		usual = pairs[i]
 	}
 
 	a := axes{x: usual[0], y: usual[1]}

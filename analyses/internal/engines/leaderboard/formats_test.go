@@ -244,7 +244,7 @@ func TestBadInputNamesItsCure(t *testing.T) {
 	}
 	const plain = "model,decode_tps\nm,10\n"
 	for _, c := range []struct{ content, keys, want string }{
-		{"name,speed\nm,10\n", "", `runs: has no column of model names that the leaderboard knows; name one with rename = { model = "…" }; choose from name, speed`},
+		{"entry,speed\nm,10\n", "", `runs: has no column of model names that the leaderboard knows; name one with rename = { model = "…" }; choose from entry, speed`},
 		{"model,speed\nm,10\n", "", "no column of measurements"},
 		{"model,speed\nm,10\n", "rename = { decode_tps = 'sped' }", `no column "sped"; did you mean "speed"?`},
 		{"model,speed\nm,10\n", "rename = { speed = 'decode_tps' }", `write decode_tps = "speed"`},

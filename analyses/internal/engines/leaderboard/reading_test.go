@@ -54,6 +54,14 @@ func TestATeamsOwnHeadings(t *testing.T) {
 	expectNotice(t, analyse(t, "model,flags,decode_tps\na,-O2,9\na,-O3,10\n", ""), "Taken as repeats of other runs: 1 run", false)
 }
 
+func TestAQualityOfWhichLessIsBetterRanksThatWay(t *testing.T) {
+	const table = "name,perplexity,error_rate,decode_tps\nfast,6.5,0.2,100\ngood,5.2,0,40\nbad,7,0.3,30\n"
+	for keys, want := range map[string]float64{"": 5.2, "rename.score = 'perplexity'": 5.2, "rename.score = 'error_rate'": 0} {
+		expectRows(t, analyse(t, table, keys),
+			row{"model": "good", "loss": want, "score": nil, "pareto": true}, row{"model": "fast", "pareto": true}, row{"model": "bad", "pareto": false})
+	}
+}
+
 func TestWithoutTheUsualMeasuresAnotherDecidesTheOrder(t *testing.T) {
 	if r := analyse(t, "model,Latency (ms)\nslow,45\nfast,22\n", ""); !strings.HasPrefix(r.Summary, "fast comes first, with an end-to-end latency of 22 ms") {
 		t.Error(r.Summary)

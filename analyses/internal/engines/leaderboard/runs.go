@@ -99,9 +99,17 @@ func (s measureSet) has(id model.Measure) bool {
 	return slices.ContainsFunc(s, func(m results.Measure) bool { return m.ID == id })
 }
 
-// order gives the measures that rank runs: score, prefill and decode or, with none of those, the first that there is.
+// quality gives the score or, if there is only that, the loss.
+func (s measureSet) quality() model.Measure {
+	if s.has(model.Loss) && !s.has(model.Score) {
+		return model.Loss
+	}
+	return model.Score
+}
+
+// order gives the measures that rank runs: quality, prefill and decode or, with none of those, the first that there is.
 func (s measureSet) order() []model.Measure {
-	usual := []model.Measure{model.Score, model.PrefillS, model.DecodeTPS}
+	usual := []model.Measure{s.quality(), model.PrefillS, model.DecodeTPS}
 	if len(s) == 0 || slices.ContainsFunc(usual, s.has) {
 		return usual
 	}

@@ -71,7 +71,7 @@ func axisFor(m results.Measure) chart.Axis { return chart.Axis{Name: capitalise(
 func (t *tab) scaledAxis(id model.Measure) chart.Axis {
 	axis := axisFor(results.Describe(id))
 	low, high := span(t.all, id)
-	axis.Log = id != model.Score && low > 0 && (high >= logSpan*low || id == model.E2ES && high >= 2*low)
+	axis.Log = !results.IsQuality(id) && low > 0 && (high >= logSpan*low || id == model.E2ES && high >= 2*low)
 	return axis
 }
 

@@ -24,7 +24,7 @@ type column struct {
 }
 
 var mainMeasures = []model.Measure{
-	model.PrefillS, model.PrefillTPS, model.DecodeTPS, model.TotalTPS, model.MemoryMB, model.TokensPerKWh, model.Cost, model.Score,
+	model.PrefillS, model.PrefillTPS, model.DecodeTPS, model.TotalTPS, model.MemoryMB, model.TokensPerKWh, model.Cost, model.Score, model.Loss,
 }
 
 // columns lists the core columns and those that these runs have, in the order of the results.
@@ -235,9 +235,10 @@ func (b *board) firstColumns(t *tab, columns []column) []string {
 			names = append(names, c.Name)
 		}
 	}
-	// The score decides the order, so it stands where even a phone shows it.
-	if at := slices.Index(names, "score"); at > 1 {
-		names = slices.Insert(slices.Delete(names, at, at+1), 1, "score")
+	// Quality decides the order, so it stands where even a phone shows it.
+	quality := results.Describe(t.measured.quality()).Name
+	if at := slices.Index(names, quality); at > 1 {
+		names = slices.Insert(slices.Delete(names, at, at+1), 1, quality)
 	}
 	return names
 }

@@ -76,6 +76,8 @@ var Measures = []Measure{
 		Name: "cost_per_mtok", Label: "Cost", Unit: "$/M tokens", Help: "Price of a million generated tokens, with the machine always busy."}},
 	{ID: model.Score, Core: true, Noun: "score", Column: report.Column{
 		Name: "score", Label: "Score", Help: "Quality of the model. Higher is better."}},
+	{ID: model.Loss, Noun: "loss", Column: report.Column{
+		Name: "loss", Label: "Loss", Help: "Quality of the model, such as perplexity or word error rate. Lower is better."}},
 	{ID: model.ParamsB, Core: true, Noun: "parameters", Column: report.Column{
 		Name: "params_b", Label: "Parameters", Unit: "billion"}},
 }

@@ -13,7 +13,7 @@ import (
 
 // read turns the table into runs, by the format that its headers show.
 func (s *sheet) read() error {
-	if s.column(modelHeaders...) == nil && s.source.Format.Name != formats.SGLang && s.renames.columns("model", s) == nil {
+	if s.labelColumn("model", modelHeaders...) == nil && s.source.Format.Name != formats.SGLang {
 		return s.lacks("no column of model names", `model = "…"`)
 	}
 	if s.has("avg_ns", "avg_ts", "n_prompt", "n_gen") {

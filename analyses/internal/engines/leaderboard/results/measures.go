@@ -64,7 +64,10 @@ var factSources = []source{
 }
 
 // isFact tells what is known of a model from what a run measures.
-func isFact(m model.Measure) bool { return m == model.Score || m == model.ParamsB }
+func isFact(m model.Measure) bool { return IsQuality(m) || m == model.ParamsB }
+
+// IsQuality reports whether a measure says how good a model's answers are.
+func IsQuality(m model.Measure) bool { return m == model.Score || m == model.Loss }
 
 // A feed is a column of the sheet that holds a measure.
 type feed struct {
@@ -96,10 +99,14 @@ func (s *sheet) feeds(more []source) []feed {
 	var renamed []model.Measure
 	for _, m := range Measures {
 		if columns := s.renames.columns(m.Name, s); columns != nil {
-			renamed = append(renamed, m.ID)
+			if renamed = append(renamed, m.ID); m.ID == model.Score {
+				m = s.scoreOrLoss(columns[0], dataset.FromDirective)
+			}
 			feeds = append(feeds, s.converting(columns[0], m))
 		} else if column := s.column(m.Name); column != nil {
-			s.use(column, m.Name, dataset.FromHeading)
+			if s.use(column, m.Name, dataset.FromHeading); m.ID == model.Score {
+				m = s.scoreOrLoss(column, dataset.FromHeading)
+			}
 			feeds = append(feeds, feed{source: source{measure: m.ID}, column: column})
 		}
 	}
@@ -128,7 +135,7 @@ func (s *sheet) readCell(id int, from *feed) float64 {
 		}
 		s.Starred[id] = s.Starred[id] || from.measure == model.Score && strings.HasSuffix(text, "*")
 	}
-	if from.measure != model.Score || math.Abs(value) > largest { // a score may be 0 or negative
+	if !IsQuality(from.measure) || math.Abs(value) > largest { // a score may be 0 or negative
 		value = s.plausible(id, value)
 	}
 	if from.convert != nil && (err == nil || !hasUnit(from.column, s.row(id))) { // a cell's own unit wins over its header's
@@ -169,7 +176,7 @@ func quantity(column *tabular.Column, row int, m Measure) (value float64, ok boo
 	convert, converts := conversionTo(m, unit)
 	switch {
 	case err != nil:
-	case unit == "" || m.ID == model.Score && strings.Trim(unit, "%*") == "":
+	case unit == "" || IsQuality(m.ID) && strings.Trim(unit, "%*") == "":
 		return value, true
 	case m.ID == model.ParamsB && billions[strings.ToLower(unit)] > 0:
 		return value / billions[strings.ToLower(unit)], true

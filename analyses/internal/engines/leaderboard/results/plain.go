@@ -24,6 +24,7 @@ func (s *sheet) isPlain() bool {
 
 // plainLabels gives further headings for our columns of text.
 var plainLabels = map[string][]string{
+	"model":        {"name", "llm", "checkpoint"},
 	"hardware":     {"gpu", "gpu_name", "gpu_type", "accelerator"},
 	"quantization": {"quant", "quantisation", "quant_type", "quant_method"},
 	"backend":      {"engine", "framework", "inference_engine"},
@@ -73,8 +74,8 @@ func matchMeasure(column dataset.Column) (m match, ok bool) {
 		return match{model.WeightsMB, true}, true
 	case quantity == vocabulary.Memory:
 		return match{model.MemoryMB, true}, !has("cache", "kv", "host", "cpu", "free", "total")
-	case column.Better == vocabulary.Higher && (column.Unit == "" || column.Unit == units.Percent):
-		return match{model.Score, false}, vocabulary.Read(column.Name).IsQuality()
+	case column.Better != 0 && (column.Unit == "" || column.Unit == units.Percent):
+		return match{pick(column.Better == vocabulary.Higher, model.Score, model.Loss), false}, vocabulary.Read(column.Name).IsQuality()
 	}
 	return m, false
 }
@@ -127,6 +128,18 @@ func (s *sheet) ownFeed(column *tabular.Column, found match) feed {
 		from.convert = inBillions
 	}
 	return from
+}
+
+// scoreOrLoss gives the measure of a column that is named as the score.
+func (s *sheet) scoreOrLoss(column *tabular.Column, from dataset.Evidence) Measure {
+	if s.describe(column).Better != vocabulary.Lower {
+		return Describe(model.Score)
+	}
+	loss := Describe(model.Loss)
+	s.uses = slices.DeleteFunc(s.uses, func(use dataset.Use) bool { return use.As == "score" })
+	s.use(column, loss.Name, from)
+	s.said.Info("Lower is better for %q, so it is shown as the loss and not as the score.", column.Name)
+	return loss
 }
 
 // inBillions takes a number too large to be in billions for a plain count.

@@ -47,7 +47,7 @@ func (sc *scores) add(s *sheet) error {
 			sc.conflicting[first] = true
 		}
 	}
-	if !slices.ContainsFunc(s.uses, func(use dataset.Use) bool { return use.As == "score" }) {
+	if !slices.ContainsFunc(s.uses, func(use dataset.Use) bool { return use.As == "score" || use.As == "loss" }) {
 		return s.lacks("no column of scores", `score = "…"`)
 	}
 	return nil
@@ -68,8 +68,10 @@ func (sc *scores) join(s *sheet) {
 		run, borrowed := &s.Runs[id], ofModels
 		if facts := sc.find(run.Model); facts != nil {
 			sc.matched, run.Arch = true, cmp.Or(facts.Arch, run.Arch)
-			if facts.Has(model.ParamsB) {
-				run.Set(model.ParamsB, facts.Get(model.ParamsB))
+			for _, m := range []model.Measure{model.ParamsB, model.Loss} {
+				if facts.Has(m) {
+					run.Set(m, facts.Get(m))
+				}
 			}
 			if facts.Has(model.Score) {
 				run.Set(model.Score, facts.Get(model.Score))

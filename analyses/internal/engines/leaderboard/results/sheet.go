@@ -124,15 +124,19 @@ func (s *sheet) texts(names ...string) cells { return s.cells(s.column(names...)
 
 // label reads one of our columns of text: from the header that `rename` gives, or the usual ones.
 func (s *sheet) label(ours string, usual ...string) cells {
+	return s.cells(s.labelColumn(ours, usual...))
+}
+
+func (s *sheet) labelColumn(ours string, usual ...string) *tabular.Column {
 	if renamed := s.renames.columns(ours, s); renamed != nil {
-		return s.cells(renamed[0])
+		return renamed[0]
 	}
 	column := s.column(usual...)
 	if own := s.column(plainLabels[ours]...); column == nil && s.isPlain() && !own.Numeric() {
 		column = own
 	}
 	s.use(column, ours, dataset.FromHeading)
-	return s.cells(column)
+	return column
 }
 
 // settingCells spells equal values alike, whichever program wrote them: 2.0 is 2 and True is 1.

@@ -74,14 +74,14 @@ export function eventSeries(plot: Plot, palette: Palette): SeriesOption[] {
     if (!marker) return [];
     const { x, y, events } = marker;
     const fill = colorOf(events);
-    // An alert points up, as a warning sign does, so that colour is not alone in telling it.
-    const tip = events[0].alert ? -4.5 : 4.5;
+    // An alert has its own shape, so that colour is not alone in telling it. Neither shape may read as "up" or "down".
+    const mark = events[0].alert
+      ? { type: "polygon", shape: { points: [[x - 5.5, y], [x, y - 5.5], [x + 5.5, y], [x, y + 5.5]] }, style: { fill } }
+      : { type: "circle", shape: { cx: x, cy: y, r: 4 }, style: { fill } };
     const count = { text: events.length > 99 ? "…" : String(events.length), x, y: y + 0.5, align: "center", fill: inkOn(fill), ...font(9, 600) };
     return [
       { type: "circle", shape: { cx: x, cy: y, r: radius }, style: { fill: events.length > 1 ? fill : "transparent" } },
-      events.length > 1
-        ? { type: "text", style: count }
-        : { type: "polygon", shape: { points: [[x - 5, y - tip], [x + 5, y - tip], [x, y + tip]] }, style: { fill } },
+      events.length > 1 ? { type: "text", style: count } : mark,
       ...(label ? [{ type: "text", style: { ...label, y, fill: palette.text, ...font(labelSize) } }] : []),
     ];
   });
