@@ -58,9 +58,10 @@ func (s *stage) matmulSeconds(tokens float64, matrices []matrix, gpus float64, f
 }
 
 // routesOnGPU reports whether the experts' products are launched by the GPU itself, with the
-// activation function inside them. Transformer Engine does that for the formats that scale by block.
+// activation function inside them. Transformer Engine does that for the formats that scale by block,
+// unless the experts have biases.
 func (s *stage) routesOnGPU() bool {
-	return s.Cluster.GPU.kernels == fused && (s.Precision == MXFP8 || s.Precision == NVFP4)
+	return s.Cluster.GPU.kernels == fused && (s.Precision == MXFP8 || s.Precision == NVFP4) && !s.Model.Extras.MLPBias
 }
 
 // expertSeconds is one pass through a GPU's routed experts, as one grouped product.
@@ -85,6 +86,9 @@ func (s *stage) mixingSeconds(p part) (seconds, passes float64) {
 		}
 	}
 	flops := s.tokens * s.Model.mixingFLOPs(p, keys+startKeys) / s.tp
+	if _, keyDim, valueDim := s.Model.heads(p); p.attends() && gpu.isBlackwell() {
+		flops *= max(1, softmaxWidth/float64(keyDim+valueDim))
+	}
 	return s.pace[attentionPace] * s.arithmeticSeconds(flops, gpu.AttentionEfficiency), 3.5
 }
 
@@ -103,8 +107,8 @@ func (s *stage) partCompute(p part) Time {
 	case p == sparseMLP:
 		matmul += s.expertSeconds()
 		bytes += s.routingBytes * s.routedValues()
-		// A grouped product cannot add biases, so a further kernel reads and writes both of its outputs.
-		bytes += when(model.Extras.MLPBias, 2*valueBytes*(float64(model.upWidth(1))*routed+s.routedValues()))
+		// A grouped product cannot add biases, so further kernels go over both of its outputs.
+		bytes += when(model.Extras.MLPBias, 2*valueBytes*float64(model.upWidth(1))*routed+scaledBiasTraffic*s.routedValues())
 		wait = when(!s.routesOnGPU(), s.pace[hostPace]*s.routingSeconds)
 	case p.recurs() || p.attends() && model.Latent.KVRank > 0:
 		// These split, rotate or convolve what they have projected, which moves it once more.

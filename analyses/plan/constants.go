@@ -47,12 +47,12 @@ type constants struct {
 }
 
 var fitted = constants{
-	matmul:          [architectures]float64{0.762, 0.68, 0.573, 0.717, 0.536},
-	attention:       [architectures]float64{0.33, 0.516, 0.398, 0.499, 0.352},
-	portedAttention: 0.188, genericAttention: 0.0597, untunedMatmul: 0.845, speedup: [formats]float64{1, 1.85, 1.82, 3.17},
-	castBytes: [2]float64{3.51, 1.71}, streamBytes: [kernelKinds]float64{77.8, 35.7, 25.4}, scoreBytes: 11.1,
-	link: [2]float64{0.658, 0.732}, round: [2]float64{5.25e-5, 1.07e-5}, tensorOverlap: 0.818, expertOverlap: 0.573,
-	grouped: 0.837, routingBytes: 6.17, routingSeconds: 0.00268, expertLaunch: 0.00721,
+	matmul:          [architectures]float64{0.762, 0.679, 0.576, 0.727, 0.554},
+	attention:       [architectures]float64{0.33, 0.519, 0.394, 0.47, 0.34},
+	portedAttention: 0.188, genericAttention: 0.0593, untunedMatmul: 0.844, speedup: [formats]float64{1, 1.85, 1.82, 3.17},
+	castBytes: [2]float64{3.52, 1.82}, streamBytes: [kernelKinds]float64{77.7, 35.6, 24}, scoreBytes: 11.1,
+	link: [2]float64{0.657, 0.75}, round: [2]float64{5.26e-5, 1.06e-5}, tensorOverlap: 0.817, expertOverlap: 0.595,
+	grouped: 0.847, routingBytes: 5.96, routingSeconds: 0.00275, expertLaunch: 0.00696,
 	fragmentation: [2]float64{0.1, 0.04}, gatheredTensors: 80, mostPinned: 0.75, cached: 1.5,
 }
 
@@ -72,6 +72,11 @@ const (
 	accumulateTraffic = 6  // bytes per parameter to add a micro-batch's gradient to the total, in a kernel of its own
 	lossTraffic       = 20 // bytes per logit, forward and backward
 	fusedLossTraffic  = 8
+	// scaledBiasTraffic is the bytes per value to scale an expert's bias by the router's weight, add it,
+	// join the experts' outputs and cast them, all in 32 bits.
+	scaledBiasTraffic = 28
+	// softmaxWidth is the width of a key and a value below which Blackwell waits for the softmax, and not for the products.
+	softmaxWidth = 256
 
 	networkShare = 0.9  // of the line rate between nodes, after headers
 	hopSeconds   = 3e-6 // each step of a ring that leaves the domain

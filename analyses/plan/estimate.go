@@ -68,9 +68,11 @@ func (s *stage) microbatch(l *load, each *[parts]Time) (t Time, x exchanges) {
 	return t, x
 }
 
-func (s *stage) estimate() *Estimate {
+func (s *stage) estimate() *Estimate { return s.estimateWith(s.memories()) }
+
+func (s *stage) estimateWith(first, inner, last Memory) *Estimate {
 	e := &Estimate{Scenario: *s.Scenario, DP: s.Scenario.dp(), Microbatches: s.microbatches(), LinkDomain: s.domain}
-	e.FirstStage, e.InnerStage, e.LastStage = s.memories()
+	e.FirstStage, e.InnerStage, e.LastStage = first, inner, last
 
 	var each [parts]Time
 	for p := range s.occurring.all {

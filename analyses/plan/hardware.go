@@ -114,7 +114,7 @@ func (c *constants) withEfficiencies(g GPU) GPU {
 	}
 	architecture := g.product.architecture
 	g.MatmulEfficiency, g.AttentionEfficiency = c.matmul[architecture], c.attention[architecture]
-	if g.kernels != fused && (architecture == blackwell || architecture == blackwellUltra) {
+	if g.kernels != fused && g.isBlackwell() {
 		g.MatmulEfficiency *= c.untunedMatmul
 	}
 	switch {
@@ -140,3 +140,5 @@ func (g GPU) Peak(p Precision) float64 {
 func (g GPU) is(architecture int) bool {
 	return g.product != nil && g.product.architecture == architecture
 }
+
+func (g GPU) isBlackwell() bool { return g.is(blackwell) || g.is(blackwellUltra) }

@@ -25,7 +25,9 @@ func leavingOut(runs []*run, name func(*run) string, reserve bool) judge {
 func (j judge) log(t *testing.T, runs []*run) {
 	t.Helper()
 	for _, m := range j.measures(runs) {
-		t.Logf("%s: %.1f%%", m.name, 100*m.got)
+		if !math.IsNaN(m.got) {
+			t.Logf("%s: %.1f%%", m.name, 100*m.got)
+		}
 	}
 }
 
@@ -44,7 +46,7 @@ func TestRefitWithoutEachSource(t *testing.T) {
 	j.log(t, runs)
 	for kind, ours := range spreads {
 		// Few runs on untested hardware are sound, so all of them count.
-		own := only(runs, func(r *run) bool { return r.stage.kind() == kind && (r.sound() || kind == untested) })
+		own := only(runs, func(r *run) bool { return r.stage.kind() == kind && (r.sound() || r.tuned() || kind == untested) })
 		low, high := quantile(own, 0.05, j.timeRatio), quantile(own, 0.95, j.timeRatio)
 		t.Logf("nine in ten of %d runs of %s took %.2f to %.2f times the estimate", len(own), ours.runs, low, high)
 		if kind != untested && (math.Abs(low-ours.low) > 0.01 || math.Abs(high-ours.high) > 0.01) {

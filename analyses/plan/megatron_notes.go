@@ -10,8 +10,7 @@ import (
 // needsOneConnection reports whether Megatron-LM wants kernels to start in the order of their launch,
 // which before Blackwell is how it overlaps the traffic of tp and cp.
 func (s *Scenario) needsOneConnection() bool {
-	gpu := s.Cluster.GPU
-	return s.Layout.TP*s.Layout.CP > 1 && !gpu.is(blackwell) && !gpu.is(blackwellUltra)
+	return s.Layout.TP*s.Layout.CP > 1 && !s.Cluster.GPU.isBlackwell()
 }
 
 // overlapsExperts reports whether Megatron-LM can hide the all-to-all behind another micro-batch.

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -39,9 +40,9 @@ func (c *constants) timeKnobs() []knob {
 	return knobs
 }
 
-// usable leaves out the runs whose times are known to be unsound, or were beaten by later software.
+// usable leaves out the runs whose times are known to be unsound or untuned, or were beaten by later software.
 func (r *run) usable() bool {
-	return r.sound() || !r.older() && r.Quality != "noisy" && r.Details.NewerRelease == ""
+	return r.sound() || !r.older() && r.Quality != "noisy" && r.Details.NewerRelease == "" && !strings.Contains(r.Details.Note, "untuned")
 }
 
 // fitTime minimises the absolute log error. A source weighs as the square root of its runs, so that

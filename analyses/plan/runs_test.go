@@ -19,6 +19,7 @@ type run struct {
 	// Score is nil in the older collection.
 	Score   *bool
 	Details struct {
+		Note         string
 		NewerRelease string `json:"newer_release"`
 	}
 	Measured struct {

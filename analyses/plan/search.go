@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/internal/factor"
@@ -16,32 +15,23 @@ const (
 	maxSimulatedOps = 1 << 24
 )
 
-const splitsPerReport = 64
+const (
+	splitsPerReport = 64
+	// The shortest share of a sequence, and the highest tp, that pay in a model with experts.
+	leastTokens = 1024
+	mostTP      = 8
 
-// A Ranking is the result of a search.
-type Ranking struct {
-	// Fitting holds every valid layout that fits in memory, fastest first.
-	Fitting []*Estimate
-	// NearestMiss needs least memory of the layouts that do not fit. It is nil if there are none.
-	NearestMiss *Estimate
-	// RuledOut counts the rest by cause, the commonest first.
-	RuledOut []Exclusion
-}
-
-// An Exclusion is the candidates that one rule removed. A split of the GPUs that breaks a rule
-// counts once, whatever batch sizes and other choices could have gone with it.
-type Exclusion struct {
-	Rule    string
-	Count   int
-	Example Layout // the first met; for memory, the nearest miss
-}
+	recomputeChoices, zeroChoices = 3, 4
+)
 
 // Searched lists the choices that a search makes, as a directive spells them.
 func Searched() []string {
 	return []string{"tp", "pp", "cp", "ep", "etp", "virtual_stages", "micro_batch", "recompute", "zero"}
 }
 
-// Search tries every layout of the scenario. The choices named in hold, from among [Searched],
+// Search tries every layout of the scenario. For a model with experts, it cuts them by tp or not at all,
+// and tries ZeRO 0, a tp above 8, or a cp for short sequences only if nothing else fits.
+// The choices named in hold, from among [Searched],
 // stay as the scenario has them, and recompute holds the modules too. The error is a *RuleError, also when no layout is valid.
 func (s Scenario) Search(hold ...string) (*Ranking, error) {
 	return s.SearchWithProgress(func(int, int) {}, hold...)
@@ -57,7 +47,20 @@ func (s Scenario) SearchWithProgress(progress func(done, total int), hold ...str
 			return nil, broken("hold", "unknown choice", "a search does not vary %q", name)
 		}
 	}
-	search := search{base: s, hold: hold, simulated: map[pipelineShape]simulation{}, dealt: map[[2]int][]load{}, batches: factor.Divisors(s.GlobalBatch)}
+	ranking, err := s.search(progress, hold, s.Model.Experts.Count > 0)
+	if s.Model.Experts.Count > 0 && (err != nil || ranking.Fitting == nil) {
+		if wider, widerErr := s.search(progress, hold, false); widerErr == nil || err != nil {
+			return wider, widerErr
+		}
+	}
+	return ranking, err
+}
+
+func (s Scenario) search(progress func(done, total int), hold []string, narrow bool) (*Ranking, error) {
+	search := search{
+		base: s, hold: hold, narrow: narrow, batches: factor.Divisors(s.GlobalBatch),
+		simulated: map[pipelineShape]simulation{}, dealt: map[[2]int][]load{},
+	}
 	search.recomputations = search.chooseRecomputations()
 	total, done := 0, 0
 	for range search.splits {
@@ -80,6 +83,7 @@ type search struct {
 	Ranking
 	base           Scenario
 	hold           []string
+	narrow         bool // leaves out layouts that do not win
 	batches        []int
 	recomputations []Layout
 	scenario       Scenario          // the one being tried
@@ -144,6 +148,9 @@ func (s *search) trySplit(layout Layout) {
 	if err == nil {
 		err = cmp.Or(split.checkMegatron(), split.checkBatch())
 	}
+	if err == nil && s.narrow {
+		err = s.checkPromising(&split)
+	}
 	if err != nil {
 		s.ruleOut(split.Layout, err)
 		return
@@ -156,34 +163,51 @@ func (s *search) trySplit(layout Layout) {
 	batches := slices.DeleteFunc(slices.Clone(s.batches), func(size int) bool { return perReplica%size != 0 })
 	groups := groupsOf(ranks, &split.Cluster)
 	for _, layout.VirtualStages = range choices(s, "virtual_stages", own.VirtualStages, chunks) {
+		var overflows [recomputeChoices][zeroChoices]bool
 		for _, layout.MicroBatch = range choices(s, "micro_batch", own.MicroBatch, batches) {
-			if s.tryBatch(layout, groups); s.exhausted() {
+			if s.tryBatch(layout, groups, &overflows); s.exhausted() {
 				return
 			}
 		}
 	}
 }
 
-// tryBatch tries the choices that no rule depends on: recomputation and ZeRO.
-func (s *search) tryBatch(layout Layout, g *groups) {
+// checkPromising refuses splits that are always slow. With experts, they would be most of the search.
+func (s *search) checkPromising(split *Scenario) error {
+	switch l := &split.Layout; {
+	case l.TP > mostTP && !slices.Contains(s.hold, "tp"):
+		return broken("tp", "not tried: tp above 8, with experts", "tp = %d is above 8", l.TP)
+	case l.CP > 1 && split.SeqLen/l.CP < leastTokens && !slices.Contains(s.hold, "cp"):
+		return broken("cp", "not tried: cp would leave a GPU under 1,024 tokens", "cp = %d would leave a GPU few tokens", l.CP)
+	}
+	return nil
+}
+
+// tryBatch tries the choices that no rule depends on: recomputation and ZeRO. Micro-batches come in
+// ascending order, so those choices that overflowed the memory before need not be worked out again.
+func (s *search) tryBatch(layout Layout, g *groups, overflows *[recomputeChoices][zeroChoices]bool) {
 	s.scenario = s.with(layout)
 	scenario, l := &s.scenario, &s.scenario.Layout
 	refusal := cmp.Or(layout.checkVirtualStages(), scenario.checkBatch())
-	for _, recomputation := range s.recomputations {
+	s.candidates++
+	for i, recomputation := range s.recomputations {
 		l.Recompute, l.Modules = recomputation.Recompute, recomputation.Modules
 		run := simulation{err: refusal}
 		if refusal == nil {
 			run = s.pipeline(scenario.pipelineShape())
 		}
 		var built stage
-		if run.err == nil {
-			built = newStage(scenario, &fitted, run.pipeline, g, s.loads())
-		}
 		for _, l.ZeRO = range s.shardings(g) {
-			if s.candidates++; run.err != nil {
+			switch {
+			case run.err != nil:
 				s.ruleOut(*l, run.err)
-			} else {
-				s.try(&built)
+			case overflows[i][l.ZeRO]:
+				s.tooLarge.Count++
+			default:
+				if built.Scenario == nil {
+					built = newStage(scenario, &fitted, run.pipeline, g, s.loads())
+				}
+				overflows[i][l.ZeRO] = !s.try(&built)
 			}
 		}
 	}
@@ -208,15 +232,16 @@ var zeroStages = []int{0, 1, 2, 3}
 // shardings lists the ZeRO stages worth trying. With nothing to shard over they are all alike.
 // Few frameworks run stages 2 and 3 in a pipeline, so there they are tried only if zero is held.
 func (s *search) shardings(g *groups) []int {
+	least := when(s.narrow, 1) // stage 1 is never slower than stage 0
 	switch own := s.base.Layout.ZeRO; {
 	case slices.Contains(s.hold, "zero"):
 		return zeroStages[own : own+1]
 	case g.dp.size == 1 && g.edp.size == 1:
 		return zeroStages[1:2]
 	case g.pp.size == 1:
-		return zeroStages
+		return zeroStages[least:]
 	}
-	return zeroStages[:2]
+	return zeroStages[least:2]
 }
 
 func (s *search) loads() []load {
@@ -227,17 +252,19 @@ func (s *search) loads() []load {
 	return s.dealt[key]
 }
 
-func (s *search) try(stage *stage) {
+func (s *search) try(stage *stage) (fits bool) {
+	s.candidates++
 	// Most layouts do not fit, and need no timing.
 	first, inner, last := stage.memories()
 	required := max(first.Required(), inner.Required(), last.Required())
 	if required <= stage.Cluster.GPU.MemoryGiB*gib {
-		s.Fitting = append(s.Fitting, stage.estimate())
-		return
+		s.Fitting = append(s.Fitting, stage.estimateWith(first, inner, last))
+		return true
 	}
 	if s.tooLarge.Count++; s.NearestMiss == nil || roughly(required) < roughly(s.NearestMiss.Required()) {
 		s.NearestMiss, s.tooLarge.Example = stage.estimate(), stage.Layout
 	}
+	return false
 }
 
 func (s *search) pipeline(shape pipelineShape) simulation {
@@ -284,36 +311,3 @@ func (s *search) finish() (*Ranking, error) {
 	ranking := s.Ranking
 	return &ranking, nil
 }
-
-// sortByTime breaks ties by memory, and then keeps the order.
-func sortByTime(estimates []*Estimate) {
-	type keyed struct {
-		seconds, bytes float64
-		index          int
-		estimate       *Estimate
-	}
-	keys := make([]keyed, len(estimates))
-	for i, e := range estimates {
-		keys[i] = keyed{roughly(e.Time.Total()), roughly(e.Required()), i, e}
-	}
-	slices.SortFunc(keys, func(a, b keyed) int {
-		return cmp.Or(cmp.Compare(a.seconds, b.seconds), cmp.Compare(a.bytes, b.bytes), a.index-b.index)
-	})
-	for i, key := range keys {
-		estimates[i] = key.estimate
-	}
-}
-
-// Front says of each fitting layout whether every faster one needs more memory.
-func (r *Ranking) Front() []bool {
-	front, least := make([]bool, len(r.Fitting)), math.Inf(1)
-	for i, estimate := range r.Fitting {
-		if required := roughly(estimate.Required()); required < least {
-			front[i], least = true, required
-		}
-	}
-	return front
-}
-
-// roughly drops the last digits, which differ between processors, so that ties break alike on all.
-func roughly(x float64) float64 { return float64(float32(x)) }

@@ -91,6 +91,20 @@ func TestHeldVirtualStagesAreInEveryLayout(t *testing.T) {
 	}
 }
 
+func BenchmarkSearchDeepSeekOn2048GPUs(b *testing.B) {
+	for _, gpu := range []string{"h100-sxm", "gb300"} {
+		b.Run(gpu, func(b *testing.B) {
+			s := scenarioOf("deepseek-v3", 256, Layout{})
+			s.Cluster, _ = ClusterOf(gpu, 0)
+			s.Cluster.Nodes, s.Cluster.GPU = 2048/s.Cluster.GPUsPerNode, s.Cluster.GPU.WithKernels(FusedKernels)
+			s.GlobalBatch, s.Precision, s.Overlap = 15360, FP8, UsualOverlap
+			for b.Loop() {
+				b.ReportMetric(float64(len(mustSearch(b, s).Fitting)), "layouts")
+			}
+		})
+	}
+}
+
 func BenchmarkSearch16384GPUs(b *testing.B) {
 	for _, c := range []struct {
 		model    string

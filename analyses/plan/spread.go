@@ -2,7 +2,6 @@ package plan
 
 import (
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -26,7 +25,7 @@ var spreads = [kinds]spread{
 	fusedDense:  {0.9, 1.2, "dense models with fused kernels"},
 	otherDense:  {0.90, 1.38, "dense models with FSDP, or without fused kernels"},
 	withExperts: {0.75, 1.5, "mixture-of-experts models"},
-	untested:    {0.6, 2, "hardware or layers with few sound measurements or none"},
+	untested:    {0.6, 2, "untested hardware or layers"}, // chosen, not measured,
 }
 
 func (s *Scenario) kind() int {
@@ -52,17 +51,26 @@ func (e *Estimate) StepRange() (low, high float64) {
 	return seconds / factor, seconds * factor
 }
 
-// RangeBasis names the kind of published run on which [Estimate.StepRange] rests.
-func (e *Estimate) RangeBasis() string { return spreads[e.Scenario.kind()].runs }
+// RangeBasis says in a sentence what [Estimate.StepRange] rests on.
+func (e *Estimate) RangeBasis() string {
+	switch kind, c := e.Scenario.kind(), e.Scenario.Calibration; {
+	case c != nil && c.timed != nil:
+		return "The likely range rests on your measured runs, and is narrowest near them."
+	case kind == untested:
+		return "The likely range is wide, because there are few sound measurements of this GPU or kind of layer, or none."
+	default:
+		return "Nine in ten published runs of " + spreads[kind].runs + " fell in the likely range."
+	}
+}
 
 // margin is half the width of a calibrated range, as a logarithm, given that of the usual range.
 func (c *Calibration) margin(e *Estimate, usual float64) float64 {
 	const (
 		nineInTen = 1.645 // standard deviations
-		// The shares of the usual error that no factor explains: between layouts of one model, GPU and
-		// format, and between different ones.
-		alikeShare, unlikeShare = 0.35, 0.8
-		priorRuns               = 2 // how many runs' worth of trust those shares get
+		// The shares of the usual error that no factor explains: between repeats of a run, between
+		// layouts of one model, GPU and format, and between different ones.
+		sameShare, alikeShare, unlikeShare = 0.2, 0.55, 0.85
+		priorRuns                          = 2 // how many runs' worth of trust those shares get
 	)
 	t, s := e.Time, &e.Scenario
 	shares := []float64{t.Total() - t.Bubble, t.Matmul + t.Head + t.Recompute, t.Attention, t.Elementwise + t.Optimizer, t.TP + t.CP + t.EP + t.PP + t.DP, t.Launch}
@@ -71,14 +79,19 @@ func (c *Calibration) margin(e *Estimate, usual float64) float64 {
 		unknown += shares[k] * dot(row, shares) / (shares[0] * shares[0])
 	}
 	share := unlikeShare
-	if slices.ContainsFunc(c.timed, func(run *stage) bool {
-		return run.Model == s.Model && run.Cluster.GPU == s.Cluster.GPU && run.Precision == s.Precision
-	}) {
-		share = alikeShare
+	for _, run := range c.timed {
+		if run.Model == s.Model && run.Cluster.GPU == s.Cluster.GPU && run.Precision == s.Precision {
+			if share = min(share, alikeShare); run.Layout == s.Layout && run.SeqLen == s.SeqLen {
+				share = sameShare
+			}
+		}
 	}
 	expected := math.Pow(share*usual/nineInTen, 2)
 	seen := (priorRuns*expected + dot(c.misses, c.misses)) / float64(priorRuns+len(c.misses))
-	if share == unlikeShare {
+	switch share {
+	case sameShare:
+		seen = expected // how well other layouts were foreseen no longer matters
+	case unlikeShare:
 		seen = max(seen, expected) // runs that agree with each other say little about another model or GPU
 	}
 	// Only runs that disagree with each other make the range wider than usual.

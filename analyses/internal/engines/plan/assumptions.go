@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	model "github.com/shardbook/shardbook/analyses/plan"
@@ -79,13 +78,9 @@ func layerKinds(shape model.Shape) string {
 }
 
 func (a *analysis) assumptionsBlocks() []report.Block {
-	basis := "Nine in ten published runs of " + a.RangeBasis() + " fell in the likely range."
-	if slices.ContainsFunc(a.measured, func(m measurement) bool { return m.Seconds > 0 }) {
-		basis = "The likely range rests on your measured runs, and is narrowest near them."
-	}
 	return []report.Block{{
 		Title: "Assumptions", Table: a.assumptionsTable(), Folded: true,
-		Caption: "This is an estimate. " + basis + " MFU counts attention as if unmasked, and leaves recomputation out.",
+		Caption: "This is an estimate. " + a.RangeBasis() + " MFU counts attention as if unmasked, and leaves recomputation out.",
 	}}
 }
 

@@ -37,6 +37,9 @@ func (r *reader) readShape(f family) {
 		s.KVHeads = 0 // every head has its own
 	}
 	r.readExperts()
+	if s.Experts.Count > 0 && s.Extras.MLPBias && !f.extras.MLPBias {
+		r.cannotCount("has experts and mlp_bias, which implementations count differently")
+	}
 	r.readAttention(f)
 	if f.finish != nil {
 		f.finish(r, s)
@@ -61,6 +64,7 @@ func (r *reader) readExperts() {
 	}
 	if s.Mix.MLP = r.listed(map[string]byte{"dense": 'd', "sparse": 'e', "0": 'd', "1": 'e'}, "mlp_layer_types", "moe_layer_freq"); s.Mix.MLP != "" {
 		s.Experts.DenseLayers = 0
+		r.forgetDefaults("first_k_dense_replace")
 		return
 	}
 	// DeepSeek counts every nth layer from the first, and the others count up to it.
