@@ -1,5 +1,7 @@
 package plan
 
+import "github.com/shardbook/shardbook/analyses/schedule"
+
 // activations gives the bytes that one part would keep for the backward pass, and how many of them
 // selective recomputation drops. It adapts Korthikanti et al. (2022) to grouped queries, latent
 // attention, gated MLPs, experts and narrow formats, without dropout masks.
@@ -53,6 +55,11 @@ func (s *stage) mlpActivations(p part) (all, dropped, essential float64) {
 	all += s.operand * s.routedValues()
 	if modules.has(wholeMoE) {
 		return all, all, inputs / 2
+	}
+	// DualPipe is DeepSeek's own software, which keeps the input of a recomputed activation in FP8 too.
+	if modules.has(expertActivation) && s.operand < valueBytes && s.Strategy == schedule.DualPipe {
+		all -= inputs / 2
+		inputs /= 2
 	}
 	return all, when(modules.has(expertActivation), s.operand*routed), inputs / 2
 }

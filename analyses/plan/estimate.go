@@ -83,6 +83,7 @@ func (s *stage) estimateWith(first, inner, last Memory) *Estimate {
 	var x exchanges
 	var held share
 	var withHead float64
+	ends := 1 + when(s.Strategy == schedule.DualPipe, 1.0) // that share the output layer's work
 	for i := range s.loads {
 		l := &s.loads[i]
 		t, traffic := s.microbatch(l, &each)
@@ -93,7 +94,7 @@ func (s *stage) estimateWith(first, inner, last Memory) *Estimate {
 			held = own
 		}
 		if l.head {
-			withHead = t.Total() + s.headSeconds()
+			withHead = t.Total() + s.headSeconds()/ends
 		}
 	}
 	layers, m := slowest.Total(), float64(e.Microbatches)
@@ -106,7 +107,7 @@ func (s *stage) estimateWith(first, inner, last Memory) *Estimate {
 	}
 	e.Time.addComputation(m, slowest)
 	e.StageTimes = passTimes(layers+sends.exposed, s.repeats > 0)
-	e.StageTimes.LastExtra = head / s.passes
+	e.StageTimes.LastExtra = ends * head / s.passes
 
 	g := s.groups
 	all := [...]Traffic{

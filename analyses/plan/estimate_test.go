@@ -158,7 +158,12 @@ func randomScenario(random *rand.Rand) Scenario {
 		Recompute: []Recompute{RecomputeNone, RecomputeSelective, RecomputeFull}[random.IntN(3)],
 	})
 	if s.Model.Experts.Count > 0 {
-		s.Layout.EP = power(3)
+		s.Layout.EP, s.Layout.ETP, s.MTPLayers = power(3), power(2), random.IntN(2)
+	}
+	s.Cluster.GPU, _ = GPUNamed(GPUNames()[random.IntN(len(products))])
+	s.Cluster.GPU = s.Cluster.GPU.WithKernels([]Kernels{PlainKernels, CompiledKernels, FusedKernels}[random.IntN(kernelKinds)])
+	if s.Layout.Modules = Modules(random.IntN(128)); s.Cluster.GPU.Peak(MXFP8) > 0 {
+		s.Precision = []Precision{BF16, FP8, MXFP8, NVFP4}[random.IntN(formats)]
 	}
 	s.Cluster.Order = topology.Presets()[random.IntN(len(topology.Presets()))]
 	s.Strategy = schedule.Strategies()[random.IntN(len(schedule.Strategies()))]

@@ -22,9 +22,9 @@ const (
 )
 
 var spreads = [kinds]spread{
-	fusedDense:  {0.9, 1.2, "dense models with fused kernels"},
-	otherDense:  {0.90, 1.38, "dense models with FSDP, or without fused kernels"},
-	withExperts: {0.75, 1.5, "mixture-of-experts models"},
+	fusedDense:  {0.87, 1.18, "dense models with fused kernels"},
+	otherDense:  {0.90, 1.33, "dense models with FSDP, or without fused kernels"},
+	withExperts: {0.81, 1.38, "mixture-of-experts models"},
 	untested:    {0.6, 2, "untested hardware or layers"}, // chosen, not measured,
 }
 

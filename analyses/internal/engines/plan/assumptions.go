@@ -2,10 +2,12 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	model "github.com/shardbook/shardbook/analyses/plan"
 	"github.com/shardbook/shardbook/analyses/report"
+	"github.com/shardbook/shardbook/analyses/schedule"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -36,7 +38,8 @@ func (a *analysis) assumptionsTable() *report.Table {
 	}
 	add("Batch", "%s tokens a step; %d × %d sequences on each replica", whole(int64(s.GlobalBatch)*int64(s.SeqLen)), a.Microbatches, s.Layout.MicroBatch)
 	if s.Layout.PP > 1 {
-		add("Schedule", "%s", s.Strategy)
+		narrowed := s.Strategy == schedule.DualPipe && s.Precision != model.BF16 && slices.Contains(s.Layout.Modules.Names(), "moe_act")
+		add("Schedule", "%s%s", s.Strategy, either(narrowed, ", which keeps the input of moe_act in FP8, as DeepSeek does", ""))
 	}
 	add("GPU", "%s in %s, %s at %s", units.Format(gpu.Peak(s.Precision), "TFLOP/s"), s.Precision, units.Format(gpu.MemoryGiB, "GiB"), units.Format(gpu.MemoryGBps, "GB/s"))
 	add("Kernels", "%s: matrix products at %s of the 16-bit peak, flash attention at %s", kernelNames[a.asked.kernels],

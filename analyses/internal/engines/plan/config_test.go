@@ -71,6 +71,16 @@ func TestConfigsAreCountedExactly(t *testing.T) {
 	}
 }
 
+func TestKeysBesideAFileFillWhatItLacks(t *testing.T) {
+	files := engine.Memory{"c.json": []byte(smallWith(`"model_type": "new", "hidden_act": "gelu", "tie_word_embeddings": false, "vocab_size": null`))}
+	if _, err := enginetest.Try(Engine, "model = 'c.json'", files); err == nil || !strings.Contains(err.Error(), "write gated_mlp and vocab beside model") {
+		t.Errorf("got %v", err)
+	}
+	if got := value(t, enginetest.Run(t, Engine, "model = 'c.json'\ngated_mlp = true\nvocab = 1000", files), "parameters"); got != int64(smallTotal) {
+		t.Errorf("it has %v parameters, want %d", got, smallTotal)
+	}
+}
+
 func TestBadConfigsSayWhere(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                    "c.json:1: invalid JSON",

@@ -25,11 +25,11 @@ type alternative struct {
 // advise finds the nearest alternatives, if the layout needs any: other splits of the same cluster,
 // then the same split of a smaller and a larger one.
 func (s *scenario) advise() []alternative {
-	if s.Idle() == 0 && !s.CrossesNodes(model.TP) {
+	if s.Idle() == 0 && !s.usesNetwork(model.TP) {
 		return nil
 	}
 	base := s.config
-	if s.CrossesNodes(model.TP) && s.Stride(model.TP) > 1 {
+	if s.usesNetwork(model.TP) && s.Stride(model.TP) > 1 {
 		others := slices.DeleteFunc(strings.Split(s.Order(), "-"), func(axis string) bool { return axis == "tp" })
 		base.Order = "tp-" + strings.Join(others, "-")
 		if reordered, ok := s.try(base); ok {
@@ -44,7 +44,7 @@ func (s *scenario) resplits(base model.Config) []alternative {
 	sizes := factor.Divisors(s.GPUs())
 	for _, tp := range sizes {
 		for _, pp := range sizes {
-			if tp > base.GPUsPerNode || s.GPUs()%(tp*pp*base.CP) != 0 {
+			if tp > max(base.GPUsPerNode, s.domain) || s.GPUs()%(tp*pp*base.CP) != 0 {
 				continue
 			}
 			c := base
@@ -68,7 +68,8 @@ func (s *scenario) distance(c model.Config) int {
 
 func (s *scenario) resizes(base model.Config) []alternative {
 	// The GPUs must be a multiple of both a dense and an expert replica.
-	multiple := base.TP * base.PP * (base.CP / factor.GCD(base.CP, base.EP) * base.EP)
+	dense, expert := base.TP*base.CP, cmp.Or(base.ETP, base.TP)*base.EP
+	multiple := base.PP * (dense / factor.GCD(dense, expert) * expert)
 	step := multiple / factor.GCD(multiple, base.GPUsPerNode)
 	fewer := base.Nodes / step * step
 	var found []alternative
@@ -82,7 +83,7 @@ func (s *scenario) resizes(base model.Config) []alternative {
 
 func (s *scenario) try(c model.Config) (alternative, bool) {
 	layout, err := model.New(c)
-	if err != nil || layout.Idle() > 0 || layout.CrossesNodes(model.TP) {
+	if err != nil || layout.Idle() > 0 || layout.InDomains(s.domain).CrossesNodes(model.TP) {
 		return alternative{}, false
 	}
 	var changes []string

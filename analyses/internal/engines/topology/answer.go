@@ -2,6 +2,7 @@ package topology
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/prose"
@@ -17,8 +18,11 @@ func (s *scenario) answer(r *report.Report) {
 	r.Set("idle_gpus", s.Idle(), "")
 	for _, axis := range s.Axes() {
 		r.Set(string(axis)+"_cross_node_groups", s.CrossNodeGroups(axis), "")
+		if s.domain > 0 {
+			r.Set(string(axis)+"_cross_domain_groups", s.InDomains(s.domain).CrossNodeGroups(axis), "")
+		}
 	}
-	if s.config.EP > 1 {
+	if slices.Contains(s.Axes(), model.EDP) {
 		r.Set("edp", s.Size(model.EDP), "")
 	}
 
@@ -27,7 +31,7 @@ func (s *scenario) answer(r *report.Report) {
 	r.Lead(report.Figure{Label: "Idle GPUs", Value: s.Idle(), Detail: "of " + units.Count(s.GPUs(), "GPU"), Alert: s.Idle() > 0})
 	if s.config.TP > 1 {
 		r.Lead(report.Figure{
-			Label: "tp groups across nodes", Value: s.CrossNodeGroups(model.TP), Alert: s.CrossesNodes(model.TP),
+			Label: "tp groups across " + s.unit() + "s", Value: s.InDomains(s.domain).CrossNodeGroups(model.TP), Alert: s.usesNetwork(model.TP),
 			Detail: "of " + units.Count(s.Working()/s.config.TP, "group"),
 		})
 	}
@@ -44,11 +48,11 @@ func (s *scenario) product() string {
 	return strings.Join(append(factors, fmt.Sprint("pp ", s.config.PP)), " × ")
 }
 
-// traffic ends the sentence with which axes use the network between nodes.
+// traffic ends the sentence with which axes use the network.
 func (s *scenario) traffic() string {
 	var inside, across []model.Axis
 	for _, axis := range s.sharedAxes() {
-		if s.CrossesNodes(axis) {
+		if s.usesNetwork(axis) {
 			across = append(across, axis)
 		} else {
 			inside = append(inside, axis)
@@ -56,11 +60,11 @@ func (s *scenario) traffic() string {
 	}
 	switch {
 	case across == nil:
-		return ", and no traffic leaves a node"
+		return ", and no traffic leaves a " + s.unit()
 	case inside == nil:
-		return fmt.Sprintf("; %s traffic crosses nodes", prose.List(across, "and"))
+		return fmt.Sprintf("; %s traffic crosses %ss", prose.List(across, "and"), s.unit())
 	}
-	return fmt.Sprintf("; %s traffic stays inside nodes, and %s traffic crosses them", prose.List(inside, "and"), prose.List(across, "and"))
+	return fmt.Sprintf("; %s traffic stays inside %ss, and %s traffic crosses them", prose.List(inside, "and"), s.unit(), prose.List(across, "and"))
 }
 
 // sharedAxes lists the axes whose groups have more than one member.
@@ -80,9 +84,9 @@ func (s *scenario) warn(r *report.Report, advice []alternative) {
 		faults = append(faults, fmt.Sprintf("Replicas of %s leave %s idle, which Megatron-LM refuses.",
 			units.Count(s.GPUsPerInstance(), "GPU"), units.Count(s.Idle(), "GPU")))
 	}
-	if s.CrossesNodes(model.TP) {
-		faults = append(faults, fmt.Sprintf("Tensor parallelism spans nodes in %s, so every layer waits on the network.",
-			units.Count(s.CrossNodeGroups(model.TP), "group")))
+	if s.usesNetwork(model.TP) {
+		faults = append(faults, fmt.Sprintf("Tensor parallelism spans %ss in %s, so every layer waits on the network.",
+			s.unit(), units.Count(s.InDomains(s.domain).CrossNodeGroups(model.TP), "group")))
 	}
 	if len(advice) > 0 {
 		changes := make([]string, len(advice))
@@ -98,7 +102,11 @@ func (s *scenario) warn(r *report.Report, advice []alternative) {
 	for _, fault := range faults {
 		r.Warn("%s", fault)
 	}
+	if block := s.Size(model.EP) * s.Stride(model.EP); block <= s.domain && s.usesNetwork(model.EP) {
+		r.Warn("The edges of link domains cut %s that would fit in one. Take only %d GPUs of each domain: link_domain = %[2]d.",
+			units.Count(s.InDomains(s.domain).CrossNodeGroups(model.EP), "ep group"), s.domain/block*block)
+	}
 	if !s.MegatronAccepts() {
-		r.Warn(`Megatron-LM refuses the order %s: when ep and cp differ, pp must come last, as in order = "megatron".`, s.Order())
+		r.Warn(`Megatron-LM refuses the order %s: when etp × ep and tp × cp differ, pp must come last, as in order = "megatron".`, s.Order())
 	}
 }

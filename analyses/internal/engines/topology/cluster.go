@@ -14,8 +14,10 @@ const usualPerRow = 8
 // clusterData feeds the theme's cluster drawing. A rank's coordinate on an axis is
 // rank / stride % size, so the data is as small for 131,072 GPUs as for 8.
 type clusterData struct {
-	Nodes       int           `json:"nodes"`
-	GPUsPerNode int           `json:"gpusPerNode"`
+	Nodes       int `json:"nodes"`
+	GPUsPerNode int `json:"gpusPerNode"`
+	// DomainNodes is the nodes in a link domain, if that is a whole number above 1.
+	DomainNodes int           `json:"domainNodes,omitempty"`
 	Working     int           `json:"working"`
 	PerRow      int           `json:"perRow"` // 0 leaves it to the drawing
 	ColorBy     model.Axis    `json:"colorBy"`
@@ -34,6 +36,11 @@ func (s *scenario) cluster(perRow int, colorBy model.Axis) report.Block {
 		Nodes: s.config.Nodes, GPUsPerNode: s.config.GPUsPerNode, Working: s.Working(),
 		PerRow: perRow, ColorBy: colorBy, Hosts: s.hosts,
 	}
+	caption := "Point at a GPU to see its groups, and click to keep them. Ranks, replicas and stages count from 0."
+	if s.domain > 0 && s.domain%s.config.GPUsPerNode == 0 {
+		data.DomainNodes = s.domain / s.config.GPUsPerNode
+		caption = fmt.Sprintf("Each outline is a link domain of %s. %s", units.Count(s.domain, "GPU"), caption)
+	}
 	for _, axis := range s.Axes() {
 		data.Axes = append(data.Axes, clusterAxis{axis, s.Size(axis), s.Stride(axis)})
 	}
@@ -49,7 +56,7 @@ func (s *scenario) cluster(perRow int, colorBy model.Axis) report.Block {
 	}
 	return report.Block{
 		Title:   "Placement",
-		Caption: "Point at a GPU to see its groups, and click to keep them. Ranks, replicas and stages count from 0.",
+		Caption: caption,
 		Chart:   chart.Custom("cluster", alt, height+controls, data),
 	}
 }

@@ -23,27 +23,35 @@ var Engine = &engine.Engine{
 	Reserved: true,
 	Live:     true,
 	Params: param.Schema{
-		{Name: "nodes", Kind: param.Int, Default: 8, Range: anySize, Help: "Nodes in the cluster."},
-		{Name: "gpus_per_node", Kind: param.Int, Default: 8, Range: param.Between(1, maxGPUsPerNode), Help: "GPUs in each node."},
-		{Name: "tp", Kind: param.Int, Default: 1, Range: anySize, Help: "Tensor parallel size: the GPUs that share each layer."},
-		{Name: "pp", Kind: param.Int, Default: 1, Range: anySize, Help: "Pipeline parallel size: the stages that the layers are cut into."},
-		{Name: "cp", Kind: param.Int, Default: 1, Range: anySize, Help: "Context parallel size: the GPUs that share each sequence."},
-		{Name: "ep", Kind: param.Int, Default: 1, Range: anySize, Help: "Expert parallel size. It takes no more GPUs, and must divide cp × dp."},
+		{Name: "nodes", Label: "Nodes", Group: "Cluster", Kind: param.Int, Default: 8, Range: anySize, Help: "Nodes in the cluster."},
+		{Name: "gpus_per_node", Label: "GPUs per node", Group: "Cluster", Kind: param.Int, Default: 8, Range: param.Between(1, maxGPUsPerNode), Help: "GPUs in each node."},
 		{
-			Name: "order", Kind: param.Text, Default: model.DefaultOrder, Examples: append([]string{model.DefaultOrder}, model.Presets()...),
-			Help: "The axes from fastest-varying to slowest, joined by hyphens, or the name of a framework.",
+			Name: "link_domain", Label: "GPUs per link domain", Group: "Cluster", Kind: param.Int, Range: anySize, Auto: "a node", Level: param.Advanced,
+			Help: "GPUs that share the fast link, such as 72 in a GB200 rack.",
+		},
+		{Name: "tp", Label: "Tensor parallel", Group: "Layout", Kind: param.Int, Default: 1, Range: anySize, Help: "The GPUs that share each layer."},
+		{Name: "pp", Label: "Pipeline parallel", Group: "Layout", Kind: param.Int, Default: 1, Range: anySize, Help: "The stages that the layers are cut into."},
+		{Name: "cp", Label: "Context parallel", Group: "Layout", Kind: param.Int, Default: 1, Range: anySize, Help: "The GPUs that share each sequence."},
+		{Name: "ep", Label: "Expert parallel", Group: "Layout", Kind: param.Int, Default: 1, Range: anySize, Help: "The GPUs that a layer's experts are spread over."},
+		{
+			Name: "etp", Label: "Expert tensor parallel", Group: "Layout", Kind: param.Int, Range: anySize, Auto: "tp", Level: param.Advanced,
+			Help: "The GPUs that share each expert.",
 		},
 		{
-			Name: "nodes_per_row", Kind: param.Int, Range: anySize, Auto: "8, or more above 64 nodes", Level: param.Advanced,
-			Help: "Nodes in each row of the drawing, where there is room.",
+			Name: "order", Label: "Rank order", Group: "Layout", Kind: param.Text, Default: model.DefaultOrder,
+			Examples: append([]string{model.DefaultOrder}, model.Presets()...), Help: "The axes, fastest first, or the name of a framework.",
 		},
 		{
-			Name: "color_by", Kind: param.Text, Default: "dp", Choices: []string{"dp", "tp", "cp", "pp", "ep"}, Level: param.AuthorOnly,
-			Help: "The axis that hue stands for until the reader picks another.",
+			Name: "nodes_per_row", Label: "Nodes per row", Group: "Drawing", Kind: param.Int, Range: anySize, Auto: "8, or as fits best", Level: param.Advanced,
+			Help: "Nodes in each row of the drawing.",
 		},
 		{
-			Name: "hosts", Kind: param.TextList, Level: param.AuthorOnly,
-			Help: `Names of the nodes, in order. Slurm ranges such as "gpu[01-08]" are expanded.`,
+			Name: "color_by", Label: "Colour by", Group: "Drawing", Kind: param.Text, Default: "dp", Choices: []string{"dp", "tp", "cp", "pp", "ep", "etp"},
+			Level: param.AuthorOnly, Help: "The axis that colours show at first.",
+		},
+		{
+			Name: "hosts", Label: "Host names", Group: "Drawing", Kind: param.TextList, Level: param.AuthorOnly,
+			Help: `Names of the nodes, such as "gpu[01-08]". They are published.`,
 		},
 	},
 	Blocks: []engine.BlockInfo{
@@ -61,12 +69,25 @@ type scenario struct {
 	*model.Layout
 	config model.Config
 	hosts  []string // of the first nodes; may be empty
+	// domain is the GPUs that share the fast link, or 0 if that is a node.
+	domain int
+}
+
+// usesNetwork reports whether some group of an axis leaves its link domain.
+func (s *scenario) usesNetwork(axis model.Axis) bool { return s.InDomains(s.domain).CrossesNodes(axis) }
+
+// unit names what shares the fast link.
+func (s *scenario) unit() string {
+	if s.domain == 0 {
+		return "node"
+	}
+	return "link domain"
 }
 
 func run(p param.Set, _ engine.Dataset) (*report.Report, error) {
 	config := model.Config{
 		Nodes: p.Int("nodes"), GPUsPerNode: p.Int("gpus_per_node"), Order: p.Text("order"),
-		TP: p.Int("tp"), CP: p.Int("cp"), PP: p.Int("pp"), EP: p.Int("ep"),
+		TP: p.Int("tp"), CP: p.Int("cp"), PP: p.Int("pp"), EP: p.Int("ep"), ETP: p.Int("etp"),
 	}
 	var problems diag.List
 	layout, err := model.New(config)
@@ -84,6 +105,9 @@ func run(p param.Set, _ engine.Dataset) (*report.Report, error) {
 	const workPerGPU = 0.02
 	r := &report.Report{Work: workPerGPU * float64(config.Nodes*config.GPUsPerNode)}
 	s := &scenario{Layout: layout, config: config, hosts: hosts[:min(len(hosts), config.Nodes)]}
+	if p.Int("link_domain") != config.GPUsPerNode {
+		s.domain = p.Int("link_domain")
+	}
 	advice := s.advise()
 	s.answer(r)
 	s.warn(r, advice)
@@ -92,7 +116,7 @@ func run(p param.Set, _ engine.Dataset) (*report.Report, error) {
 	}
 
 	perRow := p.Int("nodes_per_row")
-	if !p.Has("nodes_per_row") && config.Nodes <= usualPerRow*usualPerRow {
+	if !p.Has("nodes_per_row") && config.Nodes <= usualPerRow*usualPerRow && s.domain%(usualPerRow*config.GPUsPerNode) == 0 {
 		perRow = usualPerRow
 		r.Settle("nodes_per_row", perRow)
 	}

@@ -205,3 +205,35 @@ func TestPageListsPartOfALargeCluster(t *testing.T) {
 		}
 	}
 }
+
+// With etp = 1, Megatron-LM's expert groups take in the ranks that tp would have kept apart.
+func TestETPApartFromTP(t *testing.T) {
+	r := enginetest.Run(t, Engine, "nodes = 2\ntp = 2\npp = 2\nep = 4\netp = 1\norder = 'megatron'", nil)
+	wantValue(t, r, "edp", 2)
+	var got []string
+	for _, row := range enginetest.Rows(t, r, "groups") {
+		if row["kind"] == "ep" || row["kind"] == "edp" {
+			got = append(got, fmt.Sprint(row["ranks"]))
+		}
+	}
+	if want := "[0 1 2 3] [4 5 6 7] [8 9 10 11] [12 13 14 15] [0 4] [1 5] [2 6] [3 7] [8 12] [9 13] [10 14] [11 15]"; strings.Join(got, " ") != want {
+		t.Errorf("the groups are %v, want %s", got, want)
+	}
+	if _, err := enginetest.Try(Engine, "nodes = 1\npp = 2\nep = 4\netp = 2", nil); err == nil || !strings.Contains(err.Error(), "try ep = 2") {
+		t.Errorf("etp × ep × pp above the GPUs gives %v", err)
+	}
+}
+
+func TestLinkDomains(t *testing.T) {
+	const racks = "nodes = 32\ngpus_per_node = 4\ntp = 8\nep = 32\netp = 1\n"
+	cut := enginetest.Run(t, Engine, racks+"link_domain = 72", nil)
+	wantValue(t, cut, "tp_cross_node_groups", 16)
+	wantValue(t, cut, "tp_cross_domain_groups", 0)
+	wantValue(t, cut, "ep_cross_domain_groups", 1)
+	if len(cut.Notices) != 1 || !strings.Contains(cut.Notices[0].Text, "link_domain = 64") {
+		t.Errorf("notices: %v", cut.Notices)
+	}
+	if whole := enginetest.Run(t, Engine, racks+"link_domain = 64", nil); whole.Notices != nil {
+		t.Errorf("notices: %v", whole.Notices)
+	}
+}

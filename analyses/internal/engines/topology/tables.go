@@ -23,13 +23,20 @@ func (s *scenario) crossings() *report.Table {
 		{Name: "nodes_per_group", Label: "Nodes per group", Help: "The most nodes that one group touches."},
 		{Name: "stride", Label: "Stride", Help: "The difference in rank between neighbours in a group."},
 	}}
+	if s.domain > 0 {
+		table.Columns = append(table.Columns, report.Column{Name: "cross_domain_groups", Label: "Across domains", Help: "Groups that use the network."})
+	}
 	axes := s.sharedAxes()
 	if axes == nil {
 		axes = []model.Axis{model.DP}
 	}
 	for _, axis := range axes {
 		name := report.Cell{Value: string(axis), Text: fmt.Sprintf("%s (%s)", axis, axisNames[axis])}
-		table.Add(name, s.Size(axis), s.Working()/s.Size(axis), s.CrossNodeGroups(axis), s.NodesPerGroup(axis), s.Stride(axis))
+		row := []any{name, s.Size(axis), s.Working() / s.Size(axis), s.CrossNodeGroups(axis), s.NodesPerGroup(axis), s.Stride(axis)}
+		if s.domain > 0 {
+			row = append(row, s.InDomains(s.domain).CrossNodeGroups(axis))
+		}
+		table.Add(row...)
 	}
 	return table
 }

@@ -8,7 +8,7 @@ import { Coloring } from "./cluster/colors";
 import { planFloor } from "./cluster/floor";
 import { button, colorChooser, findRank, listGroups, listNoGroups, rankFinder, rankTip } from "./cluster/panel";
 import { axisNamed, type ClusterData, sharedAxes } from "./cluster/ranks";
-import { drawGroups, drawNodes, labelledCell, separateCell } from "./cluster/scene";
+import { drawDomains, drawGroups, drawNodes, labelledCell, separateCell } from "./cluster/scene";
 import { followPointer, manualTooltip, type Point, showTip } from "./sketch/pointer";
 import { Sketch } from "./sketch/sketch";
 
@@ -51,6 +51,7 @@ class ClusterView {
   nodes() {
     const sketch = new Sketch(this.context.palette);
     drawNodes(sketch, this.camera, this.coloring, this.context.palette);
+    drawDomains(sketch, this.camera, this.context.palette);
     return sketch.series("nodes");
   }
 

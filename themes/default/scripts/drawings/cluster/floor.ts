@@ -51,6 +51,19 @@ export class Floor {
     return { x: column * (this.nodeWidth + gap), y: row * (this.nodeHeight + gap), width: this.nodeWidth, height: this.nodeHeight };
   }
 
+  /** The corners of the outlines around a run of nodes: one outline, or two where its two rows do not touch. */
+  around(first: number, last: number): Point[][] {
+    const [start, end, margin] = [this.node(first), this.node(last), gap / 4];
+    const [left, right] = [start.x - margin, end.x + end.width + margin];
+    const [top, bottom] = [start.y - margin, end.y + end.height + margin];
+    const rowEnd = (Math.floor(first / this.perRow) + 1) * this.perRow;
+    if (last < rowEnd) return [corners([left, top], [right, top], [right, bottom], [left, bottom])];
+    if (last - first < this.perRow) return [...this.around(first, rowEnd - 1), ...this.around(rowEnd, last)];
+    const [second, beforeLast] = [start.y + start.height + gap - margin, end.y - gap + margin];
+    const [outerLeft, outerRight] = [-margin, this.width + margin];
+    return [corners([left, top], [outerRight, top], [outerRight, beforeLast], [right, beforeLast], [right, bottom], [outerLeft, bottom], [outerLeft, second], [left, second])];
+  }
+
   /** The part of a node that its GPUs fill. */
   private slots(node: number): Box {
     const { x, y } = this.node(node);
@@ -90,6 +103,10 @@ export class Floor {
   }
 }
 
+function corners(...pairs: [number, number][]): Point[] {
+  return pairs.map(([x, y]) => ({ x, y }));
+}
+
 function index(place: number, count: number): number {
   return Math.min(Math.max(Math.floor(place), 0), count - 1);
 }
@@ -104,8 +121,8 @@ export function planFloor(data: ClusterData, width: number): Floor {
       .flatMap((perRow) => shapes.map((across) => new Floor(data, perRow, across)))
       .reduce((a, b) => (merit(b) * weight(b.perRow) > merit(a) * weight(a.perRow) ? b : a));
 
-  // Rows that line up with the slowest axis turn its groups into stripes.
-  const period = Math.max(1, Math.max(...data.axes.map(({ size, stride }) => (size > 1 ? stride : 1))) / data.gpusPerNode);
+  // Rows that line up with link domains, or else with the slowest axis, turn them into stripes.
+  const period = data.domainNodes ?? Math.max(1, Math.max(...data.axes.map(({ size, stride }) => (size > 1 ? stride : 1))) / data.gpusPerNode);
   const neatness = (perRow: number) => (perRow % period === 0 || period % perRow === 0 ? 1 : 0.8) * (data.nodes % perRow === 0 ? 1 : 0.9);
   const most = Math.min(data.nodes, Math.max(Math.floor(width), 1));
   const free = best(Array.from({ length: most }, (_, i) => most - i), neatness);

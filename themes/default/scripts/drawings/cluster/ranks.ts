@@ -9,6 +9,8 @@ export interface Axis {
 export interface ClusterData {
   nodes: number;
   gpusPerNode: number;
+  /** The nodes that share a fast link, where that is more than one. */
+  domainNodes?: number;
   /** Ranks from here on are idle. */
   working: number;
   /** 0 leaves it to the drawing. */
@@ -24,7 +26,8 @@ export function axisNamed(data: ClusterData, name: string): Axis {
 
 /** The axes whose groups have several members, leaving out etp where it only repeats tp. */
 export function sharedAxes(data: ClusterData): Axis[] {
-  return data.axes.filter(({ name, size, stride }) => size > 1 && (name !== "etp" || stride !== axisNamed(data, "tp").stride));
+  const tp = axisNamed(data, "tp");
+  return data.axes.filter(({ name, size, stride }) => size > 1 && (name !== "etp" || stride !== tp.stride || size !== tp.size));
 }
 
 export function coordinate({ size, stride }: Axis, rank: number): number {

@@ -34,6 +34,23 @@ export function drawNodes(sketch: Sketch, camera: Camera, coloring: Coloring, pa
   }
 }
 
+/** Outlines the link domains in view. */
+export function drawDomains(sketch: Sketch, { floor, view, cell, screen }: Camera, palette: Palette): void {
+  const { domainNodes, nodes } = floor.data;
+  const rows = floor.within(view);
+  if (!domainNodes || cell < separateCell) return;
+  const [first, last] = [rows[0]?.[0] ?? 0, rows.at(-1)?.[1] ?? 0];
+  // A line along the cluster's own edge moves inwards, so that it is not cut off.
+  const place = (at: number, side: number) => px(at < -cell || at > side + cell ? at : Math.min(Math.max(at, 1), side - 1));
+  let path = "";
+  for (let start = first - (first % domainNodes); start <= last; start += domainNodes) {
+    for (const outline of floor.around(start, Math.min(start + domainNodes, nodes) - 1)) {
+      path += `M${outline.map(({ x, y }) => `${place((x - view.x) * cell, screen.width)} ${place((y - view.y) * cell, screen.height)}`).join("L")}Z`;
+    }
+  }
+  sketch.path(path, { stroke: palette.text, lineWidth: 1.25 });
+}
+
 function drawBoxes(sketch: Sketch, camera: Camera, nodes: number[], palette: Palette): void {
   const fill = mix(palette.background, palette.muted, 0.11);
   for (const node of nodes) sketch.box(fill, camera.toScreen(camera.floor.node(node)), 2 * cornerRadius(camera.cell));
