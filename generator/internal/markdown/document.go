@@ -4,6 +4,9 @@
 // HTML, asking for inline values on the way. It leaves a hole for each directive and link, since
 // those depend on the rest of the site, and Body.Assemble fills the holes. So a page is rendered
 // once, and not again when another page moves. Diagnostics name no file.
+//
+// Before parsing, include.go fills in the included files. parse.go then lists the grammar: CommonMark,
+// GitHub's extensions, and the syntax of MkDocs, with one file for each feature.
 package markdown
 
 import (

@@ -77,9 +77,10 @@ func emojiOf(name string) string {
 	// MkDocs says man_raising_hand and flag_de, where GitHub says raising_hand_man and de.
 	first, rest, _ := strings.Cut(name, "_")
 	spellings := []string{name}
-	if first == "man" || first == "woman" {
+	switch first {
+	case "man", "woman":
 		spellings = append(spellings, strings.TrimPrefix(rest, "in_")+"_"+first)
-	} else if first == "person" || first == "flag" {
+	case "person", "flag":
 		spellings = append(spellings, rest)
 	}
 	for _, spelling := range spellings {

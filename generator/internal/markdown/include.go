@@ -140,12 +140,12 @@ func (e *expansion) include(written, indent string, at origin) {
 	}
 	file, part := cutPart(written)
 	if schemeOf(file) != "" && strings.Contains(file, "://") {
-		e.report(at, "%q is left out, since a build downloads nothing; save it in the site, and include that file", file).Warning = true
+		e.report(at, diag.At("", 0, "%q is left out, since a build downloads nothing; save it in the site, and include that file", file).AsWarning())
 		return
 	}
 	name, content, bodyLine, err := e.read(file, at.file)
 	if err != nil {
-		e.report(at, "cannot include %q: %v", file, err).Warning = errors.Is(err, fs.ErrNotExist)
+		e.report(at, diag.Diagnostic{Message: fmt.Sprintf("cannot include %q: %v", file, err), Warning: errors.Is(err, fs.ErrNotExist)})
 		return
 	}
 	lines := splitLines(content, origin{pageLine: at.pageLine, file: name})
@@ -153,17 +153,17 @@ func (e *expansion) include(written, indent string, at origin) {
 	e.count, e.size = e.count+1, e.size+len(content)+len(lines)*len(indent)
 	switch {
 	case slices.Contains(e.chain, link):
-		e.report(at, "these files include each other without end: %s; remove one of the includes", strings.Join(append(e.chain, link), " → "))
+		e.report(at, diag.At("", 0, "these files include each other without end: %s; remove one of the includes", strings.Join(append(e.chain, link), " → ")))
 		return
 	case e.count > maxIncludes || e.size > MaxIncluded || len(e.chain) > maxIncludeDepth:
-		e.report(at, "a page may have %d includes, %d deep, of %d MB in all, and %q is past that; link to the file instead", maxIncludes, maxIncludeDepth, MaxIncluded>>20, file)
+		e.report(at, diag.At("", 0, "a page may have %d includes, %d deep, of %d MB in all, and %q is past that; link to the file instead", maxIncludes, maxIncludeDepth, MaxIncluded>>20, file))
 		e.count = maxIncludes + 1
 		return
 	}
 	if part == "" && e.fence == "" { // a blank line keeps the file's last paragraph from running on
 		lines = append(lines[min(len(lines), max(bodyLine, 1)-1):], sourceLine{origin: at})
 	} else if lines, err = selectPart(lines, part); err != nil {
-		e.report(at, "cannot include %q: %v", written, err).Warning = true
+		e.report(at, diag.At("", 0, "cannot include %q: %v", written, err).AsWarning())
 		return
 	}
 	if included := e.fromRoot(name); !slices.Contains(e.includes, included) {
@@ -200,10 +200,10 @@ func (d *Document) fromRoot(name string) string {
 	return path.Join(path.Dir(d.options.Source), name)
 }
 
-// report adds an error, which the caller may make a warning.
-func (e *expansion) report(at origin, format string, args ...any) *diag.Diagnostic {
-	e.problems = append(e.problems, diag.Diagnostic{Line: at.pageLine, Column: 1, Message: fmt.Sprintf(format, args...) + e.describe(at)})
-	return &e.problems[len(e.problems)-1]
+// report gives a problem the place of an include.
+func (e *expansion) report(at origin, problem diag.Diagnostic) {
+	problem.Line, problem.Column, problem.Message = at.pageLine, 1, problem.Message+e.describe(at)
+	e.problems = append(e.problems, problem)
 }
 
 // describe gives what a message about an included line ends with.

@@ -92,6 +92,21 @@ func TestALongDefinitionIsNotRepeatedWithoutEnd(t *testing.T) {
 	}
 }
 
+func TestIncludesCannotGrowWithoutEnd(t *testing.T) {
+	for name, content := range map[string]func(name string) string{
+		"wide":  func(name string) string { return strings.Repeat("--8<-- \"x"+name+"\"\n", 10*max(0, 9-len(name))) },
+		"deep":  func(name string) string { return "--8<-- \"x" + name + "\"\n" },
+		"large": func(string) string { return strings.Repeat("x", 6<<20) },
+	} {
+		b := render(strings.Repeat("--8<-- \"x:1\"\n", 3)+"--8<-- \"x\"\n", Options{Include: func(name string) ([]byte, int, error) {
+			return []byte(content(name)), 1, nil
+		}})
+		if b.Problems.Errors() != 1 || !strings.Contains(b.Problems.Error(), "is past that") {
+			t.Errorf("%s: %.300v", name, b.Problems)
+		}
+	}
+}
+
 func TestPagesRenderAlikeInParallel(t *testing.T) {
 	var all sync.WaitGroup
 	for _, cases := range readCases(t) {

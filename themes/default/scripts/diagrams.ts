@@ -16,7 +16,7 @@ declare global {
 }
 
 /** A wide diagram shrinks to this share of its size, and then scrolls. */
-const smallestScale = 0.62;
+const smallestScale = 0.5;
 /** Settings that a diagram's own text cannot change. */
 const lockedSettings = ["secure", "securityLevel", "startOnLoad", "maxTextSize", "maxEdges", "suppressErrorRendering", "dompurifyConfig", "themeCSS"];
 
@@ -75,6 +75,7 @@ function settings(): Record<string, unknown> {
       noteBkgColor: tint("warning", 12),
       noteTextColor: text,
       noteBorderColor: tint("warning", 45),
+      sequenceNumberColor: token("bg"),
       rowOdd: token("bg"),
       rowEven: surface,
       gridColor: border,
@@ -111,7 +112,7 @@ async function draw(mermaid: Mermaid, diagram: Element, background: string): Pro
   const output = document.createElement("div");
   try {
     const { svg } = await mermaid.render(`sb-diagram-${++drawn}`, diagram.querySelector("pre")?.textContent ?? "");
-    output.className = "diagram-drawing";
+    output.className = "diagram-drawing table-scroll"; // with a table's shadow on the side that has more
     // Printing does not wait for a new drawing, so a dark one takes its background along.
     output.style.setProperty("--drawn-on", background);
     output.tabIndex = 0; // a wide diagram scrolls, also by keyboard
