@@ -1,6 +1,8 @@
 package markdown
 
 import (
+	"strings"
+
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -35,4 +37,21 @@ func (p lateDefinitionParser) Open(parent ast.Node, reader text.Reader, pc parse
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, pc)
+}
+
+// strongParser lets ** close after punctuation and before a letter, as in **Note:**text. CommonMark
+// does not, which shows most in languages that have no spaces.
+type strongParser struct{ parser.InlineParser }
+
+func (p strongParser) Parse(parent ast.Node, block text.Reader, pc parser.Context) ast.Node {
+	before := block.PrecendingCharacter()
+	node := p.InlineParser.Parse(parent, block, pc)
+	mark, _ := node.(*parser.Delimiter)
+	if mark == nil || mark.CanClose || mark.Length != 2 || !strings.ContainsRune(":.!?)：。，！？）”", before) {
+		return node
+	}
+	if opener := mark.PreviousDelimiter; opener != nil && opener.Char == mark.Char && opener.Length == 2 && opener.CanOpen && parsingOf(pc).followsPython() {
+		mark.CanOpen, mark.CanClose = false, true
+	}
+	return node
 }

@@ -53,7 +53,7 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(parser.NewAutoLinkParser(), 300),
 			util.Prioritized(parser.NewRawHTMLParser(), 400),
 			util.Prioritized(commentFinder{}, 401),
-			util.Prioritized(markLimit{parser.NewEmphasisParser()}, 500),
+			util.Prioritized(markLimit{strongParser{parser.NewEmphasisParser()}}, 500),
 			util.Prioritized(strikethroughParser{markLimit{extension.NewStrikethroughParser()}}, 500),
 			util.Prioritized(mathParser{}, 600),
 			util.Prioritized(bracketMathParser{}, 600),

@@ -67,8 +67,11 @@ func scanSiteReference(parent ast.Node, block text.Reader) *siteReference {
 		return nil
 	}
 	parts := referenceEnd().FindSubmatch(line)
-	if parts == nil || byteAt(line, len(parts[0])) == '(' || byteAt(line, len(parts[0])) == '[' {
+	if parts == nil {
 		return nil
+	}
+	if after := line[len(parts[0]):]; byteAt(after, 0) == '(' || byteAt(after, 0) == '[' && byteAt(after, 1) != '^' {
+		return nil // the id is the text of another link
 	}
 	source, start := block.Source(), onlyOpenBracket(parent)
 	if start < 0 || source[start] == '!' || start > 0 && (isWordCharacter(source[start-1]) || source[start-1] == ']' || source[start-1] == ')') {
