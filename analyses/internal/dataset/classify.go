@@ -96,7 +96,7 @@ func (s *sorter) inOrder(columns []*Column) {
 		cells := s.Column(c.Name)
 		switch {
 		case !isNumbers(c):
-		case c.Role == vocabulary.Setting && (s.measures == nil || !anyVaries || c.Counter || c.From == FromFormat || isChosen(WholeNumbers(cells, s.Len()), nil, "")):
+		case c.Role == vocabulary.Setting && (s.measures == nil || !anyVaries || c.Counter || c.From == FromFormat || !varies(cells, s.Len()) || isChosen(WholeNumbers(cells, s.Len()), nil, "")):
 			settings = append(settings, WholeNumbers(cells, s.Len()))
 		case s.measures != nil || c.Role == vocabulary.Measure && (s.parameters != nil || !s.isAxis(c, columns[i+1:])):
 			s.measures = append(s.measures, c)

@@ -177,39 +177,4 @@ func (t *Table) classifyForTool() {
 	}
 }
 
-// findRowMeanings recognises a table such as "impl, metric, value, unit".
-func (t *Table) findRowMeanings(some *tabular.Table) {
-	if len(t.Measures) != 1 || t.Find(t.Measures[0]).Unit != "" {
-		return
-	}
-	isVague := vocabulary.Read(t.Measures[0]).Aspect() == ""
-	for _, c := range t.Columns {
-		if c.Role != vocabulary.Label || c.Name == FileColumn {
-			continue
-		}
-		switch name := tabular.Fold(c.Name); {
-		case name == "unit" || name == "units":
-			t.UnitColumn = c.Name
-		case isVague && t.MetricColumn == "" && (name == "metric" || name == "metricname" || name == "measure" || namesMeasures(some.Column(c.Name))):
-			t.MetricColumn = c.Name
-		}
-	}
-	t.Parameters = slices.DeleteFunc(t.Parameters, func(name string) bool { return name == t.UnitColumn })
-}
-
-// namesMeasures reports whether the labels of a column are all measures, of more than one kind.
-func namesMeasures(cells *tabular.Column) bool {
-	const most = 50
-	_, labels := cells.Keys()
-	kinds := map[string]bool{}
-	for _, label := range labels[:min(len(labels), most)] {
-		heading := vocabulary.Read(label)
-		if heading.Role != vocabulary.Measure {
-			return false
-		}
-		kinds[vocabulary.QuantityOf(heading.Unit)+heading.Better.String()] = true
-	}
-	return len(labels) <= most && len(kinds) > 1
-}
-
 func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"cmp"
 	"math"
 	"runtime"
 	"slices"
@@ -157,104 +156,4 @@ func (f *Frame) standIns(name string) (summarised, standIn *tabular.Column) {
 		return nil, nil
 	}
 	return f.cells.Column(formats.StandIn("mean")), f.cells.Column(formats.StandIn(f.aggregate))
-}
-
-// isSaidByRows reports whether a column holds the values of a table such as "metric, value, unit".
-func (f *Frame) isSaidByRows(name string) bool {
-	return f.Data.UnitColumn+f.Data.MetricColumn != "" && slices.Equal(f.Data.Measures, []string{name})
-}
-
-// rowMeanings gives what the metric and the unit of each row say, by an id for each row.
-func (f *Frame) rowMeanings() (ids []int, meanings []vocabulary.Meaning) {
-	f.Use(f.Data.UnitColumn, f.Data.MetricColumn)
-	metrics, units := f.exactly(f.Data.MetricColumn), f.exactly(f.Data.UnitColumn)
-	ids, seen := make([]int, f.Len()), map[[2]string]int{}
-	for row := range ids {
-		key := [2]string{metrics.Text(row), units.Text(row)}
-		id, ok := seen[key]
-		if !ok {
-			meaning := vocabulary.Read(key[0]).Meaning
-			if key[1] != "" {
-				unit, _ := vocabulary.ParseUnit(key[1])
-				meaning.Unit, meaning.Better = cmp.Or(unit.Name, key[1]), cmp.Or(vocabulary.Read(key[0]+" ("+key[1]+")").Better, unit.Better)
-			}
-			id, seen[key], meanings = len(meanings), len(meanings), append(meanings, meaning)
-		}
-		ids[row] = id
-	}
-	return ids, meanings
-}
-
-func (f *Frame) exactly(name string) *tabular.Column {
-	if name == "" {
-		return nil
-	}
-	return f.cells.Column(name)
-}
-
-// describeByRows adds to a description what all rows agree on.
-func (f *Frame) describeByRows(column Column) Column {
-	_, meanings := f.rowMeanings()
-	shared := meanings[0]
-	for _, meaning := range meanings[1:] {
-		if _, converts := vocabulary.Conversion(meaning.Unit, meanings[0].Unit); !converts {
-			shared.Unit = ""
-		}
-		if meaning.Better != shared.Better {
-			shared.Better = 0
-		}
-		if meaning.Title != shared.Title {
-			shared.Title = ""
-		}
-	}
-	column.Unit, column.Better, column.Title = shared.Unit, cmp.Or(column.Better, shared.Better), cmp.Or(shared.Title, column.Title)
-	if shared.Unit != "" || shared.Better != 0 {
-		column.From = FromRows
-	}
-	return column
-}
-
-func (f *Frame) convertByRows(values []float64, unit string) {
-	ids, meanings := f.rowMeanings()
-	converters := make([]func(float64) float64, len(meanings))
-	for id, meaning := range meanings {
-		converters[id], _ = vocabulary.Conversion(meaning.Unit, unit)
-	}
-	for row, id := range ids {
-		if converters[id] != nil {
-			values[row] = converters[id](values[row])
-		}
-	}
-}
-
-// ByMeasure splits a frame in which one column holds several measures, such as times and sizes,
-// into a frame for each. With alike set, measures of one quantity and direction stay together.
-func (f *Frame) ByMeasure(name string, alike bool) []*Frame {
-	if name == "" || !f.isSaidByRows(f.Describe(name).Name) {
-		return []*Frame{f}
-	}
-	ids, meanings := f.rowMeanings()
-	var kinds []vocabulary.Meaning
-	kindOf := make([]int, len(meanings))
-	for id, meaning := range meanings {
-		kind := vocabulary.Meaning{Title: meaning.Title, Unit: vocabulary.QuantityOf(meaning.Unit), Better: meaning.Better}
-		if alike {
-			kind.Title = ""
-		}
-		if kindOf[id] = slices.Index(kinds, kind); kindOf[id] < 0 {
-			kindOf[id], kinds = len(kinds), append(kinds, kind)
-		}
-	}
-	if len(kinds) > MaxFormulas {
-		return []*Frame{f}
-	}
-	rows := make([][]int, len(kinds))
-	for row, id := range ids {
-		rows[kindOf[id]] = append(rows[kindOf[id]], row)
-	}
-	frames := make([]*Frame, len(kinds))
-	for i := range frames {
-		frames[i] = f.Keep(rows[i])
-	}
-	return frames
 }

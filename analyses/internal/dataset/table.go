@@ -48,7 +48,7 @@ type Table struct {
 	// measured, and Measures those that hold the measurements, each with the likeliest first.
 	Columns              []Column
 	Parameters, Measures []string
-	// UnitColumn and MetricColumn say in each row what the one measure is, in a table that has
+	// UnitColumn and MetricColumn say in each row what is measured, in a table that has
 	// one column for all its values.
 	UnitColumn, MetricColumn string
 

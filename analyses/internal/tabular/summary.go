@@ -22,7 +22,7 @@ const (
 
 var summaryWords = map[string]summaryKind{
 	"total": likelySummary, "totals": likelySummary, "grand total": likelySummary, "subtotal": likelySummary,
-	"average": likelySummary, "overall": likelySummary, "geomean": likelySummary, "geometric mean": likelySummary,
+	"average": likelySummary, "overall": likelySummary, "aggregated": likelySummary, "geomean": likelySummary, "geometric mean": likelySummary,
 	"gesamt": likelySummary, "summe": likelySummary, "mittelwert": likelySummary, "moyenne": likelySummary,
 	"合计": likelySummary, "总计": likelySummary, "合計": likelySummary, "平均": likelySummary,
 	"sum": maybeSummary, "mean": maybeSummary, "avg": maybeSummary, "avg.": maybeSummary, "median": maybeSummary,

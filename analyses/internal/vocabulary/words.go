@@ -48,7 +48,7 @@ var senses = bySpelling(map[string]sense{
 
 	"impl implementation kernel backend provider method variant algorithm algo framework engine library " +
 		"gpu device hardware accelerator machine cpu model dtype precision quantization quant workload dataset scenario " +
-		"benchmark test op config configuration": {subject: true},
+		"benchmark test op mode config configuration": {subject: true},
 	"id uuid commit sha hash revision rev": {role: Label},
 })
 

@@ -16,26 +16,24 @@ import (
 
 // splitByMeasure gives a study, not yet computed, for each measure of a plan.
 func splitByMeasure(p param.Set, f *dataset.Frame, whole *plan) (studies []*study) {
-	add := func(frame *dataset.Frame, measures []dataset.Formula) {
-		pl := *whole
-		pl.measures = measures
-		studies = append(studies, &study{plan: &pl, keys: p, frame: frame})
+	metric := f.Data.MetricColumn
+	add := func(measures []dataset.Formula) {
+		for _, frame := range f.ByMeasure(measures[0].Name(), metric != "" && (metric == whole.x || metric == whole.seriesBy)) {
+			pl := *whole
+			pl.measures = measures
+			studies = append(studies, &study{plan: &pl, keys: p, frame: frame})
+		}
 	}
 	switch {
-	case len(whole.measures) == 1:
-		metric := f.Data.MetricColumn
-		for _, frame := range f.ByMeasure(whole.measures[0].Name(), metric != "" && (metric == whole.x || metric == whole.seriesBy)) {
-			add(frame, whole.measures)
-		}
-	case p.Has("recipe") || whole.seriesBy == "" && !whole.guessed:
-		add(f, whole.measures)
+	case len(whole.measures) == 1 || p.Has("recipe") || whole.seriesBy == "" && !whole.guessed:
+		add(whole.measures)
 	case whole.seriesBy == "":
 		for _, family := range aroundBaseline(f, whole.measures, p.Text("baseline")) {
-			add(f, family)
+			add(family)
 		}
 	default:
 		for _, family := range withinSeries(f, whole) {
-			add(f, family)
+			add(family)
 		}
 	}
 	for i, s := range studies {
@@ -145,7 +143,7 @@ func (pl *plan) measureLabels() []string {
 func (s *study) name(earlier []*study) string {
 	name := s.measures[0].Label
 	switch meaning := s.frame.Meaning(s.measures[0].Formula); {
-	case len(s.measures) > 1:
+	case len(s.measures) > 1 && s.frame.Data.MetricColumn == "":
 		name = cmp.Or(vocabulary.Read(name).Aspect(), vocabulary.QuantityOf(s.unit), name)
 		name = strings.NewReplacer(vocabulary.Memory+"/"+vocabulary.Duration, "bandwidth", vocabulary.Memory, "memory", "/"+vocabulary.Duration, " per second").Replace(name)
 	case s.frame.Describe(name).From == dataset.FromRows || s.frame.Data.MetricColumn != "":

@@ -32,6 +32,27 @@ func TestARateIsBetterWhenHigher(t *testing.T) {
 	wantValues(t, runText(t, "n,a,b\n1,1.5,3\n", "baseline = 'a'\nunit = 'GB/s'"), "geomean_ratio", 2)
 }
 
+func TestRowsThatNameTheirMetricAreNeverPooled(t *testing.T) {
+	for content, sentence := range map[string]string{
+		"Metric,old,new\nLatency (ms),10,5\nThroughput (tok/s),100,400\n": "4.00× in Throughput",
+		"metric,unit,old,new\nstep,s,10,5\npeak,GB,80,20\n":               "4.00× in peak",
+		"kernel_provider,metric_name,metric_unit,x_value,y_value_50,y_value_20,y_value_80\n" +
+			"old,speed,ms,8,2.5,1.1,7.1\nnew,speed,ms,8,1.25,1.2,1.3\nold,memory,MB,8,90,90,90\nnew,memory,MB,8,22.5,22.5,22.5\n": "4.00× in memory;",
+	} {
+		r := runText(t, content, "baseline = 'old'")
+		wantValues(t, r, "geomean_ratio", 2)
+		wantSentence(t, r, sentence)
+		wantNotices(t, r)
+	}
+	many := "metric,old,new\n"
+	for i := range 201 {
+		many += fmt.Sprintf("m%d,1.5,2.5\n", i)
+	}
+	if _, err := enginetest.Try(Engine, "data = 'f'", engine.Memory{"f": []byte(many)}); err == nil || !strings.Contains(err.Error(), "more than 200 metrics") {
+		t.Errorf("too many metrics gave %v", err)
+	}
+}
+
 func TestAnAssumedDirectionIsInTheSentence(t *testing.T) {
 	r := runText(t, misread(t, "bare-headings.csv"), "baseline = 'cuBLAS'")
 	wantSentence(t, r, "2.00× as good as cuBLAS over 2 points, assuming lower is better")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	model "github.com/shardbook/shardbook/analyses/benchmark"
+	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/formula"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
@@ -48,8 +49,12 @@ func newAnalysis(p param.Set, table *dataset.Table) (a *analysis, err error) {
 	if err != nil {
 		return nil, err
 	}
+	studies := splitByMeasure(p, a.frame, whole)
+	if len(studies) == 0 {
+		return nil, diag.Key("where", "the rows name more than %d metrics, which is the limit; keep some of them with where", dataset.MaxFormulas)
+	}
 	var empty error
-	for _, s := range splitByMeasure(p, a.frame, whole) {
+	for _, s := range studies {
 		err := s.compute(a.studies == nil)
 		switch none, isEmpty := errors.AsType[noNumbers](err); {
 		case isEmpty && whole.guessed:

@@ -149,7 +149,7 @@ func (c *choices) fill() {
 		c.problems = append(c.problems, diag.Key("type", `the data has no column of numbers to draw; name one with y, or set type = "table"`))
 		return
 	}
-	if !c.p.Has("facet_by") && c.free(cmp.Or(f.Data.MetricColumn, f.Data.UnitColumn)) && len(f.ByMeasure(f.Data.Measures[0], true)) > 1 {
+	if !c.p.Has("facet_by") && c.free(cmp.Or(f.Data.MetricColumn, f.Data.UnitColumn)) && len(f.ByMeasure(f.Data.Measures[0], true)) != 1 {
 		c.facetBy = cmp.Or(f.Data.MetricColumn, f.Data.UnitColumn)
 	}
 	if !c.p.Has("series_by") && c.seriesBy == "" && len(f.Labels) > 1 && c.free(dataset.FileColumn) {
