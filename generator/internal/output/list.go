@@ -2,6 +2,7 @@ package output
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"hash/crc32"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/generator/internal/disk"
+	"github.com/shardbook/shardbook/generator/internal/parallel"
 )
 
 // The list has a line for each file of the site: its quoted path, and the checksum of what a build
@@ -82,7 +84,7 @@ func (f *Folder) writeList(listed list) error {
 	var text []byte
 	for _, name := range slices.Sorted(maps.Keys(listed)) {
 		for _, sum := range listed[name] {
-			text = fmt.Appendf(text, "%q %s\n", name, sum)
+			text = append(append(append(strconv.AppendQuote(text, name), ' '), sum...), '\n')
 		}
 	}
 	if existing, err := os.ReadFile(f.state(listFile)); err == nil && bytes.Equal(existing, text) {
@@ -94,14 +96,20 @@ func (f *Folder) writeList(listed list) error {
 // Seal sums up the stamps of the site's files. It changes if anything touches one,
 // and is nil if one is missing.
 func (f *Folder) Seal() []byte {
+	names := append(slices.Sorted(maps.Keys(f.readList())), disk.StateDir+"/"+listFile)
+	lines := make([][]byte, len(names))
+	_ = parallel.Each(context.Background(), len(names), func(i int) { // which is never cancelled
+		if info, err := os.Lstat(f.path(names[i])); err == nil {
+			stamp := disk.StampOf(info)
+			lines[i] = fmt.Appendln(nil, names[i], stamp.Size, stamp.Modified, stamp.Changed, stamp.Inode)
+		}
+	})
 	hash := sha256.New()
-	for _, name := range append(slices.Sorted(maps.Keys(f.readList())), disk.StateDir+"/"+listFile) {
-		info, err := os.Lstat(f.path(name))
-		if err != nil {
+	for _, line := range lines {
+		if line == nil {
 			return nil
 		}
-		stamp := disk.StampOf(info)
-		fmt.Fprintln(hash, name, stamp.Size, stamp.Modified, stamp.Changed, stamp.Inode)
+		hash.Write(line)
 	}
 	return hash.Sum(nil)
 }

@@ -5,6 +5,7 @@
 //  1. Every file that differs is made in a staging folder. An error here changes nothing.
 //  2. The list of files that builds have written grows to cover both the old and the new.
 //  3. The staged files are renamed into place, each after what it refers to, and then stale files are removed.
+//     A new folder is renamed as a whole where that keeps this order.
 //  4. The list shrinks to the new files.
 package output
 
@@ -16,6 +17,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,7 +35,8 @@ type File struct {
 	Path string // slash-separated, from the top of the site
 	// Copy is the file on disk to copy. If it is empty, Make gives the content.
 	Copy string
-	Make func() ([]byte, error)
+	// Make may put the content in the empty buffer that it is given. The caller owns the result, and will reuse it.
+	Make func(buffer []byte) ([]byte, error)
 	// Version, if set, is cheaper than Make, and changes whenever the content does.
 	Version func() uint64
 	// Optional lets a file of the user's, if the folder has one of this name, stand in its place.
@@ -84,6 +87,7 @@ type write struct {
 	listed, spared list
 	stale          map[string]bool
 	staleByCase    map[string]string
+	newFolders     map[string]*newFolder // by the folder of each file that is staged in one
 	result         Result
 }
 
@@ -124,8 +128,14 @@ func (w *write) stageAll(ctx context.Context) error {
 		return problems
 	}
 	w.Meter.Phase("writing files", len(w.files))
+	w.findNewFolders()
 	if err := parallel.Each(ctx, len(w.files), func(i int) {
-		w.plans[i] = w.stage(&w.files[i], filepath.Join(w.state(stagingFolder), strconv.Itoa(i)))
+		file, staged := &w.files[i], filepath.Join(w.state(stagingFolder), strconv.Itoa(i))
+		folder := w.newFolders[path.Dir(file.Path)]
+		if folder != nil {
+			staged = folder.stagedPath(file.Path)
+		}
+		w.plans[i] = w.stage(file, staged, folder != nil)
 		w.Meter.Step()
 	}); err != nil {
 		return err
@@ -157,14 +167,14 @@ func (w *write) commit() error {
 	for _, turn := range []struct{ replaces, page bool }{{false, false}, {false, true}, {true, false}, {true, true}} {
 		for i, file := range w.files {
 			if p := &w.plans[i]; p.staged != "" && p.replaces == turn.replaces && isPage(file.Path) == turn.page {
-				if err := w.place(p.staged, w.path(file.Path)); err != nil {
+				if err := w.placeFile(file.Path, p.staged); err != nil {
 					return w.cannot("written", file.Path, err)
 				}
 				w.result.Changed = true
 			}
 		}
 	}
-	if err := w.remove(w.stale); err != nil {
+	if err := w.remove(w.stale); err != nil || maps.EqualFunc(next, w.listed, slices.Equal) {
 		return err
 	}
 	return w.writeList(next)

@@ -19,7 +19,7 @@ func (s site) files() (files []File) {
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		files = append(files, File{
 			Path:    name,
-			Make:    func() ([]byte, error) { return []byte(s[name]), nil },
+			Make:    Fixed([]byte(s[name])),
 			Version: func() uint64 { return uint64(len(s[name])) },
 		})
 	}
@@ -93,6 +93,51 @@ func TestTheListOfTheFirstReleaseIsRead(t *testing.T) {
 	want(t, f, site{"a b.html": "2", "CNAME": "mine"})
 }
 
+func TestANewFolderComesAfterWhatItsPagesNeed(t *testing.T) {
+	s := site{"a/1.html": "@m/plot.svg @z/y/1.css", "a/b/2.html": "@z/2.css", "m/3.html": "@m/plot.svg @z/2.css", "m/plot.svg": "", "z/y/1.css": "", "z/2.css": ""}
+	f, renames := &Folder{Dir: t.TempDir()}, 0
+	f.rename = func(from, to string) error {
+		renames++
+		defer checkReferences(t, f, renames)
+		return os.Rename(from, to)
+	}
+	build(t, f, s)
+	want(t, f, s)
+	if renames != 4 {
+		t.Errorf("%d renames, want one for each of a and z, and one for each file of m", renames)
+	}
+}
+
+func TestAFolderThatAppearsDuringAWriteIsKept(t *testing.T) {
+	f := &Folder{Dir: t.TempDir()}
+	f.rename = func(from, to string) error {
+		put(t, f, "a/mine.txt", "mine")
+		return os.Rename(from, to)
+	}
+	build(t, f, site{"a/1.html": "1", "a/b/2.html": "2"})
+	want(t, f, site{"a/1.html": "1", "a/b/2.html": "2", "a/mine.txt": "mine"})
+}
+
+func TestTooLongANameInANewFolderChangesNothing(t *testing.T) {
+	f := &Folder{Dir: t.TempDir()}
+	if _, err := f.Write(t.Context(), site{"a/1.html": "", "a/" + strings.Repeat("x", 300) + ".html": ""}.files(), nil); err == nil {
+		t.Error("no error")
+	}
+	want(t, f, site{})
+}
+
+func checkReferences(t *testing.T, f *Folder, renames int) {
+	t.Helper()
+	files := held(t, f)
+	for name, content := range files {
+		for word := range strings.FieldsSeq(content) {
+			if _, there := files[word[1:]]; !there {
+				t.Errorf("after %d renames, %s lacks %s", renames, name, word)
+			}
+		}
+	}
+}
+
 func TestEveryPageWorksWhereverAWriteStops(t *testing.T) {
 	before := site{"a.html": "@z/1.css @z/index.js @old.html", "old.html": "@z/1.css", "z/1.css": "", "z/index.js": "@z/s1.js", "z/s1.js": "@old.html"}
 	after := site{"a.html": "@z/2.css @z/index.js @new.html", "new.html": "@z/2.css", "z/2.css": "", "z/index.js": "@z/s2.js @new.html", "z/s2.js": ""}
@@ -110,14 +155,7 @@ func TestEveryPageWorksWhereverAWriteStops(t *testing.T) {
 			if result, err := f.Write(t.Context(), after.files(), nil); err == nil || result.Changed != (stop > 0) {
 				t.Errorf("after %d renames: %+v, %v", stop, result, err)
 			}
-			files := held(t, f)
-			for name, content := range files {
-				for word := range strings.FieldsSeq(content) {
-					if _, there := files[word[1:]]; !there {
-						t.Errorf("after %d renames, %s lacks %s", stop, name, word)
-					}
-				}
-			}
+			checkReferences(t, f, stop)
 			f.rename = nil
 			build(t, f, next)
 			want(t, f, next)
@@ -136,7 +174,7 @@ func TestAWatcherUndoesWhatOthersWrote(t *testing.T) {
 
 	untouched := own.files()
 	for i := range untouched {
-		untouched[i].Make = func() ([]byte, error) { return nil, fmt.Errorf("%s was made again", untouched[i].Path) }
+		untouched[i].Make = func([]byte) ([]byte, error) { return nil, fmt.Errorf("%s was made again", untouched[i].Path) }
 	}
 	_, err := watcher.Write(t.Context(), untouched, nil)
 	must(t, err)

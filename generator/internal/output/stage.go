@@ -5,24 +5,47 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
+	"sync"
 )
 
-// Open gives the content of a file.
+// Fixed gives the Make of a file whose content is already known.
+func Fixed(content []byte) func([]byte) ([]byte, error) {
+	return func(buffer []byte) ([]byte, error) { return append(buffer, content...), nil }
+}
+
+// Open gives the content of a file. Close it once, and do not read it afterwards.
 func (file *File) Open() (io.ReadSeekCloser, error) {
 	if file.Copy != "" {
 		return os.Open(file.Copy)
 	}
-	content, err := file.Make()
-	return inMemory{bytes.NewReader(content)}, err
+	m := buffers.Get().(*inMemory)
+	var err error
+	m.content, err = file.Make(m.content[:0])
+	m.Reset(m.content)
+	return m, err
 }
 
-type inMemory struct{ *bytes.Reader }
+type inMemory struct {
+	bytes.Reader
+	content []byte
+}
 
-func (inMemory) Close() error { return nil }
+// buffers saves the garbage collector the bytes of every page.
+var buffers = sync.Pool{New: func() any { return new(inMemory) }}
 
-func (w *write) stage(file *File, staged string) (p plan) {
-	existing, statErr := os.Lstat(w.path(file.Path))
+func (m *inMemory) Close() error {
+	buffers.Put(m)
+	return nil
+}
+
+// stage makes a file at the path staged, unless the folder already has it.
+func (w *write) stage(file *File, staged string, inNewFolder bool) (p plan) {
+	existing, statErr := fs.FileInfo(nil), fs.ErrNotExist
+	if !inNewFolder {
+		existing, statErr = os.Lstat(w.path(file.Path))
+	}
 	exists, ours := statErr == nil && !existing.IsDir(), w.listed.wrote(file.Path)
 	if file.Optional && statErr == nil && !ours {
 		p.sum = usersOwn
@@ -59,7 +82,7 @@ func (w *write) stage(file *File, staged string) (p plan) {
 		return p
 	}
 	if p.sum, p.err = checksum(content); p.err == nil && !same {
-		p.err = w.create(&p, staged, content)
+		p.err = w.create(&p, file.Path, staged, content)
 	}
 	return p
 }
@@ -90,13 +113,13 @@ func holds(path string, size int64, content io.ReadSeeker) bool {
 	return true
 }
 
-func (w *write) create(p *plan, staged string, content io.ReadSeeker) error {
+func (w *write) create(p *plan, name, staged string, content io.ReadSeeker) error {
 	if _, err := content.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
 	file, err := os.Create(staged)
 	if err != nil {
-		return err
+		return cmp.Or(w.blockedFile(name, nil, err), err)
 	}
 	_, err = io.Copy(file, content)
 	if err = cmp.Or(err, file.Close()); err != nil {

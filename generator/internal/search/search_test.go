@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -106,6 +107,17 @@ func TestOnlyTheEntryKeepsItsNameWhenItChanges(t *testing.T) {
 			if f.Path == old.Path && bytes.Equal(f.Content, old.Content) == (f.Path == "assets/search/index.js") {
 				t.Errorf("%s: same name, and same content is %t", f.Path, bytes.Equal(f.Content, old.Content))
 			}
+		}
+	}
+}
+
+func TestTheIndexIsTheSameOnAnyNumberOfCores(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	for _, pages := range [][]Page{wiki(2, 50), wiki(100, 50)} {
+		runtime.GOMAXPROCS(1)
+		want := Index(pages)
+		if runtime.GOMAXPROCS(5); !reflect.DeepEqual(Index(pages), want) {
+			t.Errorf("the index of %d pages differs", len(pages))
 		}
 	}
 }

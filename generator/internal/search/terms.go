@@ -2,8 +2,10 @@ package search
 
 import (
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // maxTermFile is in bytes. Only a term that is larger by itself makes a larger file.
@@ -21,10 +23,10 @@ const (
 )
 
 // postings lists the documents that have a term, as pairs of numbers: the step from the last
-// document, and the weight.
+// document, and the weight. The first step is left out, since it depends on the list that comes before.
 type postings struct {
 	encoded         []byte
-	last            int
+	first, last     int
 	place, mentions int // in the document being read
 }
 
@@ -53,7 +55,12 @@ func (v *inverter) add(number int, d *document) {
 		}
 	}
 	for _, p := range v.current {
-		p.encoded = appendNumber(appendNumber(p.encoded, number-p.last), p.place+min(p.mentions, maxMentions))
+		if p.encoded == nil {
+			p.first = number
+		} else {
+			p.encoded = appendNumber(p.encoded, number-p.last)
+		}
+		p.encoded = appendNumber(p.encoded, p.place+min(p.mentions, maxMentions))
 		p.last, p.place, p.mentions = number, 0, 0
 	}
 	v.current = v.current[:0]
@@ -99,22 +106,46 @@ func appendNumber(text []byte, n int) []byte {
 
 const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
+// invert gives the postings of each term. Each of the parts of the documents is read by its own goroutine.
+func invert(documents []document, parts int) map[string]*postings {
+	found := make([]map[string]*postings, parts)
+	var workers sync.WaitGroup
+	for part := range parts {
+		workers.Go(func() {
+			v := inverter{terms: map[string]*postings{}}
+			for i := part * len(documents) / parts; i < (part+1)*len(documents)/parts; i++ {
+				v.add(i, &documents[i])
+			}
+			found[part] = v.terms
+		})
+	}
+	workers.Wait()
+	all := found[0]
+	for _, terms := range found[1:] {
+		for term, p := range terms {
+			if before := all[term]; before == nil {
+				all[term] = p
+			} else {
+				before.encoded, before.last = append(appendNumber(before.encoded, p.first-before.last), p.encoded...), p.last
+			}
+		}
+	}
+	return all
+}
+
 // addTerms packs the vocabulary into term files, in order, and lists those in the entry.
 func (e *entry) addTerms(documents []document) []File {
-	v := inverter{terms: map[string]*postings{}}
-	for i := range documents {
-		v.add(i, &documents[i])
-	}
+	all := invert(documents, runtime.GOMAXPROCS(0))
 	var files []File
-	for terms := slices.Sorted(maps.Keys(v.terms)); len(terms) > 0; {
+	for terms := slices.Sorted(maps.Keys(all)); len(terms) > 0; {
 		var pairs [][2]string
 		size := 0
 		for _, term := range terms {
-			encoded := v.terms[term].encoded
+			encoded := string(appendNumber(nil, all[term].first)) + string(all[term].encoded)
 			if size += len(term) + len(encoded) + len(`["",""],`); size > maxTermFile && pairs != nil {
 				break
 			}
-			pairs = append(pairs, [2]string{term, string(encoded)})
+			pairs = append(pairs, [2]string{term, encoded})
 		}
 		data := encode(pairs)
 		name := contentName(data)

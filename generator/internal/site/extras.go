@@ -37,8 +37,8 @@ func (s *Site) canonical(n *node) string {
 	return s.Config.BaseURL + n.URL
 }
 
-func (s *Site) sitemap() ([]byte, error) {
-	xml := []byte(`<?xml version="1.0" encoding="UTF-8"?>` + "\n" + `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">` + "\n")
+func (s *Site) sitemap(xml []byte) ([]byte, error) {
+	xml = append(xml, `<?xml version="1.0" encoding="UTF-8"?>`+"\n"+`<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">`+"\n"...)
 	for _, e := range s.sortedEntries() {
 		if n := e.node; n != nil && n.kind != theme.KindNotFound {
 			xml = fmt.Appendf(xml, "<url><loc>%s</loc>", html.EscapeString(s.canonical(n)))
@@ -69,7 +69,7 @@ func (s *Site) updated(n *node) string {
 	return s.committed[cmp.Or(n.page.Origin, n.page.Source)]
 }
 
-func (s *Site) results() ([]byte, error) {
+func (s *Site) results([]byte) ([]byte, error) {
 	var all []results.Result
 	for _, n := range s.pages {
 		for _, a := range n.page.Analyses {

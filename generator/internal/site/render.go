@@ -1,7 +1,6 @@
 package site
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"hash/maphash"
@@ -14,9 +13,6 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/theme"
 )
 
-// layoutSize is about what the layout adds to a page's content.
-const layoutSize = 12 << 10
-
 // href leads from a page to a URL given from the site's root.
 func (s *Site) href(from *node, url string) string {
 	if from.kind == theme.KindNotFound { // it is served at any address
@@ -25,11 +21,8 @@ func (s *Site) href(from *node, url string) string {
 	return page.Relative(from.URL, url)
 }
 
-func (s *Site) render(n *node) ([]byte, error) {
-	laidOut := s.layout(n, s.linkFrom(n))
-	html := bytes.NewBuffer(make([]byte, 0, len(laidOut.Content)+layoutSize))
-	err := s.theme.Render(html, laidOut)
-	return html.Bytes(), err
+func (s *Site) render(html []byte, n *node) ([]byte, error) {
+	return s.theme.Render(html, s.layout(n, s.linkFrom(n)))
 }
 
 func (s *Site) linkFrom(n *node) func(target) string {

@@ -39,7 +39,7 @@ func (s *Site) searchFiles() (files []output.File) {
 		pages = append(pages, found)
 	}
 	for _, file := range search.Index(pages) {
-		files = append(files, output.File{Path: file.Path, Make: func() ([]byte, error) { return file.Content, nil }})
+		files = append(files, output.File{Path: file.Path, Make: output.Fixed(file.Content)})
 	}
 	return files
 }

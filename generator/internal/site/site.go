@@ -202,7 +202,7 @@ func (j *joiner) copied(source string) *entry {
 }
 
 func made(origin string, content []byte) *entry {
-	return &entry{origin: origin, File: output.File{Make: func() ([]byte, error) { return content, nil }}}
+	return &entry{origin: origin, File: output.File{Make: output.Fixed(content)}}
 }
 
 func (j *joiner) addStatic() {
@@ -232,7 +232,7 @@ func (s *Site) file(e *entry) output.File {
 	}
 	return output.File{
 		Path:    e.Path,
-		Make:    func() ([]byte, error) { return s.render(e.node) },
+		Make:    func(html []byte) ([]byte, error) { return s.render(html, e.node) },
 		Version: func() uint64 { return s.version(e.node) },
 	}
 }

@@ -1,7 +1,6 @@
 package theme
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,7 +41,8 @@ func TestMistakesNameTheirFileAndLine(t *testing.T) {
 		theme, problems := loadWith(c.file, c.content)
 		_, ofAssets := theme.Assets(Needs{})
 		problems = append(problems, ofAssets...)
-		problems = append(problems, diag.From(theme.Render(io.Discard, fullPage("Notes")))...)
+		_, err := theme.Render(nil, fullPage("Notes"))
+		problems = append(problems, diag.From(err)...)
 		if len(problems) != 1 || !strings.HasPrefix(problems[0].Printed(), c.want) {
 			t.Errorf("%q gives %#v, want %q", c.content, problems, c.want)
 		}

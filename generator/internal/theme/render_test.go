@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"html/template"
-	"io"
 	"strings"
 	"sync"
 	"testing"
@@ -56,11 +55,28 @@ func mustLoad(t testing.TB, files ...string) *Theme {
 
 func render(t *testing.T, theme *Theme, page *Page) string {
 	t.Helper()
-	var out strings.Builder
-	if err := theme.Render(&out, page); err != nil {
+	html, err := theme.Render(nil, page)
+	if err != nil {
 		t.Error(err)
 	}
-	return out.String()
+	return string(html)
+}
+
+// A built-in layout that the precompiled form does not support would make every build slower.
+func TestTheBuiltInLayoutsArePrecompiled(t *testing.T) {
+	theme, plain := mustLoad(t), mustLoad(t)
+	plain.compiled = nil
+	for _, kind := range []Kind{KindPage, KindHome, KindSection, KindTag, KindTags, KindNotFound} {
+		for _, page := range []*Page{fullPage(`<a b='c'> & "d" + ü`), {Site: &Site{Logo: "logo.svg"}}} {
+			page.Kind = kind
+			if _, ok := theme.compiled.Append(nil, &view{Page: page}); !ok {
+				t.Errorf("a page of kind %s needs html/template", kind)
+			}
+			if got, want := render(t, theme, page), render(t, plain, page); got != want {
+				t.Errorf("got\n%s\nbut html/template gives\n%s", got, want)
+			}
+		}
+	}
 }
 
 func wantAll(t *testing.T, text string, pieces ...string) {
@@ -209,7 +225,7 @@ func BenchmarkRender(b *testing.B) {
 	}
 	b.ReportAllocs()
 	for b.Loop() {
-		if err := theme.Render(io.Discard, page); err != nil {
+		if _, err := theme.Render(nil, page); err != nil {
 			b.Fatal(err)
 		}
 	}

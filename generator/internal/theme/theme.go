@@ -13,12 +13,14 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/internal/library"
+	"github.com/shardbook/shardbook/generator/internal/theme/precompiled"
 )
 
 // A Theme is safe for concurrent use. It holds its files as they were when it was loaded.
 type Theme struct {
 	sources   sources
 	layouts   *template.Template
+	compiled  *precompiled.Template[*view] // nil if only html/template can run the layouts
 	libraries *library.Store
 	resources map[*part]func() provided
 	heads     sync.Map // headKey → template.HTML
@@ -40,17 +42,23 @@ func Load(override fs.FS, overrideName string, libraries *library.Store) (*Theme
 	if len(wrong) > 0 {
 		layouts, _ = loadLayouts(builtIn)
 	}
-	t.layouts = layouts
+	t.layouts, t.compiled = layouts, precompiled.Compile[*view](layouts, topLayout)
 	for _, p := range parts {
 		t.resources[p] = sync.OnceValue(func() provided { return t.provide(p) })
 	}
 	return t, append(problems, wrong...)
 }
 
-// Render writes a page of a site. Its error is a diag.Diagnostic, unless w failed.
+// Render appends a page of a site to html. Its error is a diag.Diagnostic.
 // Problems with styles, scripts and libraries are reported once, by Assets.
-func (t *Theme) Render(w io.Writer, page *Page) error {
-	return t.execute(w, &view{Page: page, Styles: t.linkedHead(page.Root, page.Needs)})
+func (t *Theme) Render(html []byte, page *Page) ([]byte, error) {
+	v := &view{Page: page, Styles: t.linkedHead(page.Root, page.Needs)}
+	if whole, ok := t.compiled.Append(html, v); ok {
+		return whole, nil
+	}
+	whole := bytes.NewBuffer(html)
+	err := t.execute(whole, v)
+	return whole.Bytes(), err
 }
 
 // Standalone writes a page as one file that holds all it needs, with no navigation or search.

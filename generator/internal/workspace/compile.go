@@ -26,9 +26,10 @@ func bySource(p *page.Page, source string) int { return strings.Compare(p.Source
 func (w *Workspace) compile(ctx context.Context) error {
 	names := slices.Sorted(maps.Keys(w.pending))
 	runner := &analysis.Runner{Config: w.Config, Cache: w.options.Cache, Freezing: w.options.Freezing, Progress: w.options.Meter.Task}
-	// One long analysis leaves a core free, on which the theme can get its bundles ready.
+	// The theme's bundles are made meanwhile, so that the join does not wait for them.
 	var bundling sync.WaitGroup
 	defer bundling.Wait()
+	bundling.Go(func() { w.theme.Prepare(theme.Needs{}) })
 	runner.Begun = sync.OnceFunc(func() { bundling.Go(func() { w.theme.Prepare(theme.Needs{Figures: true}) }) })
 	compiled, failures := make([]*page.Page, len(names)), make([]error, len(names))
 	outline := w.options.Focus != "" && !w.mayNeedOthers(w.options.Focus)

@@ -54,12 +54,12 @@ func TestAPageServedEarlyIsThePageThatTheJoinMakes(t *testing.T) {
 			var early []byte
 			w.Edited = func(p *page.Page) {
 				if file, ok := before.Edited(p); ok {
-					early = must(file.Make())
+					early = must(file.Make(nil))
 				}
 			}
 			w.Notice([]string{write("content/a.md", c.text)})
 			file, _ := must(w.Site(t.Context())).Find("a.html")
-			if joined := must(file.Make()); (early != nil) != c.early {
+			if joined := must(file.Make(nil)); (early != nil) != c.early {
 				t.Errorf("served early: %v", early != nil)
 			} else if c.early && string(early) != string(joined) {
 				t.Errorf("the early page is\n%s\nand the joined one\n%s", early, joined)
