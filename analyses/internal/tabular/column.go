@@ -53,6 +53,11 @@ func (c *Column) padTo(rows int) {
 // Missing reports whether a cell is empty or says N/A in some spelling. "None" is a label.
 func (c *Column) Missing(row int) bool { return isMissing(c.cell(row)) }
 
+// SaysNaN reports whether a missing cell is spelled NaN, which for a loss is a result.
+func (c *Column) SaysNaN(row int) bool {
+	return strings.EqualFold(strings.TrimPrefix(string(c.cell(row)), "-"), "nan")
+}
+
 // Text gives a cell as it was written, or "" if it is missing.
 // A JSON array comes as its JSON text.
 func (c *Column) Text(row int) string {

@@ -1,0 +1,244 @@
+package logs
+
+import (
+	"bytes"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/formats"
+	"github.com/shardbook/shardbook/analyses/internal/input"
+	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
+	"github.com/shardbook/shardbook/analyses/textfile"
+)
+
+// stepNames are the headings of a step column, folded, the likeliest first.
+var stepNames = strings.Fields("globalstep trainglobalstep trainerglobalstep optimizerstep step trainstep trainingstep currentsteps " +
+	"iteration iter iternum steps iterations iters it update updates numupdates batch batchidx epoch")
+
+var stepWord = regexp.MustCompile(`(?i)step|iter|epoch|update|batch|\bit\b|log_history`)
+
+func mayBeTable(head []byte) bool { return stepWord.Match(textfile.Decode(head)) }
+
+// A table is a file of cells on its way to becoming runs.
+type table struct {
+	*tabular.Table
+	file   *File
+	format string
+	axes   []dataset.Use
+
+	steps, times []float64
+	dated        bool
+	assumed      string
+	numbers      []tableColumn
+	labels       []*tabular.Column
+}
+
+// A tableColumn is a column of numbers, under the name that says what they are.
+type tableColumn struct {
+	name, run string
+	alias     string // a name that says more, or ""
+	cells     *tabular.Column
+	values    []float64
+}
+
+func readTable(files engine.Files, file dataset.File, decimal string) (*File, error) {
+	content, err := input.ReadAll(files, file.Name)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{file: &File{}}
+	if err := t.parse(formats.Input{Path: file.Name, Label: file.Title(), Content: content, Options: tabular.Options{Decimal: decimal}}); err != nil {
+		if header, _, _ := bytes.Cut(bytes.ToLower(content), []byte("\n")); contains(content, `"log_history"`) || contains(header, "loss") && stepWord.Match(header) {
+			return nil, err
+		}
+		return t.file, nil // a text that is no table has no steps
+	}
+	step, err := t.findSteps()
+	if step == nil {
+		return t.file, err
+	}
+	if err := t.sortColumns(step, file.Short); err != nil {
+		return nil, err
+	}
+	return t.file, t.build()
+}
+
+func (t *table) parse(in formats.Input) (err error) {
+	if text := textfile.Decode(in.Content); tabular.IsJSONObject(text) && contains(text, `"log_history"`) {
+		t.format = trainerState
+		t.Table, err = tabular.ParseUnder(in.Path, text, "log_history", in.Options)
+		return err
+	}
+	read, err := formats.Read(in)
+	if end := bytes.LastIndexByte(in.Content, '\n') + 1; err != nil && end > 0 && end < len(in.Content) {
+		in.Content = in.Content[:end] // the job may be writing the last row
+		if shorter, stillWrong := formats.Read(in); stillWrong == nil {
+			read, err, t.file.Cut = shorter, nil, true
+		}
+	}
+	if err == nil {
+		t.Table, t.format, t.file.Summaries, t.file.Notices = read.Table, read.Format.Title, read.Summaries, read.Notices
+	}
+	return err
+}
+
+const trainerState = "Hugging Face trainer_state.json"
+
+// findSteps takes the likeliest column that holds whole numbers.
+func (t *table) findSteps() (found *tabular.Column, problem error) {
+	for _, name := range stepNames {
+		for _, column := range t.Columns() {
+			if tabular.Fold(column.Name) != name || column.IsEmpty() {
+				continue
+			}
+			steps, err := column.Floats()
+			if bad := slices.IndexFunc(steps, func(step float64) bool { return !isStep(step) && !math.IsNaN(step) }); err == nil && bad >= 0 {
+				err = t.Errorf(bad, "%.40q in column %q is not the number of a step; steps are whole numbers from 0", column.Text(bad), column.Name)
+			}
+			if err == nil {
+				t.steps = steps
+				t.use(dataset.Column{Name: column.Name, Meaning: vocabulary.Meaning{Role: vocabulary.Setting}, From: dataset.FromHeading}, "step")
+				return column, nil
+			}
+			if numbers, words := dataset.CountCells(column, t.Len()); numbers > words && lossAmong(t.Names(), nil) >= 0 {
+				return nil, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (t *table) use(column dataset.Column, as string) {
+	t.axes = append(t.axes, dataset.Use{Column: column, As: as})
+}
+
+// sortColumns tells the times, the numbers and the labels apart.
+func (t *table) sortColumns(step *tabular.Column, fileName string) error {
+	isExport := t.isExport(step)
+	for _, cells := range t.Columns() {
+		c, described := tableColumn{name: cells.Name, cells: cells}, dataset.Describe(cells, t.Len(), nil)
+		switch cut := strings.LastIndex(c.name, " - "); {
+		case cells == step || cells.IsEmpty() || t.format == trainerState && c.name == "train_loss": // the mean of the whole run
+			continue
+		case isExport && (cut < 0 || strings.HasSuffix(c.name, "__MIN") || strings.HasSuffix(c.name, "__MAX")):
+			continue
+		case isExport:
+			t.format, c.run, c.name = "W&B chart export", c.name[:cut], c.name[cut+len(" - "):]
+		case c.name == "Value" && t.Column("Wall time") != nil: // TensorBoard's download has the tag in its file's name only
+			if t.format = "TensorBoard CSV"; strings.Contains(strings.ToLower(fileName), "loss") {
+				c.name = "loss"
+			}
+		}
+		if described.Role == vocabulary.Time && described.Clock != tabular.EitherOrder {
+			t.takeDates(cells, described)
+			continue
+		}
+		if described.From == dataset.FromUnitsRow || described.From == dataset.FromCellUnits {
+			c.name += " (" + described.Unit + ")"
+		}
+		metric := MetricOf(c.name)
+		if numbers, words := dataset.CountCells(cells, t.Len()); described.Role == vocabulary.Label && (metric == "" || words > numbers) {
+			t.labels = append(t.labels, cells)
+			continue
+		}
+		var err error
+		if c.values, err = numbersOf(cells, t.Len(), described.Unit); err != nil && metric != "" {
+			return err
+		}
+		if err == nil && !t.takeElapsed(&c, described) {
+			t.numbers = append(t.numbers, c)
+		}
+	}
+	return nil
+}
+
+// isExport recognises W&B's headings, which are "RUN - metric".
+func (t *table) isExport(step *tabular.Column) bool {
+	return len(t.Columns()) > 1 && !slices.ContainsFunc(t.Columns(), func(c *tabular.Column) bool { return c != step && !strings.Contains(c.Name, " - ") })
+}
+
+// numbersOf reads cells in a unit.
+func numbersOf(cells *tabular.Column, rows int, unit string) ([]float64, error) {
+	values := make([]float64, rows)
+	for row := range values {
+		value, written, err := cells.Quantity(row)
+		if written != "" && written != unit {
+			convert, ok := vocabulary.Conversion(written, unit)
+			if !ok {
+				_, err = cells.Float(row)
+				return nil, err
+			}
+			value = convert(value)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if values[row] = value; math.IsInf(value, 0) || math.IsNaN(value) && cells.SaysNaN(row) {
+			values[row] = notFinite
+		}
+	}
+	return values, nil
+}
+
+func (t *table) takeDates(cells *tabular.Column, described dataset.Column) {
+	if t.dated {
+		return
+	}
+	times := make([]float64, t.Len())
+	for row := range times {
+		times[row] = toMillis(cells.Time(row, described.Clock))
+	}
+	if slices.ContainsFunc(times, func(time float64) bool { return math.Mod(time, day) > 0 }) { // days alone time no step
+		t.axes = slices.DeleteFunc(t.axes, func(use dataset.Use) bool { return use.As == "time" })
+		t.times, t.dated = times, true
+		t.use(described, "time")
+	}
+}
+
+// takeElapsed reads a column called "time" or the like. It is a clock if it rises with the steps,
+// and otherwise the time of each step.
+func (t *table) takeElapsed(c *tableColumn, described dataset.Column) (isClock bool) {
+	heading := vocabulary.Read(c.name)
+	name := strings.Join(heading.Words, " ")
+	if c.run != "" || !slices.Contains([]string{"", "time", "elapsed", "elapsed time", "runtime", "wall time", "walltime", "wall", "train time", "total time", "duration"}, name) ||
+		heading.Unit == "" && name == "" || heading.Unit != "" && !vocabulary.IsDuration(heading.Unit) {
+		return false
+	}
+	rises, others, previous := 0, 0, -1
+	for row, value := range c.values {
+		if !isFinite(value) {
+			continue
+		}
+		if previous >= 0 && t.steps[row] > t.steps[previous] {
+			if value > c.values[previous] {
+				rises++
+			} else {
+				others++
+			}
+		}
+		previous = row
+	}
+	if rises == 0 || others*20 > rises {
+		c.alias = "step_time " + heading.Unit
+		return false
+	}
+	if convert, ok := vocabulary.Conversion(heading.Unit, "s"); t.times == nil {
+		for row, value := range c.values {
+			if c.values[row] = math.NaN(); isFinite(value) && ok {
+				c.values[row] = toMillis(convert(value))
+			} else if isFinite(value) {
+				c.values[row] = toMillis(value)
+			}
+		}
+		if t.times, described.Role = c.values, vocabulary.Time; !ok {
+			t.assumed = "that " + quoted(c.name) + " is in seconds"
+		}
+		t.use(described, "time")
+	}
+	return true
+}
