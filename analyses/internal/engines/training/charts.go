@@ -53,7 +53,7 @@ func (a *analysis) axis() (axis chart.Axis, factor float64) {
 		longest := 0.0
 		for _, o := range a.runs {
 			longest = max(longest, o.saved)
-			if wall := o.end - o.start; wall > longest {
+			if wall := o.wallTime(); wall > longest {
 				longest = wall
 			}
 		}

@@ -82,6 +82,7 @@ func (t *timeline) findSpikes(h *history) {
 			spikes.Add(row, losses.At(row))
 		}
 	}
+	spikes.Break()
 	var found []event
 	for _, s := range spikes.Found {
 		e := event{kind: spike, row: s.First}

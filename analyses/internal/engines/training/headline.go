@@ -43,7 +43,7 @@ func (a *analysis) lead(r *report.Report) {
 	add(report.Figure{Label: "Final loss", Value: o.finalLoss})
 	if goodput := o.goodput(); isFinite(goodput) {
 		const poor = 0.9
-		add(report.Figure{Label: "Goodput", Value: goodput, Unit: units.Fraction, Detail: "of " + inWords(o.end-o.start), Alert: goodput < poor})
+		add(report.Figure{Label: "Goodput", Value: goodput, Unit: units.Fraction, Detail: "of " + inWords(o.wallTime()), Alert: goodput < poor})
 	}
 	if len(r.Figures) < 3 {
 		add(report.Figure{Label: "Lowest loss", Value: o.minLoss})

@@ -93,8 +93,11 @@ func conclude(p param.Set, run *logs.Run, loss *logs.Column, scratch *[]float64)
 	o.readJob(p)
 	o.findSources(p)
 	o.sumUp()
-	for _, metric := range []logs.Metric{logs.StepTime, logs.TokenRate, logs.GPUTokenRate, logs.TFLOPS, logs.MFU} {
+	for _, metric := range []logs.Metric{logs.StepTime, logs.TokenRate, logs.TFLOPS, logs.MFU} {
 		o.medians[metric] = o.steady(o.sources[metric], scratch)
+	}
+	if o.medians[logs.GPUTokenRate] = o.medians[logs.TokenRate] / o.setting("gpus"); o.Find(logs.GPUTokenRate) != nil {
+		o.medians[logs.GPUTokenRate] = o.steady(o.sources[logs.GPUTokenRate], scratch)
 	}
 	return o
 }
@@ -266,5 +269,5 @@ func (o *outcome) goodput() float64 {
 	if math.IsNaN(o.restarts) {
 		return math.NaN()
 	}
-	return min(1, o.saved/(o.end-o.start))
+	return min(1, toMicros(o.saved)/o.wallTime())
 }

@@ -148,7 +148,7 @@ func (a *analysis) values() []value {
 		{"skipped_steps", "Skipped steps", "", func(o *outcome) any { return counted(o.skipped) }},
 		{"restart_cost_s", "Cost of restarts", "s", func(o *outcome) any { return o.costOf(restart, o.restarts) }},
 		{"stall_cost_s", "Cost of stalls", "s", func(o *outcome) any { return o.costOf(stall, o.stalls) }},
-		{"wall_time_s", "Wall time", "s", func(o *outcome) any { return o.end - o.start }},
+		{"wall_time_s", "Wall time", "s", func(o *outcome) any { return o.wallTime() }},
 		{"goodput", "Goodput", units.Fraction, func(o *outcome) any { return o.goodput() }},
 	}
 	return append(values,

@@ -166,6 +166,8 @@ func toMicros(seconds float64) float64 {
 	return math.Floor(seconds*1e6+0.5) / 1e6
 }
 
+func (t *timeline) wallTime() float64 { return toMicros(t.end - t.start) }
+
 // elapsed gives the seconds from the start to the end of each row: by the clock, or else as a sum of durations.
 func (t *timeline) elapsed() source {
 	if isFinite(t.start) {

@@ -55,6 +55,7 @@ type builder struct {
 	window, spare []*row
 	floor, keep   int
 	scratch       []float64
+	blank         []float64 // a NaN for each column
 
 	last     float64 // the latest training step, or NaN
 	launched bool    // a process has started since
@@ -84,7 +85,9 @@ func (b *builder) column(name string) int {
 	} else if b.run.Columns = append(b.run.Columns, c); isBest && c.Metric == Loss {
 		b.loss = index
 	}
-	b.indexes[name] = index
+	if b.indexes[name] = index; index >= 0 {
+		b.blank = append(b.blank, math.NaN())
+	}
 	return index
 }
 
@@ -139,15 +142,14 @@ func (b *builder) attach(r *record) {
 }
 
 func (b *builder) merge(to *row, r *record) {
-	for len(to.values) < len(b.run.Columns) {
-		to.values = append(to.values, math.NaN())
-	}
+	values := append(to.values, b.blank[len(to.values):]...)
 	for _, c := range r.cells {
 		// Of the ranks that print one step, the fullest decides whether the job fits.
-		if c.column >= 0 && (!(c.value < to.values[c.column]) || !b.run.Columns[c.column].Metric.isMemory()) {
-			to.values[c.column] = c.value
+		if c.column >= 0 && (!(c.value < values[c.column]) || !b.run.Columns[c.column].Metric.isMemory()) {
+			values[c.column] = c.value
 		}
 	}
+	to.values = values
 }
 
 // echoed finds the row that a late line of another rank repeats. Output is buffered, so ranks

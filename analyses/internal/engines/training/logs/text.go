@@ -174,6 +174,15 @@ const (
 func (p *parser) readFields(text []byte, separator byte) (rest []byte) {
 	for len(text) > 0 {
 		value, known := p.expected(text)
+		if known { // nearly always a plain number and the separator follow
+			digits := skipSpaces(value)
+			found, length := number(digits)
+			if after := skipSpaces(digits[length:]); length > 0 && len(after) > 0 && after[0] == separator {
+				p.store(found, true)
+				text = after[1:]
+				continue
+			}
+		}
 		end := bytes.IndexByte(value, separator)
 		if end < 0 {
 			end = len(value)

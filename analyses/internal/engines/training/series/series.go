@@ -19,13 +19,13 @@ type Series struct {
 	held   int
 }
 
-// A block is a constant if it has no data, plain floats if it is raw, and otherwise the
-// differences between whole numbers. Every value is divided by the divisor when it is read.
+// A block without data starts at first and rises by a constant, as steps do. Any other is plain floats if it
+// is raw, and otherwise the differences between whole numbers, and is divided by the divisor when read.
 type block struct {
-	start, length     int
-	constant, divisor float64
-	raw               bool
-	data              []byte
+	start, length        int
+	first, rise, divisor float64
+	raw                  bool
+	data                 []byte
 }
 
 // The codes of a block of differences. The differences follow them.
@@ -54,9 +54,13 @@ func (s *Series) Append(values []float64, per float64) {
 	if len(values) == 0 {
 		return
 	}
-	b, varies := block{start: s.length, length: len(values), constant: values[0], divisor: per}, false
+	b, varies := block{start: s.length, length: len(values), first: values[0], divisor: per}, false
+	if len(values) > 1 && values[1] > values[0] {
+		b.rise = values[1] - values[0]
+	}
+	next := b.first
 	for _, value := range values {
-		varies = varies || math.Float64bits(value) != math.Float64bits(b.constant)
+		varies, next = varies || value != next && !(math.IsNaN(value) && math.IsNaN(next)), next+b.rise
 		if !math.IsNaN(value) {
 			s.held++
 		}
@@ -70,7 +74,7 @@ func (s *Series) Append(values []float64, per float64) {
 // PadTo adds missing values up to a length.
 func (s *Series) PadTo(length int) {
 	for s.length < length {
-		b := block{start: s.length, length: min(length-s.length, BlockSize), constant: math.NaN(), divisor: 1}
+		b := block{start: s.length, length: min(length-s.length, BlockSize), first: math.NaN(), divisor: 1}
 		s.blocks, s.length = append(s.blocks, b), s.length+b.length
 	}
 }
@@ -120,8 +124,9 @@ func (b *block) decode(into []float64) []float64 {
 	into = slices.Grow(into[:0], b.length)[:b.length]
 	switch {
 	case b.data == nil:
+		next := b.first
 		for i := range into {
-			into[i] = b.constant
+			into[i], next = next, next+b.rise
 		}
 	case b.raw:
 		for i := range into {
@@ -131,9 +136,9 @@ func (b *block) decode(into []float64) []float64 {
 		at, whole := 0, int64(0)
 		for i := range into {
 			code := uint64(b.data[at])
-			if at++; code >= 0x80 {
-				longer, size := binary.Uvarint(b.data[at-1:])
-				code, at = longer, at-1+size
+			at++
+			for shift := 7; b.data[at-1] >= 0x80; shift, at = shift+7, at+1 {
+				code = code&^(1<<shift) | uint64(b.data[at])<<shift
 			}
 			switch code {
 			case codeMissing:
