@@ -26,3 +26,30 @@ func (s Schema) Anchor(raw Table) Table {
 	}
 	return raw
 }
+
+// LoggedKey marks a table of a Tables parameter that a run's log gave, and holds what the log states.
+const LoggedKey = "logged"
+
+// Merge is earlier.With(later), except that tables from logs add to a list and are never replaced.
+func (s Schema) Merge(earlier, later Table) Table {
+	merged := earlier.With(later...)
+	isWritten := func(item any) bool { table, _ := item.(Table); return table.Get(LoggedKey) == nil }
+	for _, entry := range later {
+		if spec := s.Find(entry.Key); spec == nil || spec.Kind != Tables || earlier.Get(entry.Key) == nil || len(List(entry.Value)) == 0 {
+			continue
+		}
+		added := List(entry.Value)
+		replaces := slices.ContainsFunc(added, isWritten)
+		kept := slices.DeleteFunc(slices.Clone(List(earlier.Get(entry.Key))), func(item any) bool {
+			if isWritten(item) {
+				return replaces
+			}
+			return slices.ContainsFunc(added, func(other any) bool {
+				return !isWritten(other) && Format(other.(Table).Without(BaseKey)) == Format(item.(Table).Without(BaseKey))
+			})
+		})
+		entry.Value = append(kept, added...)
+		merged = merged.With(entry)
+	}
+	return merged
+}

@@ -25,7 +25,7 @@ type Scope struct {
 // problem is blamed on a parameter, never on `use`.
 func (d *Directive) Detach(scope Scope) diag.List {
 	inherited, problems := d.inherited(scope)
-	d.Own, d.Use = d.Engine.Params.Anchor(inherited.With(d.Own...)), nil
+	d.Own, d.Use = d.Engine.Params.Anchor(d.Engine.Params.Merge(inherited, d.Own)), nil
 	return problems
 }
 
@@ -45,7 +45,7 @@ func (d *Directive) inherited(scope Scope) (param.Table, diag.List) {
 	var problems diag.List
 	for _, name := range d.Use {
 		if passed, ok := d.PassedBy(name, scope); ok {
-			inherited = inherited.With(passed...)
+			inherited = d.Engine.Params.Merge(inherited, passed)
 		} else {
 			known := slices.Concat(slices.Sorted(maps.Keys(scope.Presets)), slices.Sorted(maps.Keys(scope.Earlier)))
 			problems = append(problems, diag.Key("use", "use names %q, which is neither a preset in site.toml nor the id of a directive above%s",
@@ -99,7 +99,7 @@ func (d *Directive) Resolve(scope Scope) (param.Set, diag.List) {
 	if unknown != nil {
 		return param.Set{}, unknown
 	}
-	raw, schema := inherited.With(d.Own...), d.Engine.Params
+	raw, schema := d.Engine.Params.Merge(inherited, d.Own), d.Engine.Params
 	if d.Upload && raw.Get("data") == nil {
 		schema = slices.Clone(schema)
 		schema.Find("data").Required = false

@@ -22,7 +22,7 @@ const (
 type Options struct {
 	Seed  uint64
 	Steps int
-	// Interval is the steps from one line to the next, and StepSeconds the usual time of one. Zero means 1 and 4.2.
+	// Interval is the steps from one line to the next, and StepSeconds the usual time of one. Zero means 1 and 3.6.
 	Interval    int
 	StepSeconds float64
 	// The logged steps at which the loss jumps, and at which one step takes two minutes longer.
@@ -53,7 +53,7 @@ func (o Options) Write(to io.Writer) error {
 		o.Interval = 1
 	}
 	if o.StepSeconds == 0 {
-		o.StepSeconds = 4.2
+		o.StepSeconds = 3.6
 	}
 	w, random := bufio.NewWriter(to), rand.New(rand.NewPCG(o.Seed, 0))
 	now, excess, failures := time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC), 0.0, o.Failures

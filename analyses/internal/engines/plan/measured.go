@@ -53,8 +53,14 @@ func (a *analysis) calibrate(p param.Set, data engine.Dataset) (err error) {
 			a.asked.doubts = append(a.asked.doubts, fmt.Sprintf("Measured run %d is not used here, since it was given with another %s file.", i+1, key))
 			continue
 		}
-		m, err := measure(base.With(entry.Without(param.BaseKey)...), data)
-		if err != nil {
+		var m measurement
+		keys := base.With(entry.Without(param.BaseKey, param.LoggedKey)...)
+		if logged, ok := entry.Get(param.LoggedKey).(param.Table); ok {
+			if m, err = measureLogged(keys, logged, data); err != nil { // which the author cannot mend in the entry
+				a.asked.doubts = append(a.asked.doubts, fmt.Sprintf("Measured run %d is not used here: %s.", i+1, strings.ReplaceAll(err.Error(), "\n", "; ")))
+				continue
+			}
+		} else if m, err = measure(keys, data); err != nil {
 			return diag.Key("measured", "measured run %d: %s", i+1, strings.ReplaceAll(err.Error(), "\n", "; "))
 		}
 		if m.label == "" {
@@ -62,9 +68,10 @@ func (a *analysis) calibrate(p param.Set, data engine.Dataset) (err error) {
 		}
 		a.measured, runs = append(a.measured, m), append(runs, m.Run)
 	}
-	if runs != nil {
-		a.asked.Calibration, err = model.Calibrate(runs)
+	if runs == nil {
+		return nil
 	}
+	a.asked.Calibration, err = model.Calibrate(runs)
 	return err
 }
 
@@ -81,24 +88,29 @@ func otherFile(p param.Set, keys param.Table) (key string) {
 	return key
 }
 
-func measure(keys param.Table, data engine.Dataset) (m measurement, err error) {
+func describeRun(keys param.Table, data engine.Dataset) (described *subject, p param.Set, err error) {
 	allowed := slices.DeleteFunc(slices.Concat(params, outcomeParams), func(spec param.Spec) bool { return spec.Kind == param.Tables })
 	p, problems := allowed.Decode("a measured run", keys)
 	if problems != nil {
-		return m, problems
+		return nil, p, problems
 	}
 	if !p.Has("step_time_s") && !p.Has("peak_memory_gib") {
-		return m, diag.Key("measured", "give its step_time_s, and peak_memory_gib if you have it")
+		return nil, p, diag.Key("measured", "give its step_time_s, and peak_memory_gib if you have it")
 	}
 	file, _ := data.(*config)
 	if loaded, ok := data.(*withJob); ok {
 		if file, _ = loaded.rest.(*config); p.Has("job") {
 			if p, file, _, err = loaded.fill(p); err != nil {
-				return m, err
+				return nil, p, err
 			}
 		}
 	}
-	described, err := describe(p, file)
+	described, err = describe(p, file)
+	return described, p, err
+}
+
+func measure(keys param.Table, data engine.Dataset) (m measurement, err error) {
+	described, p, err := describeRun(keys, data)
 	if err != nil {
 		return m, err
 	}

@@ -45,6 +45,7 @@ func run(p param.Set, file *config, data engine.Dataset) (*report.Report, error)
 	a.hint(r, p)
 	r.Settled = a.workedOut(p)
 	r.Derived = a.derived()
+	r.Derived["training"] = a.forTraining(p, file)
 	if a.ranking != nil {
 		a.addSearch(r)
 	}

@@ -11,14 +11,14 @@ import (
 
 func init() {
 	const failed, healthy = "data/synthetic-run.log", "data/synthetic-rerun.log"
-	rerun := joblog.Options{Seed: 2, Steps: 3000, Interval: 50, StepSeconds: 3.9}
+	rerun := joblog.Options{Seed: 2, Steps: 3000, Interval: 50, StepSeconds: 3.3}
 	Engine.Examples = []engine.Example{
 		{
 			Directive: `id = "run"
 title = "A synthetic run"
 data = "data/synthetic-run.log"
-planned_step_time_s = 4.0
-planned_range_s = [3.6, 4.6]`,
+planned_step_time_s = 3.2
+planned_range_s = [2.9, 3.9]`,
 			Files:  map[string]func(io.Writer) error{failed: joblog.PostMortem.Write},
 			Change: map[string]string{"x": "time"},
 			Page: &engine.StarterPage{

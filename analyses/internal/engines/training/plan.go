@@ -3,8 +3,6 @@ package training
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
@@ -30,25 +28,34 @@ func (o *outcome) differsFromPlan(p param.Set, keys ...string) (differences []st
 	return differences
 }
 
-// measured gives the runs as entries of a plan's `measured`. What a log does not state is taken
+// forPlan gives the runs as entries of a plan's `measured`. What a log does not state is taken
 // from the plan that this directive used or, without one, from the plan that takes the entry.
-func (a *analysis) measured() (entries []any) {
+func (a *analysis) forPlan() param.Table {
+	var entries []any
 	for _, o := range a.runs {
 		seconds := o.medians[logs.StepTime]
 		if !(seconds >= 1e-6 && seconds <= 1e6) {
 			continue
 		}
-		entry := param.Table{{Key: "label", Value: cmp.Or(o.Name, "the log")}, {Key: "step_time_s", Value: seconds}}
+		logged := param.Table{}
+		for _, key := range settingOrder {
+			if value, ok := o.job[key]; ok {
+				logged = append(logged, param.Entry{Key: key, Value: int(value)})
+			}
+		}
+		entry := param.Table{{Key: "label", Value: cmp.Or(o.Name, "logged")}, {Key: "step_time_s", Value: seconds}, {Key: param.LoggedKey, Value: logged}}
 		if o.allocated >= 1e-3 && o.allocated <= 1e6 {
 			entry = append(entry, param.Entry{Key: "peak_memory_gib", Value: o.allocated})
 		}
-		for _, key := range slices.Sorted(maps.Keys(o.job)) {
-			entry = append(entry, param.Entry{Key: key, Value: int(math.Round(o.job[key]))})
-		}
-		if planned := a.p.Map("planned_job"); planned != nil {
-			entry = append(entry, param.Entry{Key: "base", Value: planned.Without("gpus")})
+		if base, ok := a.p.Map("planned_job").Get(param.BaseKey).(param.Table); ok {
+			entry = append(entry, param.Entry{Key: param.BaseKey, Value: base})
 		}
 		entries = append(entries, entry)
 	}
-	return entries
+	// These describe the run, and must not change the plan that it calibrates.
+	passed := param.Table{{Key: "seq_len"}, {Key: "global_batch"}, {Key: "gpu_tflops"}}
+	if entries != nil {
+		passed = append(passed, param.Entry{Key: "measured", Value: entries})
+	}
+	return passed
 }

@@ -45,9 +45,7 @@ func run(p param.Set, data engine.Dataset) (*report.Report, error) {
 	a.setValues(r)
 	a.lead(r)
 	a.notice(r)
-	if entries := a.measured(); entries != nil {
-		r.Derived = map[string]param.Table{"plan": {{Key: "measured", Value: entries}}}
-	}
+	r.Derived = map[string]param.Table{"plan": a.forPlan()}
 
 	show := r.Offer
 	if len(a.runs) > 1 {

@@ -155,7 +155,7 @@ func (b *builder) merge(to *row, r *record) {
 // echoed finds the row that a late line of another rank repeats. Output is buffered, so ranks
 // that share a file do not keep in step. A real restart prints later, or from the same rank.
 func (b *builder) echoed(r *record) *row {
-	const nearSeconds = 5
+	const sameMoment, nearby = 1, 5 // seconds
 	at, found := b.search(r.step)
 	if !found {
 		return nil
@@ -166,7 +166,7 @@ func (b *builder) echoed(r *record) *row {
 	}
 	agrees := !(math.Abs(loss-earlier.value(b.loss)) > 0)
 	isOther, apart := r.writer != earlier.writer, math.Abs(r.time-earlier.time)
-	if apart < nearSeconds && (agrees || isOther) || math.IsNaN(apart) && agrees && isOther && !b.launched {
+	if apart < sameMoment && agrees || apart < nearby && isOther || math.IsNaN(apart) && agrees && isOther && !b.launched {
 		return earlier
 	}
 	return nil

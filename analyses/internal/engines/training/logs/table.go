@@ -17,7 +17,7 @@ import (
 )
 
 // stepNames are the headings of a step column, folded, the likeliest first.
-var stepNames = strings.Fields("globalstep trainglobalstep trainerglobalstep optimizerstep step trainstep trainingstep currentsteps " +
+var stepNames = strings.Fields("globalstep optimizerstep step trainstep trainingstep currentsteps " +
 	"iteration iter iternum steps iterations iters it update updates numupdates batch batchidx epoch")
 
 var stepWord = regexp.MustCompile(`(?i)step|iter|epoch|update|batch|\bit\b|log_history`)
@@ -89,11 +89,17 @@ func (t *table) parse(in formats.Input) (err error) {
 
 const trainerState = "Hugging Face trainer_state.json"
 
+// isNamed allows a group before the name, as in "train/global_step", but not a unit, as in "ms/step".
+func isNamed(heading, folded string) bool {
+	group, name, isGrouped := strings.Cut(tabular.Fold(heading), "/")
+	return group == folded && !isGrouped || name == folded && strings.HasPrefix(group, "train")
+}
+
 // findSteps takes the likeliest column that holds whole numbers.
 func (t *table) findSteps() (found *tabular.Column, problem error) {
 	for _, name := range stepNames {
 		for _, column := range t.Columns() {
-			if tabular.Fold(column.Name) != name || column.IsEmpty() {
+			if !isNamed(column.Name, name) || column.IsEmpty() {
 				continue
 			}
 			steps, err := column.Floats()

@@ -1,0 +1,183 @@
+package training
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/enginetest"
+)
+
+func titan(rank, second, step int, loss string) string {
+	return fmt.Sprintf("[rank%d]:[titan] 2026-01-31 23:59:%02d,500 - root - INFO - \x1b[31mstep: %2d  \x1b[32mloss: %s  \x1b[38;2;180;60;0mgrad_norm:  1.5000  "+
+		"memory: 1%d.00GiB(42.66%%)  tps: 3,300  tflops: 1,200.50  mfu: N/A\x1b[39m\n", rank, second, step, loss, rank)
+}
+
+const megatronTail = " loss scale: 1.0 | number of skipped iterations:   0 | number of nan iterations:   0 |\n"
+
+// samples are made-up logs in the ways that each tool writes.
+var samples = []struct {
+	name, log string
+	want      want
+	notice    string
+}{
+	{"old Megatron, two ranks on a line",
+		"31:  iteration 10/ 90 | elapsed time per iteration (s): 2.50 | lm-loss: 4.0E+00 |" +
+			"32:  iteration 20/ 90 | elapsed time per iteration (s): 3.50 | lm-loss: 3.0E+00 |" + megatronTail +
+			" validation loss at iteration 20 | lm loss value: 3.5E+00 | lm loss PPL: 3.3E+01 |\nsaving checkpoint at iteration 20 to /x\n" +
+			"steps: 20 loss: 9.0 iter time (s): 9.0 samples/sec: 1\n",
+		want{"steps": 2, "final_loss": 3, "median_step_time_s": 3, "eval_loss": 3.5}, ""},
+	{"Megatron with a NaN, a skip, and a broken line",
+		" iteration 1/ 9 | elapsed time per iteration (ms): 10.0 | loss scale: 8.0 | number of skipped iterations:   1 | number of nan iterations:   0 |\n" +
+			" iteration 2/ 9 | elapsed time per iteration (ms): 10.0 | lm loss: 5.0E+00 |" + megatronTail +
+			" iteration 3/ 9 | elapsed time per iteration (ms): 10.0 |" + megatronTail +
+			" iteration 4/ 9 | elapsed time per iteration (ms): 10.0 | lm loss: 4.1\n23E+00 |" + megatronTail,
+		want{"steps": 1, "nonfinite": 1, "skipped_steps": 1}, "left out 1 line that could not be read as a step. The first is line 4."},
+	{"GPT-NeoX",
+		" samples/sec: 51.2 | iteration 10/ 50 | elapsed time per iteration (ms): 9876.5 | approx flops per GPU: 150.3TFLOPS | lm_loss: 7.1E+00 |\r\n",
+		want{"final_loss": 7.1, "median_step_time_s": 9.8765}, ""},
+	{"torchtitan with ranks out of step",
+		"Building 2-D device mesh with ['pp', 'dp_shard'], [2, 4]\n" + titan(0, 10, 1, "-1.00000") + titan(0, 12, 2, "-1.00000") + titan(0, 14, 3, "-1.00000") +
+			titan(4, 10, 1, "8.00000") + titan(4, 12, 2, "7.00000") + titan(4, 14, 3, "6.00000"),
+		want{"steps": 3, "restarts": 0, "min_loss": 6, "median_step_time_s": 2, "tokens_per_s": 26400, "mfu": nil, "peak_memory_gib": 14, "tflops_per_gpu": 1200.5}, "placeholder"},
+	{"torchtitan without the last stage", titan(0, 10, 1, "-4.00000") + titan(0, 13, 2, "-4.00000"),
+		want{"steps": 0, "final_loss": nil, "median_step_time_s": 3, "nonfinite": nil}, "only a placeholder"},
+	{"torchtitan restarted with the same losses", titan(0, 10, 5, "3.0") + titan(0, 12, 6, "2.0") + titan(0, 14, 7, "nan") + titan(0, 40, 6, "2.0") + titan(0, 42, 7, "1.0"),
+		want{"steps": 3, "restarts": 1, "nonfinite": 1, "final_loss": 1, "restart_cost_s": 28, "goodput": 6.0 / 34}, ""},
+	{"old torchtitan, pasted",
+		"2024-10-03 23:59:58,000 - root - INFO - [31mstep: 10  [32mloss:  3.9053  [33mmemory: 36.20GiB(81.50%)  [34mwps: 1,710  [35mmfu: 23.50%[39m\n" +
+			"validate step: 10  loss:  4.5000  memory: 36.20GiB(81.50%)  tps: 9,000\n" +
+			"2024-10-04 00:00:08,000 - root - INFO - step: 20  loss:  3.5000  memory: 36.20GiB(81.50%)  wps: 1,710  mfu: 23.50%",
+		want{"steps": 2, "median_step_time_s": 1, "mfu": 0.235, "tokens_per_s_per_gpu": 1710, "eval_loss": 4.5}, ""},
+	{"nanotron",
+		"12/31 23:59:58 [INFO|DP=0|TP=0|n7]: iteration: 7 / 15 | consumed_tokens: 480B | time_per_iteration_ms: 4.71K | tokens_per_sec: 1.2M | global_batch_size: 1.6M | lm_loss: 5.32 | eta: 131 days, 1:45:39\n" +
+			"01/01 00:00:03 [INFO|DP=0|TP=0|n7]: iteration: 8 / 15 | consumed_tokens: 480B | time_per_iteration_ms: 4.71K | tokens_per_sec: 1.2M | global_batch_size: 1.6M | lm_loss: 5.3 | eta: 0:00:05\n",
+		want{"steps": 2, "median_step_time_s": 4.71, "tokens_per_s": 1.2e6, "wall_time_s": 9.71}, ""},
+	{"MaxText",
+		"I0520 03:18:04.272000 7 metric_logger.py:1] completed step: 3, seconds: 5.402, Tokens/s/device: 9098.189, loss: 11.379, lm_loss: 11.000\n" +
+			"Completed eval after train step 3, loss=12.5, perplexity=1\n",
+		want{"first_step": 3, "final_loss": 11.379, "tokens_per_s_per_gpu": 9098.189, "eval_loss": 12.5}, ""},
+	{"NeMo's bar",
+		"Epoch 0: :  9%|▉| 9/99 [07:10<10:00, v_num=3-16, reduced_train_loss=9.900, global_step=8.000, train_step_timing in s=44.00]\r" +
+			"Epoch 0: : 10%|█| 10/99 [07:57<10:00, v_num=3-16, reduced_train_loss=9.790, global_step=9.000, train_step_timing in s=46.00]\n",
+		want{"steps": 2, "last_step": 9, "final_loss": 9.79, "median_step_time_s": 45}, ""},
+	{"Hugging Face with its bar",
+		"Map: 100%|█| 5/5 [00:01<00:00, 4it/s]\n 10%|█ | 10/100 [00:20<03:00, 2.00s/it]\r{'loss': '2.7', 'grad_norm': 'nan', 'epoch': '0.1'}\n" +
+			" 20%|█ | 20/100 [00:40<03:00, 2.00s/it]\r 50%|█ | 2/4 [00:01<00:01, 2it/s]\r{'loss': '2.5', 'grad_norm': '8', 'epoch': '0.2'}\n" +
+			"{'eval_loss': 2.6, 'epoch': 0.2}\n{'train_runtime': 40, 'train_loss': 2.6, 'epoch': 0.2}\n",
+		want{"steps": 2, "first_step": 10, "last_step": 20, "final_loss": 2.5, "median_step_time_s": 2, "nonfinite": 1, "eval_loss": 2.6}, ""},
+	{"Hugging Face with a bar that ran ahead, and a restart",
+		"100%|█| 40/40 [01:20<00:00, 2.00s/it]\n{'loss': 4.0, 'epoch': 0.1}\n{'loss': 3.0, 'epoch': 0.2}\n{'loss': 9.0, 'epoch': 0.3}\n{'loss': 3.0, 'epoch': 0.2}\n{'loss': 2.0, 'epoch': 0.3}",
+		want{"steps": 3, "last_step": nil, "final_loss": 2, "restarts": 1, "median_step_time_s": nil}, "no step numbers"},
+	{"trainer_state.json",
+		`{"log_history": [{"step": 5, "loss": 2.0, "grad_norm": 1.0}, {"step": 7, "eval_loss": 3.0}, {"step": 10, "loss": NaN, "grad_norm": Infinity}, {"step": 10, "train_loss": 7.0}]}`,
+		want{"steps": 2, "final_loss": nil, "min_loss": 2, "nonfinite": 1, "eval_loss": 3}, ""},
+	{"a table with units and a total", "Iteration;Train loss;Step time (ms);Peak memory (MiB);MFU\n1;2,5;1500;1024;40\n2;2,25;1700;2048;42\nmean;2,375;1600;1536;41\n",
+		want{"steps": 2, "final_loss": 2.25, "median_step_time_s": 1.6, "peak_memory_gib": 2, "mfu": 0.41}, ""},
+	{"a table sorted the other way", "step,loss,timestamp\n30,1,2026-01-01 00:01:00\n20,2,2026-01-01 00:00:30\n10,3,2026-01-01 00:00:00\n",
+		want{"steps": 3, "restarts": 0, "final_loss": 1, "median_step_time_s": 3}, ""},
+	{"a table of runs and phases", "run,split,step,loss\na,train,1,5\na,train,2,4\na,val,2,9\nb,train,1,3\nb,train,2,2\n",
+		want{"runs": 2, "a.final_loss": 4, "a.eval_loss": 9, "b.final_loss": 2}, ""},
+	{"a table of metrics by name", "step,tag,value\n1,lr,0.1\n2,lr,0.1\n1,train/loss,5\n2,train/loss,4\n", want{"steps": 2, "final_loss": 4, "restarts": 0}, ""},
+	{"steps within epochs", "epoch,step,loss,elapsed_s\n0,0,5,2\n0,1,4,4\n1,0,3,6\n1,1,2,8\n", want{"steps": 4, "last_step": 3, "median_step_time_s": 2}, ""},
+	{"W&B's history as JSON Lines",
+		`{"_step": 0, "train/global_step": 10, "train/loss": 3, "_timestamp": 1770000000.5}` + "\n" + `{"_step": 1, "train/global_step": 20, "train/loss": 2, "_timestamp": 1770000020.5}` + "\n" + `{"_step": 2, "tra`,
+		want{"last_step": 20, "median_step_time_s": 2}, "ends in the middle"},
+	{"W&B's chart", `"Step","a - b - train/loss","a - b - train/loss__MIN","c - train/loss"` + "\n" + `"0","3","1",""` + "\n" + `"1","2","1","NaN"` + "\n",
+		want{"a - b.min_loss": 2, "c.steps": 1, "c.nonfinite": 1}, ""},
+	{"TensorBoard", eventFile(), want{"steps": 3, "final_loss": 1.5, "restarts": 1, "nonfinite": 1, "median_step_time_s": 2, "tflops_per_gpu": 300}, ""},
+	{"TensorBoard with a damaged record", strings.Replace(eventFile(), "throughput", "thr0ughput", 1), want{"steps": 3}, "left out 1 record"},
+}
+
+func eventFile() string {
+	var file []byte
+	sum := func(data []byte) {
+		crc := crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli))
+		file = binary.LittleEndian.AppendUint32(append(file, data...), (crc>>15|crc<<17)+0xa282ead8)
+	}
+	nested := func(field protowire.Number, content []byte) []byte {
+		return protowire.AppendBytes(protowire.AppendTag(nil, field, protowire.BytesType), content)
+	}
+	add := func(second float64, step uint64, tag string, value []byte) {
+		event := protowire.AppendFixed64(protowire.AppendTag(nil, 1, protowire.Fixed64Type), math.Float64bits(1.7e9+second))
+		event = protowire.AppendVarint(protowire.AppendTag(event, 2, protowire.VarintType), step)
+		event = append(event, nested(5, nested(1, append(nested(1, []byte(tag)), value...)))...)
+		sum(binary.LittleEndian.AppendUint64(nil, uint64(len(event))))
+		sum(event)
+	}
+	simple := func(value float64) []byte {
+		return protowire.AppendFixed32(protowire.AppendTag(nil, 2, protowire.Fixed32Type), math.Float32bits(float32(value)))
+	}
+	tensor := func(value float64) []byte {
+		return nested(8, append([]byte{8, 2}, nested(4, binary.LittleEndian.AppendUint64(nil, math.Float64bits(value)))...))
+	}
+	for i, step := range []uint64{1, 2, 3, 2, 3} {
+		loss, second := []float64{3, 2, math.NaN(), 2, 1.5}[i], float64(2*i)
+		add(second, step, "throughput", simple(300))
+		add(second, step, "lm loss", tensor(loss))
+		add(second, 512*step, "lm loss vs samples", simple(loss))
+		add(second, step, "iteration-time", simple(2))
+	}
+	return string(file)
+}
+
+func TestFormats(t *testing.T) {
+	for _, sample := range samples {
+		t.Run(sample.name, func(t *testing.T) {
+			r := analyse(t, sample.log, "")
+			if sample.want.check(t, r, 1e-9); sample.notice == "" && r.Notices != nil || sample.notice != "" && !says(r, sample.notice) {
+				t.Errorf("the notices are %v, want %q", r.Notices, sample.notice)
+			}
+		})
+	}
+}
+
+// A running job's file may end anywhere. It must give the steps before the cut, and never part of a number.
+func TestALogMayBeCutAnywhere(t *testing.T) {
+	for _, line := range []string{
+		" iteration %d/ 9 | elapsed time per iteration (ms): 10.5 | lm loss: 1.250000E+01 |" + megatronTail,
+		"step: %2d  loss: 12.50000  memory: 1.00GiB(1.00%%)  tps: 3,300  mfu: 30.00%%\n",
+		"completed step: %d, seconds: 5.402, loss: 12.500\n",
+		"Training epoch 0, iteration 1/9 | global_step: %d | reduced_train_loss: 12.5 | train_step_timing in s: 7.5\n",
+		"iteration: %d / 15 | elapsed_time_per_iteration_ms: 4.71K | lm_loss: 12.5 | lr: 0.001\n",
+		`DLLL {"timestamp": "1727486904.6", "step": %d, "data": {"lr": 0.1, "reduced_train_loss": 12.5}}` + "\n",
+		"{'loss': 12.5, 'epoch': 0.%d}\n",
+	} {
+		start := fmt.Sprintf(line+line, 2, 3)
+		for log := start + fmt.Sprintf(line, 4); len(log) >= len(start); log = log[:len(log)-1] {
+			r, err := enginetest.Try(Engine, "data = 'log'", engine.Memory{"log": []byte(log)})
+			if err != nil || says(r, "could not be read") {
+				t.Fatalf("%q: %v", log, err)
+			}
+			if (want{"min_loss": 12.5, "final_loss": 12.5, "nonfinite": 0, "restarts": 0}).check(t, r, 0); t.Failed() {
+				t.Fatalf("for %q", log)
+			}
+		}
+	}
+	events := eventFile()
+	for end := len(events) / 2; end < len(events); end++ {
+		if r, err := enginetest.Try(Engine, "data = 'log'", engine.Memory{"log": []byte(events[:end])}); err != nil || says(r, "could not be read") {
+			t.Fatalf("events cut at byte %d: %v", end, err)
+		}
+	}
+}
+
+func FuzzReaders(f *testing.F) {
+	for _, sample := range samples {
+		f.Add([]byte(sample.log))
+	}
+	f.Fuzz(func(t *testing.T, log []byte) {
+		files := engine.Memory{"log": log}
+		if _, err := enginetest.Try(Engine, "data = 'log'", files); err == nil {
+			enginetest.Run(t, Engine, "data = 'log'", files)
+		} else if strings.Contains(err.Error(), "internal error") {
+			t.Fatal(err)
+		}
+	})
+}
