@@ -11,6 +11,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/engines/plan"
 	"github.com/shardbook/shardbook/analyses/internal/engines/schedule"
 	"github.com/shardbook/shardbook/analyses/internal/engines/topology"
+	"github.com/shardbook/shardbook/analyses/internal/engines/training"
 )
 
 // Engines holds every engine, in the order in which help lists them.
@@ -18,6 +19,7 @@ var Engines = []*engine.Engine{
 	topology.Engine,
 	schedule.Engine,
 	plan.Engine,
+	training.Engine,
 	benchmark.Engine,
 	network.Engine,
 	leaderboard.Engine,

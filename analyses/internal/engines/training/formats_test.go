@@ -39,6 +39,11 @@ var samples = []struct {
 			" iteration 3/ 9 | elapsed time per iteration (ms): 10.0 |" + megatronTail +
 			" iteration 4/ 9 | elapsed time per iteration (ms): 10.0 | lm loss: 4.1\n23E+00 |" + megatronTail,
 		want{"steps": 1, "nonfinite": 1, "skipped_steps": 1}, "left out 1 line that could not be read as a step. The first is line 4."},
+	{"Megatron with other output in a line",
+		" iteration 1/ 9 | lm loss: 5.0E+00 |" + megatronTail + " iteration 2/ 9 | lm loss: 4.1 srun: error | x |\n iterat | elapsed time per iteration (ms): 10.0 |\n",
+		want{"steps": 1}, "left out 2 lines"},
+	{"a trainer that adds the step", "{'loss': 0.5, 'epoch': 0.1, 'global_step/max_steps': '35/387', 'elapsed_time': '1h 18m', 'memory(GiB)': 18.5}\n",
+		want{"last_step": 35, "peak_memory_gib": 18.5}, ""},
 	{"GPT-NeoX",
 		" samples/sec: 51.2 | iteration 10/ 50 | elapsed time per iteration (ms): 9876.5 | approx flops per GPU: 150.3TFLOPS | lm_loss: 7.1E+00 |\r\n",
 		want{"final_loss": 7.1, "median_step_time_s": 9.8765}, ""},

@@ -46,10 +46,10 @@ func (r *row) value(column int) float64 {
 
 // A builder turns records into the last run of a file.
 type builder struct {
-	run     *Run
-	own     map[string]string // see meaningOf
-	indexes map[string]int    // of columns by name; -1 for one that is not kept
-	loss    int               // the likeliest column, or -1
+	run            *Run
+	own            map[string]string // see meaningOf
+	indexes        map[string]int    // of columns by name; -1 for one that is not kept
+	loss, stepTime int               // the likeliest columns, or -1
 
 	// The open rows. Those from floor on have rising steps.
 	window, spare []*row
@@ -64,7 +64,7 @@ type builder struct {
 
 func newBuilder(format string, own map[string]string, keep int) *builder {
 	return &builder{
-		run: &Run{Format: format, Settings: map[string]float64{}}, own: own, indexes: map[string]int{}, loss: -1,
+		run: &Run{Format: format, Settings: map[string]float64{}}, own: own, indexes: map[string]int{}, loss: -1, stepTime: -1,
 		keep: keep, last: math.NaN(), launched: true, settings: map[string]float64{},
 	}
 }
@@ -84,6 +84,8 @@ func (b *builder) column(name string) int {
 		index = -1
 	} else if b.run.Columns = append(b.run.Columns, c); isBest && c.Metric == Loss {
 		b.loss = index
+	} else if isBest && c.Metric == StepTime {
+		b.stepTime = index
 	}
 	if b.indexes[name] = index; index >= 0 {
 		b.blank = append(b.blank, math.NaN())

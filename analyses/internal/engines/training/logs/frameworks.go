@@ -61,7 +61,8 @@ var maxText = &dialect{
 
 // nemo reads both its plain lines and its progress bar.
 var nemo = &dialect{
-	title: "NeMo",
+	title:     "NeMo",
+	resembles: func(line []byte) bool { return contains(line, "Training epoch ") && contains(line, ", iteration ") },
 	find: func(line []byte) int {
 		at := index(line, "reduced_train_loss")
 		if at < 0 || !contains(line, " global_step") {

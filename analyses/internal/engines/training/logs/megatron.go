@@ -10,8 +10,9 @@ import (
 // megatron also reads its descendants: Megatron-DeepSpeed, GPT-NeoX and Megatron Bridge.
 var megatron = &dialect{
 	title: "Megatron-LM", own: megatronNames,
-	find: func(line []byte) int { return findCounter(line, "iteration ") },
-	read: readMegatron, note: noteMegatron,
+	find:      func(line []byte) int { return findCounter(line, "iteration ") },
+	resembles: func(line []byte) bool { return contains(line, "| elapsed time per iteration") },
+	read:      readMegatron, note: noteMegatron,
 }
 
 // findCounter finds a mark that is followed by "N/ M |".

@@ -63,13 +63,14 @@ const guessed = "?" // after a bare unit that tools do not agree on
 var spellings = []spelling{
 	{Loss, "", "", "loss lm_loss reduced_train_loss global_avg_loss train_loss training_loss loss_per_train loss_train train_loss_step " +
 		"total_loss loss_total train_total_loss ce_loss cross_entropy_loss cross_entropy nll"},
+	{StepTime, "s", "", "elapsed_time_per_iteration"},
 	{StepTime, "s", "s", "iteration_time train_step_timing end_to_end"},
-	{StepTime, "s", "s" + guessed, "elapsed_time_per_iteration time_per_iteration step_time train_step_time iter_time time_per_step time_per_iter step_duration batch_time dt"},
+	{StepTime, "s", "s" + guessed, "time_per_iteration step_time train_step_time iter_time time_per_step time_per_iter step_duration batch_time dt"},
 	{GradNorm, "", "", "grad_norm raw_grad_norm gradient_norm global_grad_norm total_grad_norm gnorm gradnorm"},
 	{LearningRate, "", "", "learning_rate lr current_learning_rate"},
 	{LossScale, "", "", "loss_scale"},
 	{GPUTokenRate, "tokens/s", "", "tokens_per_sec_per_gpu tokens_per_s_per_gpu tokens_per_second_per_gpu tokens_per_gpu_per_second tokens_per_gpu_per_second_tgs " +
-		"tokens_per_s_per_device per_device_tokens_per_sec tokens_per_sec_per_device throughput_tps tgs"},
+		"tokens_per_s_per_device per_device_tokens_per_sec tokens_per_sec_per_device tokens_per_gpu_tokens_per_s_per_gpu throughput_tps tgs"},
 	{TokenRate, "tokens/s", "", "tokens_per_s tokens_per_sec tokens_per_second tok_per_s tok_per_sec tokens_sec tokens_s tok_s throughput_tokens_per_s train_tokens_per_second"},
 	{TFLOPS, "TFLOP/s", "", "throughput_per_gpu_tflop_per_s_per_gpu model_tflops_per_gpu tflops_per_gpu tflop_per_s_per_device per_device_tflops_per_sec " +
 		"tflop_per_s_per_gpu tflops"},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"unicode"
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/textfile"
@@ -17,7 +18,9 @@ type dialect struct {
 	find func(line []byte) int
 	// read takes a step's text into the parser's record, and gives what follows it on the line.
 	read func(p *parser, text []byte) (rest []byte)
-	// note, if set, reads any other line, for settings, memory and evaluations.
+	// resembles, if set, recognises a damaged step that find does not. It is asked once the dialect is known.
+	resembles func(line []byte) bool
+	// note reads any other line, for settings, memory and evaluations.
 	note func(p *parser, line []byte)
 	// end, if set, has the last word on the run.
 	end func(p *parser, run *Run)
@@ -103,8 +106,14 @@ func readText(from io.Reader, head []byte) (*File, error) {
 // take reads a line, which may hold the steps of several ranks.
 func (p *parser) take(line []byte, number int, ended bool) {
 	at := p.find(line)
-	if at < 0 && p.note != nil {
+	switch {
+	case at >= 0:
+	case p.resembles == nil || math.IsNaN(p.last) || !p.resembles(line):
 		p.note(p, line)
+	case ended:
+		p.file.unread(number)
+	default:
+		p.file.Cut = true
 	}
 	for ; at >= 0; at = p.find(line) {
 		r := &p.record
@@ -199,8 +208,10 @@ func (p *parser) readFields(text []byte, separator byte) (rest []byte) {
 			p.learn(text[:colon+1])
 			value, end = text[colon+1:], end-colon-1
 		}
+		isLoss := p.fields[p.count].column == p.loss && p.loss >= 0
 		after := p.put(value[:end])
-		if len(after) > len(" GiB)}]") { // another rank's line goes on from here
+		p.require(!isLoss || separator != '|' || !bytes.ContainsFunc(after, unicode.IsLetter)) // other output has cut into it
+		if len(after) > len(" GiB)}]") {                                                       // another rank's line goes on from here
 			if next := value[end-len(after):]; p.find(next) >= 0 {
 				return next
 			}
@@ -231,7 +242,7 @@ func (p *parser) learn(written []byte) {
 		return r > 'z' || !isLetter(byte(r)) && !isDigit(byte(r)) && !bytes.ContainsRune([]byte(" _-/()%@."), r)
 	})
 	switch {
-	case string(name) == "global_step" || string(name) == "step":
+	case string(name) == "global_step" || string(name) == "step" || string(name) == "global_step/max_steps":
 		f.column = stepColumn
 	case string(name) == "timestamp":
 		f.column = timeColumn
@@ -259,7 +270,7 @@ func (p *parser) store(value float64, sound bool) {
 	case column == timeColumn && isFinite(value):
 		p.record.time = toMillis(value)
 	case column < 0:
-	case !sound && (column == p.loss || p.run.Columns[column].Metric == StepTime):
+	case !sound && (column == p.loss || column == p.stepTime):
 		p.verdict = isUnreadable
 	case !math.IsNaN(value):
 		p.record.cells = append(p.record.cells, cell{column, value})

@@ -7,7 +7,10 @@ import (
 	"slices"
 )
 
-var torchtitan = &dialect{title: "torchtitan", own: titanNames, find: findTitan, read: readTitan, note: noteTitan}
+var torchtitan = &dialect{
+	title: "torchtitan", own: titanNames, find: findTitan, read: readTitan, note: noteTitan,
+	resembles: func(line []byte) bool { return contains(line, "step: ") && contains(line, "  loss:") },
+}
 
 // Colour codes that have lost their escape character, as they do when a log is pasted or passes through syslog.
 var strayColour = regexp.MustCompile(`(?:\^\[|␛|#033|\\x1b|\\033|\\u001b|\x{fffd})?\[[0-9;]+m`)
