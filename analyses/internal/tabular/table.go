@@ -154,6 +154,9 @@ func (t *Table) With(name, text string) *Table {
 // It is added at the end if t has no column called old. Its numbers have a decimal point.
 func (t *Table) WithCells(old, name string, cell func(row int) string) *Table {
 	written := &Column{Name: name, marks: slices.Repeat([]mark{point}, len(t.parts)), ends: make([]uint32, 0, t.rows)}
+	if t.rows > 0 { // cells tend to be about as long as the first
+		written.text = make([]byte, 0, t.rows*min(len(cell(0)), 256))
+	}
 	for row := range t.rows {
 		written.text = append(written.text, cell(row)...)
 		written.ends = append(written.ends, uint32(len(written.text)))

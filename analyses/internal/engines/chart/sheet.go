@@ -123,13 +123,21 @@ func (c column) split(rows []int) (parts [][]int) {
 		return [][]int{rows}
 	}
 	if c.keys != nil && len(c.keys.Labels) <= len(rows) { // a counting sort
-		parts = make([][]int, len(c.keys.Labels)+1)
-		for _, row := range rows {
-			id := len(c.keys.Labels)
-			if value := c.values[row]; !math.IsNaN(value) {
-				id = int(value)
+		missing := len(c.keys.Labels)
+		idOf := func(row int) int {
+			if math.IsNaN(c.values[row]) {
+				return missing
 			}
-			parts[id] = append(parts[id], row)
+			return int(c.values[row])
+		}
+		sizes := make([]int, missing+1)
+		for _, row := range rows {
+			sizes[idOf(row)]++
+		}
+		parts = make([][]int, len(sizes))
+		for _, row := range rows {
+			id := idOf(row)
+			parts[id] = append(slices.Grow(parts[id], sizes[id]-len(parts[id])), row)
 		}
 		return slices.DeleteFunc(parts, func(part []int) bool { return part == nil })
 	}

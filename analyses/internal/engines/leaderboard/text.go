@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 )
 
@@ -58,15 +59,5 @@ func compareLabels(a, b string) int {
 	case b == model.None:
 		return 1
 	}
-	same := 0
-	for same < len(a) && same < len(b) && a[same] == b[same] {
-		same++
-	}
-	digits := func(text string) int { return len(text) - len(strings.TrimLeft(text, "0123456789")) }
-	restA, restB := a[same:], b[same:]
-	withinNumber := same > 0 && digits(a[same-1:]) > 0
-	if inA, inB := digits(restA), digits(restB); inA != inB && (withinNumber || inA > 0 && inB > 0) {
-		return inA - inB
-	}
-	return strings.Compare(restA, restB)
+	return prose.Compare(a, b)
 }

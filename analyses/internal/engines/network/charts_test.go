@@ -11,6 +11,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/enginetest"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/synthetic/trace"
 )
@@ -102,7 +103,7 @@ func TestNamesSortAsPeopleCount(t *testing.T) {
 	want := []string{"1", "2-1", "2-10", "10-0", "host9", "host10", "pg:?"}
 	got := slices.Clone(want)
 	slices.Reverse(got)
-	if slices.SortFunc(got, compareNames); !slices.Equal(got, want) {
+	if slices.SortFunc(got, prose.Compare); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -27,7 +27,7 @@ func (s side) admits(name string, most int) bool {
 // axis puts the endpoints in order.
 func (s side) axis(name string, isLate func(string) bool) chart.Axis {
 	axis := chart.Axis{Name: name}
-	for i, endpoint := range slices.SortedFunc(maps.Keys(s), compareNames) {
+	for i, endpoint := range slices.SortedFunc(maps.Keys(s), prose.Compare) {
 		s[endpoint], axis.Categories = i, append(axis.Categories, prose.Shorten(endpoint, longestName)+when(isLate(endpoint), " (late)"))
 	}
 	return axis

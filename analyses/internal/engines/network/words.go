@@ -1,7 +1,6 @@
 package network
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -59,31 +58,6 @@ func when(applies bool, format string, args ...any) string {
 		return ""
 	}
 	return fmt.Sprintf(format, args...)
-}
-
-// compareNames orders names as people count: 2-1 before 10-0.
-func compareNames(a, b string) int {
-	for restA, restB := a, b; restA != "" && restB != ""; {
-		partA, partB := leadingPart(restA), leadingPart(restB)
-		order := strings.Compare(partA, partB)
-		if isDigit(partA[0]) && isDigit(partB[0]) {
-			order = cmp.Or(cmp.Compare(len(partA), len(partB)), order)
-		}
-		if order != 0 {
-			return order
-		}
-		restA, restB = restA[len(partA):], restB[len(partB):]
-	}
-	return cmp.Compare(len(a), len(b))
-}
-
-// leadingPart gives the digits that text starts with, or else its first byte.
-func leadingPart(text string) string {
-	n := 1
-	for isDigit(text[0]) && n < len(text) && isDigit(text[n]) {
-		n++
-	}
-	return text[:n]
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
