@@ -1,7 +1,9 @@
 package browser_test
 
 import (
+	"bytes"
 	"fmt"
+	"image/png"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +136,25 @@ func TestLargeClustersZoomToOneGPU(t *testing.T) {
 
 	page.Click(".sb-zoomer button:last-child")
 	page.Wait(textsAt("cluster", 0) + `.length === 0`)
+}
+
+func TestAZoomedClusterIsSavedClearOfItsTitle(t *testing.T) {
+	page := openDrawings(t, "topology", "nodes = 256\ntp = 8\npp = 16", "cluster")
+	for range 2 {
+		page.Click(".sb-zoomer button:nth-child(2)")
+	}
+	page.Click(".sb-chart .sb-menu summary")
+	_, content := page.Download(".sb-chart .sb-menu button:first-child")
+	picture, err := png.Decode(bytes.NewReader(content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The margin of the picture is 32 pixels, all in the colour of the page.
+	for along := range picture.Bounds().Dy() {
+		if picture.At(along, 30) != picture.At(0, 0) || picture.At(30, along) != picture.At(0, 0) {
+			t.Fatalf("the drawing runs into the margin at %d", along)
+		}
+	}
 }
 
 func TestDrawingsFitAPhone(t *testing.T) {

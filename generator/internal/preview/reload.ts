@@ -4,7 +4,7 @@
 const { socket = "", header = "", base = "/", version: firstVersion = "" } = document.currentScript?.dataset ?? {};
 const reconnectMs = 1000;
 /** The theme's scripts set these up only as the page loads. */
-const scripted = "script, .sb-figure, .math, .diagram, .tabs, h1, h2, h3, h4, h5, h6";
+const scripted = "script, .sb-figure, .math, .diagram, .tabs, template, .sb-value[data-follows], .code, h1, h2, h3, h4, h5, h6";
 
 /** A page as the server sent it, before any script changed it. */
 interface Sent {
@@ -27,6 +27,8 @@ function read(page: Document): Sent {
 // This script runs before the theme's, which are deferred.
 let version = firstVersion;
 let sent = read(document);
+/** A site's own scripts may work on the article as it loads. The theme has one inline script, beside this one. */
+const hasOwnScripts = [...document.scripts].filter(({ src, type }) => type !== "application/json" && !src.includes("/assets/")).length > 2;
 let shown: ChildNode[] = [...(document.querySelector("article")?.childNodes ?? [])];
 
 const markupOf = (node: Node) => (node instanceof Element ? node.outerHTML : `${node.nodeName} ${node.textContent}`);
@@ -51,12 +53,11 @@ function match(before: string[], after: string[]): number[] {
 /** Tells whether the page could be brought up to date without a reload. */
 function patch(next: Sent): boolean {
   const article = document.querySelector("article");
-  if (next.frame !== sent.frame || shown.some((node) => node.parentNode !== article)) return false;
+  if (hasOwnScripts || next.frame !== sent.frame || shown.some((node) => node.parentNode !== article)) return false;
   const origins = match(sent.blocks.map(keyOf), next.blocks.map(keyOf));
   const kept = new Set(origins);
   const changed = [...sent.blocks.filter((_, i) => !kept.has(i)), ...next.blocks.filter((_, i) => origins[i] === -1)];
-  const needsLoad = document.querySelector(".sb-controls:not(:empty)") ? `${scripted}, .sb-value` : scripted;
-  if (changed.some((block) => holds(block, needsLoad))) return false;
+  if (changed.some((block) => holds(block, scripted))) return false;
 
   const inView = shown.filter((node, i): node is Element => kept.has(i) && node instanceof Element && node.getBoundingClientRect().bottom > 0);
   const landmark = inView.find((block) => block.getBoundingClientRect().top >= 0 && block.getBoundingClientRect().top < innerHeight) ?? inView[0];
