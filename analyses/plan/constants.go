@@ -36,7 +36,8 @@ type constants struct {
 	// the host learns how many tokens each expert has. The launches take the host expertLaunch seconds.
 	routingSeconds, expertLaunch float64
 
-	// fragmentation is the share of allocated memory that the allocator wastes on top.
+	// fragmentation is the share of allocated memory that the allocator wastes on top. The second is not
+	// fitted, since no tuned run is known that ran out of memory.
 	fragmentation [2]float64
 	// gatheredTensors is how many whole-sequence tensors stay pinned by tensor-parallel collectives,
 	// whose memory is reused only once their stream has caught up. The allocator waits for that when

@@ -52,6 +52,9 @@ func (a *analysis) explain(r *report.Report, p param.Set) {
 	if !p.Has("kernels") && !p.Bool("overlap") && a.asked.kernels == model.FusedKernels {
 		r.Info(`With %s, fused kernels are assumed. To compare with bf16, set kernels = "fused" there too.`, s.Precision)
 	}
+	if !p.Has("kernels") && a.asked.kernels == model.FusedKernels && layout.ZeRO == 3 {
+		r.Info(`Fused kernels are assumed, as in Transformer Engine. For torchtitan, which is slower, set kernels = "compiled".`)
+	}
 	if asked := a.asked.Layout.VirtualStages; a.ranking == nil && asked > 1 && asked != layout.VirtualStages {
 		r.Info("virtual_stages = %d has no effect: it needs an interleaved strategy.", asked)
 	}
