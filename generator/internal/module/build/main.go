@@ -39,20 +39,26 @@ func goForWasm(args ...string) (string, error) {
 	return strings.TrimSpace(string(output)), err
 }
 
-func writeModule() error {
+// compile gives a package as a WebAssembly library, made as small as it can be.
+func compile(path string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "engine")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	built := filepath.Join(dir, "engine.wasm")
-	if _, err := goForWasm(slices.Concat([]string{"build", "-o", built}, buildFlags, []string{enginePackage})...); err != nil {
-		return err
+	if _, err := goForWasm(slices.Concat([]string{"build", "-o", built}, buildFlags, []string{path})...); err != nil {
+		return nil, err
 	}
 	wasm, err := os.ReadFile(built)
-	if err == nil {
-		wasm, err = joinSegments(wasm)
+	if err != nil {
+		return nil, err
 	}
+	return joinSegments(wasm, clearStackTraces)
+}
+
+func writeModule() error {
+	wasm, err := compile(enginePackage)
 	if err != nil {
 		return err
 	}

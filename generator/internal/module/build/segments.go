@@ -20,7 +20,8 @@ var errLayout = errors.New("the linker wrote a data section that joinSegments do
 
 // joinSegments rewrites a module's data as one segment. Go's linker cuts it at every run of zeros,
 // into 100,000 pieces whose addresses compress far worse than the zeros would.
-func joinSegments(wasm []byte) ([]byte, error) {
+// Edit may change the data first.
+func joinSegments(wasm []byte, edit func(memory []byte) error) ([]byte, error) {
 	joined := slices.Clone(wasm[:headerSize])
 	for rest := wasm[headerSize:]; len(rest) > 0; {
 		id := rest[0]
@@ -32,7 +33,7 @@ func joinSegments(wasm []byte) ([]byte, error) {
 			return nil, errLayout
 		case dataSection:
 			var err error
-			if section, err = joinData(section); err != nil {
+			if section, err = joinData(section, edit); err != nil {
 				return nil, err
 			}
 		}
@@ -41,7 +42,7 @@ func joinSegments(wasm []byte) ([]byte, error) {
 	return joined, nil
 }
 
-func joinData(section []byte) ([]byte, error) {
+func joinData(section []byte, edit func(memory []byte) error) ([]byte, error) {
 	// An address is signed, but a positive one reads the same as if it were not.
 	next := func() int {
 		number, width := binary.Uvarint(section)
@@ -56,6 +57,9 @@ func joinData(section []byte) ([]byte, error) {
 		}
 		memory = append(memory, make([]byte, max(0, address+size-len(memory)))...)
 		section = section[copy(memory[address:], section[:size]):]
+	}
+	if err := edit(memory); err != nil {
+		return nil, err
 	}
 	oneAtZero := []byte{1, activeSegment, opConstant, 0, opEnd}
 	return append(binary.AppendUvarint(oneAtZero, uint64(len(memory))), memory...), nil
