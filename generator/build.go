@@ -21,8 +21,8 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/workspace"
 )
 
-// Build writes a site. Its error is the Summary's problems if they fail the build,
-// or else why no build could start.
+// Build writes a site. It returns the Summary's problems if they fail the build, or an error if the build could not
+// start.
 func Build(ctx context.Context, o Options) (Summary, error) {
 	start := time.Now()
 	defer o.Meter.Start()()
@@ -67,7 +67,7 @@ func (o Options) write(ctx context.Context, built *site.Site, w *workspace.Works
 	return summary, result.Seal
 }
 
-// sparing keeps published what could not be read this time, with the assets that it may need.
+// sparing keeps the published output of sources that could not be read this time, and the assets that it may need.
 func sparing(unread []string) func(name string) bool {
 	if unread == nil {
 		return nil
@@ -112,7 +112,7 @@ func (o Options) outputFolder(settings *config.Site) (*output.Folder, error) {
 
 // A lastBuild lets a build in which no source, data file or output has been touched stop at once.
 type lastBuild struct {
-	store  *cache.Store // nil if the sources are too new to be vouched for
+	store  *cache.Store // nil if the sources changed too recently for their stamps to be trusted
 	key    string
 	inputs []byte
 	w      *workspace.Workspace
@@ -153,7 +153,7 @@ func (l *lastBuild) stillStands() (Summary, bool) {
 }
 
 func (l *lastBuild) record(summary Summary, seal []byte) {
-	// A problem with no file, such as a library that could not be fetched, may mend by itself.
+	// A problem with no file, such as a library that could not be fetched, may be gone in the next build.
 	if seal == nil || summary.Failed || slices.ContainsFunc(summary.Problems, func(d diag.Diagnostic) bool { return d.File == "" }) {
 		return
 	}
@@ -178,7 +178,7 @@ type Checked struct {
 	Remarks   diag.List // notes of other generators' syntax, which fail nothing
 }
 
-// Check does all that Build does but write. Its error says why it could not start.
+// Check does everything that Build does except writing. It returns an error if it could not start.
 func Check(ctx context.Context, o Options) (Checked, error) {
 	start := time.Now()
 	defer o.Meter.Start()()

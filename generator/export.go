@@ -15,8 +15,8 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/workspace"
 )
 
-// Export makes one self-contained HTML file of a Markdown file, which may be a draft or lie outside
-// any site. The problems are those that bear on that page; with errors among them there is no file.
+// Export makes one self-contained HTML file of a Markdown file, which may be a draft or lie outside any site. It
+// returns the problems that affect that page, and no file if any of them is an error.
 func Export(ctx context.Context, path string, o Options) (html []byte, problems diag.List, err error) {
 	defer o.Meter.Start()()
 	if info, err := os.Stat(path); err != nil {
@@ -67,7 +67,7 @@ func (o Options) exportWorkspace(path string) (opened workspace.Options, source 
 	return opened, config.ContentDir + "/" + filepath.ToSlash(name)
 }
 
-// WriteFile writes a file so that it is never seen half done.
+// WriteFile writes a file atomically.
 func WriteFile(path string, content []byte) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // such as /dev/stdout
 		return os.WriteFile(path, content, 0o666)

@@ -17,7 +17,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/workspace"
 )
 
-// A Listener hears what a preview or a watching build does.
+// A Listener receives the events of a preview or a watching build.
 type Listener struct {
 	Rebuilt func(Summary)
 	Notice  func(message string)
@@ -73,7 +73,7 @@ func Serve(ctx context.Context, o Options, address string, l Listener) error {
 		return err
 	}
 	socket, err := net.Listen("tcp", address)
-	if errors.Is(err, syscall.EADDRINUSE) || err != nil && strings.Contains(err.Error(), "Only one usage") { // as Windows puts it
+	if errors.Is(err, syscall.EADDRINUSE) || err != nil && strings.Contains(err.Error(), "Only one usage") { // the wording on Windows
 		host, _, _ := net.SplitHostPort(address)
 		return fmt.Errorf("%s is already in use, perhaps by another preview; stop that, or pick a free port with --addr %s", address, net.JoinHostPort(host, "0"))
 	} else if err != nil {

@@ -34,7 +34,7 @@ func Freeze(ctx context.Context, o Options) (saved []string, problems diag.List,
 		for i, a := range p.Analyses {
 			if a.ToFreeze != nil {
 				reports, problems = append(reports, *a.ToFreeze), append(problems, p.Place(i, a.Problems)...)
-			} else if a.Outcome == nil && (a.Written == nil || a.Written.Get("freeze") != nil) { // one that does not parse may be marked
+			} else if a.Outcome == nil && (a.Written == nil || a.Written.Get("freeze") != nil) { // a directive that does not parse may have freeze = true
 				whole, problems = false, append(problems, p.AllProblems()...)
 			}
 		}

@@ -37,7 +37,7 @@ type Options struct {
 	Strict    bool // warnings fail
 	KeepGoing bool // write the site despite errors
 	NoCache   bool
-	Poll      bool // find changes by looking, where the file system sends no events
+	Poll      bool // poll for changes, where the file system sends no events
 
 	Meter *progress.Meter
 }
@@ -74,7 +74,7 @@ func (s Summary) Err() error {
 // CheckBaseURL refuses what cannot be the address of a site.
 func CheckBaseURL(address string) error { return config.CheckBaseURL(address) }
 
-// Printable keeps text from a site or its data from steering the terminal.
+// Printable keeps control characters in text from a site or its data from reaching the terminal.
 func Printable(text string) string { return printout.Printable(text) }
 
 // workspaceOptions finds the site.

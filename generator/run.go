@@ -82,7 +82,8 @@ func (r *Run) WriteExport(w io.Writer, name string) (err error) {
 	return err
 }
 
-// Write prints the report as text, json, csv or html. A table, one of Tables, narrows it to that; csv needs one.
+// Write prints the report as text, json, csv or html. If table names one of Tables, only that table is printed. The
+// csv format needs a table.
 func (r *Run) Write(w io.Writer, format, table string) (err error) {
 	defer directive.Recover(&err)
 	switch {

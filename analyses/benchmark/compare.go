@@ -76,7 +76,7 @@ func GeoMean(ratios []float64) float64 {
 	return math.Exp(logs / n)
 }
 
-// A Verdict says whether the repeats of a pair tell its two sides apart.
+// A Verdict says whether the repeats of a pair show a real difference between its two sides.
 type Verdict int
 
 // The verdicts.
@@ -88,9 +88,9 @@ const (
 
 // Test runs the Mann-Whitney U test at the level 0.05, as benchstat does, and gives its p-value.
 //
-// With three repeats a side no difference can reach that level, however large. To call such a
-// difference noise would hide a regression, so that is said only if the two ranges overlap.
-// With fewer than three on a side there is no test.
+// With three repeats on each side, no difference can reach that level, however large. Calling such a difference noise
+// would hide a regression, so it counts as noise only if the two ranges overlap. With fewer than three on a side there
+// is no test.
 func (p Pair) Test() (Verdict, float64) {
 	n, m := len(p.Baseline.Samples), len(p.Candidate.Samples)
 	if min(n, m) < 3 {

@@ -1,4 +1,4 @@
-// Package benchmark sums up repeated measurements and compares a candidate with a baseline.
+// Package benchmark summarises repeated measurements and compares a candidate with a baseline.
 //
 // Repeats are aggregated first, into a [Point], and compared second, by [Compare]: the ratio of
 // two medians is not the median of the ratios. NaN stands for a missing number throughout.
@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// An Aggregate is the statistic that stands for repeated measurements.
+// An Aggregate is the statistic that combines repeated measurements.
 type Aggregate string
 
 // The aggregates. Any other value means Median.
@@ -28,8 +28,8 @@ type Point struct {
 	Samples []float64 // finite and ascending
 }
 
-// NewPoint aggregates measurements, leaving out those that are not finite.
-// With none left the value is missing, and so is a Sum that lacks any of its terms.
+// NewPoint aggregates measurements, leaving out those that are not finite. The value is missing if none are left, or
+// if a Sum lacks any of its terms.
 func NewPoint(x float64, measurements []float64, aggregate Aggregate) Point {
 	samples := slices.DeleteFunc(slices.Clone(measurements), func(value float64) bool { return !finite(value) })
 	slices.Sort(samples)

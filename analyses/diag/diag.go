@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A Diagnostic is one problem. Its message names the cause and, where there is one, the cure.
+// A Diagnostic is one problem. Its message names the cause and, where there is one, the fix.
 type Diagnostic struct {
 	File    string // slash-separated; empty when only the caller knows
 	Line    int    // from 1; 0 when unknown
@@ -18,22 +18,22 @@ type Diagnostic struct {
 	Warning bool
 	Note    bool // a warning that fails nothing, not even under --strict
 	Message string
-	// Key is the parameter to blame, then any keys inside it. Whoever knows where the
-	// parameters were written turns it into a line of a page or a field of a form.
+	// Key is the parameter that caused the problem, followed by any keys inside it. The caller that knows where the
+	// parameters were written converts it to a line of a page or a field of a form.
 	Key []string
 }
 
-// Key blames the value of a parameter.
+// Key returns an error about the value of a parameter.
 func Key(name, format string, args ...any) Diagnostic {
 	return Diagnostic{Key: []string{name}, Message: fmt.Sprintf(format, args...)}
 }
 
-// Entry blames one entry of a parameter that is a table.
+// Entry returns an error about one entry of a parameter that is a table.
 func Entry(name, entry, format string, args ...any) Diagnostic {
 	return Diagnostic{Key: []string{name, entry}, Message: fmt.Sprintf(format, args...)}
 }
 
-// At blames a line of a file, or with line 0 the whole file.
+// At returns an error about a line of a file, or about the whole file if line is 0.
 func At(file string, line int, format string, args ...any) Diagnostic {
 	return Diagnostic{File: file, Line: line, Message: fmt.Sprintf(format, args...)}
 }
@@ -72,7 +72,7 @@ func (d Diagnostic) Error() string {
 	return fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message)
 }
 
-// Printed gives the form that compilers use and editors follow.
+// Printed returns the format that compilers use, which editors can turn into a link.
 func (d Diagnostic) Printed() string {
 	place := ""
 	switch {

@@ -53,7 +53,7 @@ func SuggestOrList(word string, candidates []string) string {
 
 // distance counts insertions, deletions, replacements and swaps of neighbours.
 func distance(a, b []rune) int {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] { // the names in one folder tend to start alike
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] { // the names in one folder often share a prefix
 		a, b = a[1:], b[1:]
 	}
 	older, previous, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)

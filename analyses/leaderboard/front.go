@@ -29,8 +29,8 @@ func Front(runs []*Run, objectives ...Measure) []bool {
 	return onFront
 }
 
-// withoutClearLosers drops the points that the last one kept beats. On real data that is
-// most of them, which then need no sorting.
+// withoutClearLosers drops each point that is beaten by the most recently kept point. On real data that is most of
+// them, which then need no sorting.
 func withoutClearLosers(points []point) []point {
 	kept := points[:0]
 	for _, p := range points {

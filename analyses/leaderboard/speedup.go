@@ -9,7 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/quantile"
 )
 
-// OutlierPct is the speedup from which a pair is taken for a faulty measurement.
+// OutlierPct is the speedup from which a pair is treated as a faulty measurement.
 const OutlierPct = 1000
 
 // A Comparison sets one optimization or quantization against the same configurations without it.

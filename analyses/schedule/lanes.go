@@ -64,7 +64,7 @@ func (s Strategy) dualPipe(shape Shape, device int, slots []Slot) []Slot {
 		run(y, Forward)
 	}
 	for i := range perLane - 2*half + rank + 1 {
-		if i == 0 && inner == 0 { // apart, the forward need not wait for the backward's input
+		if i == 0 && inner == 0 { // when they run separately, the forward does not wait for the backward's input
 			run(x, Forward)
 			run(y, Backward)
 		} else {

@@ -112,7 +112,7 @@ func (s *Schedule) PeakActivations() []int {
 	return peaks
 }
 
-// A SlotError blames one slot of a schedule.
+// A SlotError is an error in one slot of a schedule.
 type SlotError struct {
 	Place
 	Reason string
@@ -120,9 +120,8 @@ type SlotError struct {
 
 func (e *SlotError) Error() string { return e.Reason }
 
-// New makes a schedule from each device's slots, which it keeps. Every microbatch must pass through
-// every stage once forward and once backward, on one device. The error is a *SlotError where
-// one slot is to blame.
+// New makes a schedule from each device's slots, which it keeps. Every microbatch must pass through every stage once
+// forward and once backward, on one device. The error is a *SlotError if one slot causes it.
 func New(devices [][]Slot) (*Schedule, error) {
 	if len(devices) > MaxDevices {
 		return nil, fmt.Errorf("the schedule has %d devices; the limit is %d", len(devices), MaxDevices)

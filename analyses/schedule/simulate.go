@@ -38,9 +38,8 @@ func (s *Schedule) inputs(op Op) (own, neighbour int) {
 	return activation, gradient + stage
 }
 
-// Simulate times the schedule. A slot starts once its device is free and its inputs have arrived;
-// sending never holds a device up, and a device never changes its order.
-// The error is a *DeadlockError if the order cannot finish.
+// Simulate times the schedule. A slot starts once its device is free and its inputs have arrived; sending never blocks
+// a device, and a device never changes its order. The error is a *DeadlockError if the order cannot finish.
 func (s *Schedule) Simulate(times Times) (*Timeline, error) {
 	costs, err := times.costs(s)
 	if err != nil {
@@ -73,8 +72,9 @@ func (s *Schedule) Simulate(times Times) (*Timeline, error) {
 type simulation struct {
 	*Timeline
 	costs *costs
-	// state is, by result, its maker once it is made, minus the device that waits for it until then,
-	// and otherwise 0. Devices count from 1 here. It is small so as to stay in the processor's cache.
+	// state has an entry for each result: its maker once it is made, the negated number of the device that waits for it
+	// before that, and otherwise 0. Devices count from 1 here. Entries are small, so that they stay in the processor's
+	// cache.
 	state    []int16
 	madeAt   []float64
 	needs    []int // by device, the result that last stopped it
@@ -115,7 +115,7 @@ func (sim *simulation) start(device int, slot *Slot, free float64) (start float6
 		if !sim.await(device, own) || !sim.await(device, neighbour) {
 			return 0, false
 		}
-		// What the device made itself was there by the time it came free.
+		// A result that the device made itself is available when the device becomes free.
 		if neighbour != noResult && sim.state[neighbour] != int16(device+1) {
 			start = max(start, sim.madeAt[neighbour]+sim.costs.latency)
 		}
@@ -172,7 +172,7 @@ func (s *Schedule) makers() []maker {
 	return makers
 }
 
-// A Wait is a device that cannot run its next slot, for want of an op that device From has yet to run.
+// A Wait is a device that cannot run its next slot, because it needs an op that device From has not run yet.
 type Wait struct {
 	Device int
 	Next   Slot

@@ -32,7 +32,7 @@ func Strategies() []Strategy {
 type Shape struct {
 	Devices, Microbatches int
 	// Only the interleaved strategies read Stages and GroupSize, the number of microbatches that
-	// pass through one stage of a device before it turns to its next. For both, 0 means Devices.
+	// pass through one stage of a device before it switches to its next stage. For both, 0 means Devices.
 	Stages, GroupSize int
 }
 
@@ -100,7 +100,7 @@ func (s Strategy) check(shape Shape) error {
 	case !slices.Contains(Strategies(), s):
 		return fmt.Errorf("there is no strategy %q", string(s))
 	case min(p, m, shape.Stages, shape.GroupSize) < 1:
-		return fmt.Errorf("%s needs at least 1 device, stage, microbatch and microbatch to a group", s)
+		return fmt.Errorf("%s needs at least 1 device, stage, microbatch and microbatch per group", s)
 	case p > MaxDevices || shape.Stages > MaxStages:
 		return fmt.Errorf("%s has %d devices and %d stages; the limits are %d and %d", s, p, shape.Stages, MaxDevices, MaxStages)
 	case s.Ops(shape) > MaxOps:
@@ -134,7 +134,7 @@ func (s Strategy) alternate(shape Shape, device int, slots []Slot) []Slot {
 		}
 		return Op{int32(device + chunk*p), int32(first + within%size), kind}
 	}
-	// A zero-bubble strategy puts off each weight gradient by lag backwards, to fill the cool-down.
+	// A zero-bubble strategy delays each weight gradient by lag backward passes, to fill the cool-down phase.
 	lag := device
 	if s == ZB2P {
 		lag = 2 * device

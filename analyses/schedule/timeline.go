@@ -60,8 +60,8 @@ func (t *Timeline) LongestSpan() float64 {
 	return longest
 }
 
-// CriticalPath gives a chain of slots from time 0 to Total in which each is held up by the one before,
-// so that lengthening any of them lengthens the step. Where several chains tie, it stays on one device.
+// CriticalPath gives a chain of slots from time 0 to Total in which each waits for the one before, so that lengthening
+// any of them lengthens the step. Where several chains tie, it stays on one device.
 func (t *Timeline) CriticalPath() []Place {
 	var at Place
 	for device, spans := range slices.Backward(t.Spans) {

@@ -15,7 +15,7 @@ import (
 // Decode gives a whole file as UTF-8 with LF line ends and no byte order mark.
 func Decode(content []byte) []byte {
 	if !utf8.Valid(content) || utf16Order(content) != nil {
-		content, _ = io.ReadAll(NewReader(bytes.NewReader(content))) // memory cannot fail, and decoding never does
+		content, _ = io.ReadAll(NewReader(bytes.NewReader(content))) // reading from memory and decoding cannot fail
 	}
 	content = bytes.TrimPrefix(content, byteOrderMark)
 	if bytes.IndexByte(content, '\r') >= 0 {
@@ -56,7 +56,7 @@ func NewReader(r io.Reader) io.Reader {
 }
 
 func utf16Order(head []byte) *unicode.Endianness {
-	// Without a mark, the zero halves of the first two ASCII characters give it away.
+	// Without a byte order mark, UTF-16 is recognised by the zero bytes in its first two ASCII characters.
 	unmarked := func(zero, other int) bool {
 		return len(head) >= 4 && head[zero] == 0 && head[zero+2] == 0 && head[other] != 0 && head[other+2] != 0
 	}

@@ -26,7 +26,7 @@ const (
 // Missing stands in for a value that does not exist.
 const Missing = "–"
 
-// Auto asks for as many decimals as the size of the number deserves.
+// Auto chooses the number of decimals from the size of the number.
 const Auto = -1
 
 // Format writes a number with its unit and sensible digits.

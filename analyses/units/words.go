@@ -8,8 +8,8 @@ import (
 // unitEndings are how the names of values and parameters end in their unit.
 var unitEndings = []string{"s", "ms", "us", "mb", "gib", "gbps", "pct"}
 
-// Words writes the name of a value or parameter for a heading that gives its unit apart:
-// step_time_s is "step time", and 1f1b.total_time is "1f1b total time".
+// Words writes the name of a value or parameter for a heading that shows its unit separately: step_time_s is "step
+// time", and 1f1b.total_time is "1f1b total time".
 func Words(name, unit string) string {
 	split := strings.LastIndexByte(name, '.') + 1
 	words := strings.Split(name[split:], "_")

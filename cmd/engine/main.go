@@ -1,11 +1,11 @@
 //go:build wasip1
 
-// Engine is the engines for a reader's browser: a WebAssembly library around a live.Session.
-// "go generate ./generator/internal/module" builds it.
+// Engine runs the analysis engines in a reader's browser. It is a WebAssembly library around a live.Session. "go
+// generate ./generator/internal/module" builds it.
 //
-// Its host calls _initialize once. For each request it writes the message at the address that
-// reserve gives, calls handle, and reads the reply, of the size that this gives, at reply.
-// Meanwhile, standard output gets lines of progress: the steps done, the steps in all, and the task.
+// The host calls _initialize once. For each request it writes the message at the address that reserve returns, and
+// calls handle, which returns the size of the reply. The host then reads the reply at the address that reply returns.
+// Progress lines go to standard output: the steps done, the total steps, and the task.
 package main
 
 import (
@@ -16,7 +16,7 @@ import (
 	"github.com/shardbook/shardbook/generator/live"
 )
 
-// Collecting is slow on one thread, so the heap may grow freely until it nears what a tab is given.
+// Garbage collection is slow on one thread, so the heap may grow freely until it nears a tab's memory limit.
 const (
 	heapGrowthPercent = 400
 	heapLimit         = 1 << 30

@@ -9,8 +9,8 @@ import (
 
 const engineFolder = "generator/internal/module"
 
-// checkEngine fails unless the browser's engine in the checkout is what its sources make.
-// A release with a stale one would give readers other numbers than its pages show.
+// checkEngine fails unless the browser's engine in the checkout matches a fresh build. With an old engine, the
+// controls would compute different numbers than the pages show.
 func checkEngine() error {
 	fresh, err := os.MkdirTemp(".", ".engine-") // inside the module, where the go command can build
 	if err != nil {

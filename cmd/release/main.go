@@ -121,7 +121,7 @@ func prepare(version string) (r release, err error) {
 // pack builds one target, and returns its archive.
 func (r release) pack(target string) (name string, content []byte, err error) {
 	system, processor, _ := strings.Cut(target, "/")
-	// The rest shuts out settings that would make the program differ from one builder to the next.
+	// The other variables override settings that would make the binary differ between machines.
 	env := []string{"GOOS=" + system, "GOARCH=" + processor, "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0", "GOFLAGS=-mod=readonly", "GOWORK=off"}
 	program, err := r.compile(env)
 	if err != nil {

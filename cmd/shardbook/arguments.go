@@ -36,7 +36,7 @@ func parseArguments(e *engine.Engine, args []string) (typed param.Table, err err
 	return typed, nil
 }
 
-// assign sets a key. Paths add up, so that naming a second file never drops the first.
+// assign sets a key. Repeated paths are appended, so that a second file never replaces the first.
 func assign(table param.Table, key string, spec *param.Spec, text string) param.Table {
 	value := param.ParseValue(spec, text)
 	if text == "true" || text == "false" {

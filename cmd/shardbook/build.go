@@ -16,7 +16,7 @@ func siteCommand(name, short string, o *generator.Options, run func(*cobra.Comma
 	return &cobra.Command{
 		Use:   name + " [SITE]",
 		Short: short,
-		Long:  short + ".\n\nSITE is the folder with site.toml; by default, the nearest one at or above the current folder.",
+		Long:  short + ".\n\nSITE is the folder that contains site.toml. The default is the current folder, or its nearest parent with that file.",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := generator.CheckBaseURL(o.BaseURL); err != nil {
@@ -40,7 +40,7 @@ func buildCommand() *cobra.Command {
 			})
 		}
 		if o.Poll {
-			return usagef("--poll goes with --watch")
+			return usagef("--poll needs --watch")
 		}
 		summary, err := generator.Build(command.Context(), o)
 		if err != nil && !summary.Failed {
@@ -51,8 +51,8 @@ func buildCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&o.Out, "out", "", "write to `DIR` (default SITE/public)")
 	addPassFlags(command, &o)
-	flags.BoolVar(&o.KeepGoing, "keep-going", false, "write the site despite errors, showing each in its page; still exit 1")
-	flags.BoolVar(&watch, "watch", false, "keep running, and write again what each change bears on")
+	flags.BoolVar(&o.KeepGoing, "keep-going", false, "write the site even if it has errors, and show each error in its page; the exit status is still 1")
+	flags.BoolVar(&watch, "watch", false, "keep running, and rebuild the affected pages after each change")
 	flags.BoolVar(&o.Poll, "poll", false, pollHelp)
 	return command
 }
@@ -60,10 +60,10 @@ func buildCommand() *cobra.Command {
 // addPassFlags adds the flags that build and check share.
 func addPassFlags(command *cobra.Command, o *generator.Options) {
 	flags := command.Flags()
-	flags.StringVar(&o.BaseURL, "base-url", "", "the `URL` at which the site is published, in place of base_url")
+	flags.StringVar(&o.BaseURL, "base-url", "", "the `URL` at which the site is published; overrides base_url")
 	flags.BoolVar(&o.Drafts, "drafts", false, "include drafts")
 	flags.BoolVar(&o.Strict, "strict", false, "fail on warnings too")
-	flags.BoolVar(&o.NoCache, "no-cache", false, "neither use nor keep cached results")
+	flags.BoolVar(&o.NoCache, "no-cache", false, "do not read or write cached results")
 }
 
 func printBuild(w io.Writer, summary generator.Summary) error {

@@ -20,7 +20,7 @@ func checkCommand() *cobra.Command {
 	var o generator.Options
 	var published bool
 	var format *choice
-	command := siteCommand("check", "Check all that build checks, writing no site", &o, func(command *cobra.Command) error {
+	command := siteCommand("check", "Report the same problems as build, without writing the site", &o, func(command *cobra.Command) error {
 		checked, err := generator.Check(command.Context(), o)
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func checkCommand() *cobra.Command {
 		return cmp.Or(err, printCounts(command.ErrOrStderr(), "Checked", checked.Summary))
 	})
 	addPassFlags(command, &o)
-	command.Flags().BoolVar(&published, "published", false, "list every source file and data column that would ship")
+	command.Flags().BoolVar(&published, "published", false, "list every source file and data column that would be published")
 	format = choiceFlag(command, "format", "how to print diagnostics; github gives workflow annotations", "text", "json", "github")
 	return command
 }
@@ -78,7 +78,7 @@ var (
 )
 
 func printAnnotations(w io.Writer, checked generator.Checked) {
-	// GitHub wants paths from the top of the repository, of which the site may be a folder.
+	// GitHub needs paths from the top of the repository, and the site may be in a subfolder.
 	site := "."
 	top, err := filepath.Abs(os.Getenv("GITHUB_WORKSPACE"))
 	if err == nil {

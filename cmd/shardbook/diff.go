@@ -16,7 +16,7 @@ func diffCommand() *cobra.Command {
 		Short: "List the values that changed between two built sites, as Markdown",
 		Long: "List the values that changed between two built sites, as Markdown.\n\n" +
 			"OLD and NEW are built sites or their results.json. Only directives with an id are compared.\n" +
-			"The exit status is 1 if a value has vanished, or has changed by more than --threshold.",
+			"The exit status is 1 if a value has disappeared, or has changed by more than --threshold.",
 		Args: cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			var threshold *float64
@@ -27,11 +27,11 @@ func diffCommand() *cobra.Command {
 			}
 			table, failures, err := generator.Diff(args[0], args[1], threshold)
 			if fmt.Fprint(command.OutOrStdout(), generator.Printable(table)); failures > 0 {
-				return fmt.Errorf("%s vanished or changed past the threshold", units.Count(failures, "value"))
+				return fmt.Errorf("%s disappeared or changed by more than the threshold", units.Count(failures, "value"))
 			}
 			return err
 		},
 	}
-	command.Flags().Float64Var(&percent, "threshold", 0, "fail if a number moves by more than this `PERCENT` either way")
+	command.Flags().Float64Var(&percent, "threshold", 0, "fail if a number rises or falls by more than this `PERCENT`")
 	return command
 }

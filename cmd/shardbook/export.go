@@ -20,7 +20,7 @@ func exportCommand() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if slices.Contains([]string{".md", ".markdown", ".toml"}, strings.ToLower(filepath.Ext(out))) {
-				return usagef("--out %s would replace a source with HTML; name an .html file", out)
+				return usagef("--out %s would overwrite a source file with HTML; name an .html file", out)
 			}
 			if err := generator.CheckBaseURL(o.BaseURL); err != nil {
 				return usagef("--base-url %v", err)
@@ -41,7 +41,7 @@ func exportCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringVar(&out, "out", "", "write to `FILE` (default standard output or, at a terminal, PAGE.html here)")
-	command.Flags().StringVar(&o.BaseURL, "base-url", "", "the `URL` of the published site, to which links lead, in place of base_url")
+	command.Flags().StringVar(&out, "out", "", "write to `FILE` (default: standard output, or PAGE.html if that is a terminal)")
+	command.Flags().StringVar(&o.BaseURL, "base-url", "", "the `URL` of the published site, for links to other pages; overrides base_url")
 	return command
 }

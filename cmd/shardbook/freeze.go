@@ -11,7 +11,7 @@ import (
 
 func freezeCommand() *cobra.Command {
 	var o generator.Options
-	return siteCommand("freeze", "Save the reports of directives marked freeze, for builds without their data", &o, func(command *cobra.Command) error {
+	return siteCommand("freeze", "Save the reports of directives with freeze = true, so that they build without their data", &o, func(command *cobra.Command) error {
 		saved, problems, err := generator.Freeze(command.Context(), o)
 		for _, name := range saved {
 			fmt.Fprintln(command.OutOrStdout(), name)

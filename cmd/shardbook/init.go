@@ -34,7 +34,7 @@ func initCommand() *cobra.Command {
 			return err
 		},
 	}
-	command.Flags().StringVar(&from, "from", "", "copy the pages of the wiki that has this `mkdocs.yml`, in place of the examples")
+	command.Flags().StringVar(&from, "from", "", "convert the wiki that has this `mkdocs.yml`, instead of writing example pages")
 	return command
 }
 
@@ -44,6 +44,6 @@ func importWiki(out io.Writer, settings, dir string) error {
 		return err
 	}
 	printProblems(out, losses)
-	fmt.Fprintf(out, "Pages copied: %d. Warnings of what could not be carried over: %d. For broken links, run: shardbook check %s\n", pages, len(losses), dir)
+	fmt.Fprintf(out, "Pages copied: %d. Warnings about what was not converted: %d. To find broken links, run: shardbook check %s\n", pages, len(losses), dir)
 	return nil
 }

@@ -43,7 +43,7 @@ func main() {
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "shardbook",
-		Short:         "Static sites whose fenced blocks are computed analyses of distributed training and inference",
+		Short:         "Build static sites with live analyses of distributed training and inference",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -56,7 +56,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetOut(results)
 	root.SetErr(stderr)
 	refuseUnknownTopics(root)
-	// What cobra refuses before a command starts is the command line's fault.
+	// An error that cobra reports before a command starts is a usage error.
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 
@@ -78,7 +78,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	return exitBadInput
 }
 
-// A checkedWriter keeps its first error, so that no command succeeds whose results were lost, as on a full disk.
+// A checkedWriter keeps its first error, so that a command fails if its output was lost, for example on a full disk.
 type checkedWriter struct {
 	io.Writer
 	failure atomic.Pointer[error]
@@ -92,7 +92,7 @@ func (w *checkedWriter) Write(content []byte) (int, error) {
 	return n, err
 }
 
-// refuseUnknownTopics makes "help x" and "completion x" faults of the command line, which cobra lets pass.
+// refuseUnknownTopics makes "help x" and "completion x" usage errors. Cobra would accept them.
 func refuseUnknownTopics(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -131,7 +131,7 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// meter shows progress only to a person.
+// meter shows progress only on a terminal.
 func meter(command *cobra.Command) *progress.Meter {
 	if isTerminal(command.ErrOrStderr()) && os.Getenv("TERM") != "dumb" {
 		return progress.New(command.ErrOrStderr())

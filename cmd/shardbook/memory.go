@@ -7,8 +7,8 @@ import (
 	"runtime/metrics"
 )
 
-// Go collects whenever the heap has doubled. That is hundreds of collections while a small build
-// grows from nothing, and twice the memory that a large one needs.
+// By default, Go collects garbage whenever the heap has doubled. That causes hundreds of collections at the start of a
+// small build, and makes a large build use twice the memory that it needs.
 const (
 	smallHeap        = 64 << 20 // may be reached before collecting at all
 	leanGrowPercent  = 40

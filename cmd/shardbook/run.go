@@ -21,8 +21,8 @@ import (
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run ENGINE [key=value ...]",
-		Short: "Run one analysis, with no site",
-		// Let an unknown engine be the complaint, not the flags after it.
+		Short: "Run one analysis without a site",
+		// Report an unknown engine, rather than the unknown flags after it.
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -48,7 +48,7 @@ func engineCommand(e *engine.Engine) *cobra.Command {
 		Use:   e.Name + " [key=value ...]",
 		Short: e.Summary,
 		Long: e.Summary + "\n\n" + generator.EngineHelp(e) +
-			"\nA list is written a,b or [1, 2]; a table as '{ a = 1 }' or key.a=1.\nThe directive keys title, show, use, expect, sweep and sweep_values work here too.",
+			"\nWrite a list as a,b or [1, 2]. Write a table as '{ a = 1 }' or key.a=1.\nThe directive keys title, show, use, expect, sweep and sweep_values work here too.",
 		RunE: func(command *cobra.Command, args []string) error { return runEngine(command, e, args, flags) },
 		ValidArgsFunction: func(_ *cobra.Command, _ []string, _ string) (keys []string, _ cobra.ShellCompDirective) {
 			for _, spec := range e.Params {
@@ -57,9 +57,9 @@ func engineCommand(e *engine.Engine) *cobra.Command {
 			return keys, cobra.ShellCompDirectiveNoSpace
 		},
 	}
-	command.Flags().StringVarP(&flags.file, "file", "f", "", "read parameters from a TOML `FILE`, or with - from standard input; key=value wins")
-	command.Flags().StringVar(&flags.table, "table", "", "print only the table of this `NAME`")
-	command.Flags().StringVar(&flags.export, "export", "", "print the file of this `NAME` that the engine writes for other tools")
+	command.Flags().StringVarP(&flags.file, "file", "f", "", "read parameters from a TOML `FILE` (- is standard input); key=value arguments override it")
+	command.Flags().StringVar(&flags.table, "table", "", "print only the table with this `NAME`")
+	command.Flags().StringVar(&flags.export, "export", "", "print the export with this `NAME`: a file for another tool, such as zbv.csv")
 	flags.format = choiceFlag(command, "format", "how to print the report", "text", "json", "csv", "html")
 	command.MarkFlagsMutuallyExclusive("export", "table")
 	return command

@@ -18,16 +18,16 @@ import (
 	"github.com/shardbook/shardbook/generator"
 )
 
-const pollHelp = "look for changes on a timer, for NFS and other folders that send no events"
+const pollHelp = "check for changes on a timer; use it on NFS and other file systems that do not report changes"
 
-// windDown is how long Ctrl-C waits for work under way. Stopping in the middle of it is safe.
+// windDown is how long Ctrl-C waits for running work. It is safe to interrupt that work.
 const windDown = time.Second
 
 func serveCommand() *cobra.Command {
 	var o generator.Options
 	var address string
 	var open bool
-	command := siteCommand("serve", "Preview the site with live reload, drafts included", &o, func(command *cobra.Command) error {
+	command := siteCommand("serve", "Preview the site with live reload, including drafts", &o, func(command *cobra.Command) error {
 		_, port, err := net.SplitHostPort(address)
 		if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
 			return usagef("--addr must be HOST:PORT, such as 127.0.0.1:4000, not %q", address)
@@ -50,7 +50,7 @@ func serveCommand() *cobra.Command {
 
 func listener(command *cobra.Command, rebuilt func(io.Writer, generator.Summary) error) generator.Listener {
 	return generator.Listener{
-		Rebuilt: func(summary generator.Summary) { _ = rebuilt(command.ErrOrStderr(), summary) }, // the next save may mend it
+		Rebuilt: func(summary generator.Summary) { _ = rebuilt(command.ErrOrStderr(), summary) }, // the next save may fix it
 		Notice:  func(message string) { fmt.Fprintln(command.ErrOrStderr(), "note: "+message) },
 	}
 }

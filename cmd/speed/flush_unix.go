@@ -4,5 +4,5 @@ package main
 
 import "syscall"
 
-// flushDisk ends the writing that earlier runs left to the system, which would slow the next one.
+// flushDisk waits for the pending writes of earlier runs, which would slow the next run.
 func flushDisk() { syscall.Sync() }

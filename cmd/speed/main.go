@@ -33,8 +33,8 @@ func main() {
 	flag.IntVar(&o.repeats, "repeats", 3, "runs of each program at each size")
 	flag.Float64Var(&o.scale, "scale", 1, "multiplies every size")
 	flag.StringVar(&o.shardbook, "shardbook", "", "the `program` to time (default: built from this checkout)")
-	flag.StringVar(&o.hugo, "hugo", "hugo", "Hugo's `program`; empty to go without")
-	flag.StringVar(&o.python, "python", "python3", "a Python `program` that has pandas; empty to go without")
+	flag.StringVar(&o.hugo, "hugo", "hugo", "Hugo's `program`; empty to skip it")
+	flag.StringVar(&o.python, "python", "python3", "a Python `program` that has pandas; empty to skip it")
 	record := flag.Bool("record", false, "save the measurements in the manual; run it at the top of the checkout")
 	flag.Parse()
 	if *record {

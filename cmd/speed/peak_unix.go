@@ -9,7 +9,7 @@ import (
 	"syscall"
 )
 
-// forgetOwnPeak shrinks this process and resets its peak, from which on Linux a child's peak starts.
+// forgetOwnPeak shrinks this process and resets its peak memory, because on Linux a child inherits that peak.
 func forgetOwnPeak() {
 	debug.FreeOSMemory()
 	if runtime.GOOS == "linux" {

@@ -1,4 +1,4 @@
-// Package progress tells someone at a terminal how long work is getting on. It is not for outside use.
+// Package progress shows the progress of long work on a terminal. It is not for outside use.
 package progress
 
 import (
@@ -43,7 +43,7 @@ func (m *Meter) Step() {
 	}
 }
 
-// Task shows how far one long step has got, such as a sweep.
+// Task shows the progress of one long step, such as a sweep.
 func (m *Meter) Task(name string, done, total int) {
 	if m == nil {
 		return

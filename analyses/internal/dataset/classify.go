@@ -10,9 +10,8 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
 
-// classify decides which columns of a plain table say what was measured and which hold the
-// measurements, where their headings leave that open. People and Triton's perf_report alike put
-// the former first.
+// classify decides which columns of a plain table are parameters and which are measurements, where their headings do
+// not say. People and Triton's perf_report both put the parameters first.
 func (t *Table) classify(some *tabular.Table) {
 	var open []*Column
 	t.Parameters = nil
@@ -49,7 +48,7 @@ func (t *Table) classify(some *tabular.Table) {
 			c.Role, c.From = vocabulary.Measure, FromValues
 		}
 	}
-	// Where a ratio or an error is all there is, it is what was measured.
+	// If the table has only a ratio or an error column, that column is the measure.
 	for i := 0; i < len(t.Columns) && s.measures == nil; i++ {
 		if c := &t.Columns[i]; c.IsResult() {
 			c.Role, t.Measures = vocabulary.Measure, append(t.Measures, c.Name)
@@ -83,7 +82,7 @@ func (s *sorter) settingsFirst(columns []*Column) []*Column {
 	return append(front, back...)
 }
 
-// LooksMeasured recognises fractions in no order. A setting with fractions mostly ascends.
+// LooksMeasured recognises fractional numbers in no particular order. A setting with fractions usually ascends.
 func LooksMeasured(column *tabular.Column, rows int) bool {
 	values, err := column.Floats()
 	return err == nil && !slices.IsSorted(values) && !slices.ContainsFunc(values, math.IsNaN) && WholeNumbers(column, rows) == nil
@@ -113,7 +112,7 @@ func (s *sorter) inOrder(columns []*Column) {
 		}
 		s.parameters, anyVaries = append(s.parameters, c), anyVaries || varies(cells, s.Len())
 	}
-	// With whole numbers all through, the last column of them is what was measured.
+	// If all columns hold whole numbers, the last one is the measure.
 	for i := len(s.parameters) - 1; i > 0 && s.measures == nil; i-- {
 		if isNumbers(s.parameters[i]) {
 			s.measures = []*Column{s.parameters[i]}
@@ -167,8 +166,8 @@ func isQuotient(values []float64, columns [][]float64) bool {
 	return false
 }
 
-// CountCells samples a column. One that is mostly numbers is a measure with a typo, which must
-// then be reported rather than passed over.
+// CountCells samples a column. One that is mostly numbers is a measure with a typo, which must then be reported rather
+// than ignored.
 func CountCells(column *tabular.Column, rows int) (numbers, words int) {
 	const enough = 2000
 	for row := 0; row < rows && numbers+words < enough; row++ {

@@ -18,8 +18,8 @@ type Column struct {
 	vocabulary.Meaning
 	From  Evidence      `json:",omitempty"`
 	Clock tabular.Clock `json:",omitempty"` // of a time
-	// Subject marks what results are results of, such as the GPU or the batch size: rows that
-	// differ in it are no repeats. Counter marks the number of a repeat, and ID a name for one row or run.
+	// Subject marks a column that says what was measured, such as the GPU or the batch size. Rows that differ in it are
+	// not repeats. Counter marks the number of a repeat, and ID a name for one row or run.
 	Subject, Counter, ID bool `json:",omitempty"`
 }
 
@@ -37,7 +37,7 @@ const (
 	FromValues    Evidence = "the values"
 )
 
-// IsResult reports whether the column holds numbers that were found, not chosen.
+// IsResult reports whether the column holds numbers that were measured, not chosen.
 func (c Column) IsResult() bool {
 	return c.Role == vocabulary.Measure || c.Role == vocabulary.Spread || c.Role == vocabulary.Ratio
 }
@@ -125,11 +125,11 @@ func Describe(cells *tabular.Column, rows int, known map[string]vocabulary.Meani
 		c.Meaning, c.From = vocabulary.Meaning{Role: vocabulary.Label, Title: cells.Name}, FromValues
 		return c
 	}
-	if c.Role == vocabulary.Time { // numbers that are no dates, as in "day"
+	if c.Role == vocabulary.Time { // numbers that are not dates, as in a column "day"
 		c.Role = vocabulary.Setting
 	}
 	if c.Unit == "" && unit != "" {
-		// A unit says the same wherever it stands, so it is read as if the heading had it.
+		// A unit in the cells or in a row of units is treated as if it were in the heading.
 		with := vocabulary.Read(cells.Name + " (" + unit + ")")
 		c.Meaning, c.From = vocabulary.Meaning{Role: cmp.Or(with.Role, c.Role), Title: cells.Name, Unit: unit, Better: with.Better}, from
 	}

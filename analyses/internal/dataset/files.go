@@ -1,5 +1,5 @@
-// Package dataset is the data layer: the one way from the files that a directive names to what an
-// engine computes on, and from there to a reader's browser.
+// Package dataset is the data layer: it reads the files that a directive names, gives engines their columns, and packs
+// those for a reader's browser.
 //
 // An engine that reads tables takes these steps:
 //
@@ -30,15 +30,16 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// Reading stops once this many files have failed, since a folder's files tend to fail alike.
+// Reading stops once this many files have failed, since a folder's files usually fail for the same reason.
 const maxFailures = 10
 
 // A File is one of the files that a key names.
 type File struct {
 	Name string // to open it by, and for errors; never to be published
-	// Short is the end of Name, with as many folders as tell it from the others under its label.
+	// Short is the end of Name, with enough folders to distinguish it from the other files under its label.
 	Short string
-	// Label is the author's, or "". Source numbers the labels, and Index the Count files under one.
+	// Label is the author's label, or "". Source is the index of the label. Index is the file's position among the Count
+	// files under that label.
 	Label                string
 	Source, Index, Count int
 }
@@ -46,7 +47,7 @@ type File struct {
 // Title is the author's label or, without one, the short name.
 func (f File) Title() string { return cmp.Or(f.Label, f.Short) }
 
-// Foreign marks the error of a file that is sound, as far as we know, but of another kind.
+// Foreign marks the error of a file that seems valid, but is of another kind.
 type Foreign struct{ Err error }
 
 func (f Foreign) Error() string { return f.Err.Error() }
@@ -61,8 +62,8 @@ type Loader[T any] struct {
 	Read func(files engine.Files, file File) (T, error)
 	// Take gets what was read, in the order of labels and then of names.
 	Take func(file File, read T) error
-	// Aside, if set, hears of a Foreign file that only came along with a folder or a glob, such
-	// as a README. Any other Foreign file is an error.
+	// Aside, if set, is called for a Foreign file that was only matched by a folder or a glob, such as a README. Any other
+	// Foreign file is an error.
 	Aside func(file File)
 }
 
@@ -96,7 +97,7 @@ func (l Loader[T]) Load(p param.Set, files engine.Files) ([]engine.Source, error
 			case err == nil:
 				err = l.Take(file, read[i])
 			}
-			// An error that blames only a key, such as a limit, would come again with every file.
+			// An error that names only a key, such as a limit, would repeat for every file.
 			found := placed(err, file.Name)
 			if problems = append(problems, found...); len(problems) >= maxFailures || len(found) > 0 && found[0].File == "" {
 				return nil, problems
@@ -129,7 +130,7 @@ func (l Loader[T]) read(files engine.Files, file File) (read T, err error) {
 	return l.Read(files, file)
 }
 
-// placed gives the file's name to each problem that blames neither a file nor a key.
+// placed gives the file's name to each problem that names neither a file nor a key.
 func placed(err error, name string) diag.List {
 	problems := slices.Clone(diag.From(err))
 	for i, problem := range problems {
@@ -168,7 +169,7 @@ func namedFiles(paths any) map[string]bool {
 	return named
 }
 
-// hasDataEnding tells data that has gone wrong from a README or a script.
+// hasDataEnding distinguishes a damaged data file from a README or a script, by its extension.
 func hasDataEnding(name string) bool {
 	return slices.Contains([]string{".pb", ".json", ".csv", ".tsv"}, path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz")))
 }

@@ -89,8 +89,8 @@ func Converted(values []float64, from, to string) []float64 {
 	return converted
 }
 
-// Meaning tells what a formula measures. The unit survives only a sum of columns of one quantity.
-// The direction survives more: 1 / time is better when higher.
+// Meaning says what a formula measures. Only a sum of columns of one quantity keeps its unit. More formulas keep a
+// direction: for example, 1 / time is better when higher.
 func (f *Frame) Meaning(expression *formula.Formula) vocabulary.Meaning {
 	var shared vocabulary.Meaning
 	terms := f.Terms(expression)
@@ -110,7 +110,7 @@ func (f *Frame) Meaning(expression *formula.Formula) vocabulary.Meaning {
 	if f.IsDerived(expression.Name()) || len(terms) > 1 || shared.Title == "" {
 		shared.Title = expression.Name()
 	}
-	if f.IsDerived(expression.Name()) { // its author's name for it says what a heading would
+	if f.IsDerived(expression.Name()) { // the formula's label is interpreted like a heading
 		if named := vocabulary.Read(expression.Name()); named.Role == vocabulary.Measure || named.Role == vocabulary.Ratio {
 			shared.Unit, shared.Better = cmp.Or(shared.Unit, named.Unit), cmp.Or(named.Better, shared.Better)
 		}

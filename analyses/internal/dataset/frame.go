@@ -143,7 +143,7 @@ func (f *Frame) derive(entries param.Table) error {
 		if entry.Key == FileColumn {
 			return diag.Entry("derive", entry.Key, "derive cannot replace the column %s; choose another name", FileColumn)
 		}
-		// Unset keys are still chosen by the column that this one replaces.
+		// The column that this one replaces still decides the defaults of unset keys.
 		f.Use(entry.Key)
 		parsed, err := f.Formulas("derive", param.Table{entry})
 		if err != nil {
@@ -205,8 +205,8 @@ func (f *Frame) derivedNames() []string {
 // Names lists every column: the table's own, then the derived ones.
 func (f *Frame) Names() []string { return f.names(func(string) bool { return true }) }
 
-// Offered lists the columns that a reader may choose from: all of a reader's own file, and else
-// those that are published.
+// Offered lists the columns that a reader may choose from: all of a reader's own file, and otherwise the published
+// columns.
 func (f *Frame) Offered() []string {
 	return f.names(func(name string) bool { return f.Data.Dropped || f.used[name] })
 }

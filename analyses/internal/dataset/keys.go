@@ -86,9 +86,9 @@ func (f *Frame) AxisKeys(name string) (Keys, error) {
 	return k, err
 }
 
-// Categories is Keys for a series or a group, which a missing value also makes. Numbers stay text
-// where they are names: versions 2.1 and 2.10 are not one series, nor is None a missing one.
-// Without a name, all rows are in one category.
+// Categories is Keys for a series or a group. A missing value is a category too. Numbers that are names stay text:
+// versions 2.1 and 2.10 are different series, and None is not missing. Without a column name, all rows are in one
+// category.
 func (f *Frame) Categories(name string) (Keys, error) {
 	if name == "" {
 		return Keys{IDs: make([]int, f.Len()), Labels: []string{""}}, nil
@@ -195,7 +195,7 @@ func (f *Frame) combinations(names []string) []int {
 		if name == "" || f.cells.Column(name) == nil && !f.IsDerived(name) {
 			continue
 		}
-		k, _ := f.Categories(name) // its error comes again when the column is read for good
+		k, _ := f.Categories(name) // the error is reported later, when the column is read for the result
 		ids := map[[2]int]int{}
 		for row, id := range k.IDs {
 			pair := [2]int{combined[row], id}
@@ -206,7 +206,7 @@ func (f *Frame) combinations(names []string) []int {
 	return combined
 }
 
-// IsStamp reports whether a column only stamps rows, as a time or an id that few of them share does.
+// IsStamp reports whether a column only identifies rows, like a time or an id that few rows share.
 func (f *Frame) IsStamp(name string) bool {
 	if column := f.Describe(name); column.Counter || !column.ID && !f.IsTime(name) {
 		return column.Counter

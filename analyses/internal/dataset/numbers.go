@@ -80,7 +80,7 @@ func (f *Frame) Numbers(name string) ([]float64, error) {
 	return values, nil
 }
 
-// inParts fills a value for each row. The parts of a long column are read side by side.
+// inParts fills a value for each row. The parts of a long column are read in parallel.
 func (f *Frame) inParts(read func(values []float64, start, end int) error) ([]float64, error) {
 	const leastRows = 50_000
 	values, errs := make([]float64, f.Len()), make([]error, max(1, min(runtime.GOMAXPROCS(0), f.Len()/leastRows)))
@@ -142,8 +142,8 @@ func (f *Frame) quantities(column Column) ([]float64, error) {
 	})
 }
 
-// standIns serves the rows for which a tool saved statistics and no samples. It gives a column
-// that only those rows have, and the one with the statistic that `aggregate` asks for.
+// standIns handles the rows for which a tool saved statistics and no samples. It returns a column that only those rows
+// have, and the column with the statistic that `aggregate` asks for.
 func (f *Frame) standIns(name string) (summarised, standIn *tabular.Column) {
 	if name != "time" || f.Data.Format != formats.Pytest && f.Data.Format != formats.Hyperfine {
 		return nil, nil

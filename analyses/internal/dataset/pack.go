@@ -10,8 +10,8 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 )
 
-// A Packer writes what an engine publishes for a reader's browser: a header as JSON, and then
-// columns. Like values lie together, which suits gzip. An [Unpacker] reads them in the same order.
+// A Packer writes what an engine publishes for a reader's browser: a header as JSON, and then columns. Similar values
+// are stored together, which helps gzip. An [Unpacker] reads them in the same order.
 type Packer struct {
 	packed []byte
 	err    error
@@ -80,7 +80,7 @@ func (p *Packer) Bytes() ([]byte, error) { return p.packed, p.err }
 // ErrDamaged is the error of packed data that no Packer wrote.
 var ErrDamaged = errors.New("the published data is damaged; build the site again")
 
-// An Unpacker gives nothing once it has met damage, so that its caller need check only at the end.
+// An Unpacker returns zero values after it finds damaged data, so its caller needs to check only at the end.
 type Unpacker struct {
 	rest    []byte
 	damaged bool
@@ -93,7 +93,7 @@ func NewUnpacker(packed []byte, header any) *Unpacker {
 	return u
 }
 
-// Require marks the data as damaged unless a condition holds, and reports whether it is sound so far.
+// Require marks the data as damaged unless a condition holds, and reports whether it is valid so far.
 func (u *Unpacker) Require(condition bool) bool {
 	if u.damaged = u.damaged || !condition; u.damaged {
 		u.rest = nil

@@ -14,7 +14,7 @@ import (
 )
 
 // ReadingBlock declares the block and the table that Reading.AddTo adds.
-var ReadingBlock = engine.BlockInfo{Name: report.Reading, Help: "How the data was read: its format, the rows kept, and what each column was taken for."}
+var ReadingBlock = engine.BlockInfo{Name: report.Reading, Help: "How the data was read: its format, the rows kept, and how each column was interpreted."}
 
 // A Reading says how an engine understood its data. It is published, so it names no file.
 type Reading struct {
@@ -45,7 +45,7 @@ func Summaries(count int) LeftOut { return LeftOut{count, "as totals or averages
 type Use struct {
 	Column
 	As string `json:",omitempty"`
-	// Assumed says that nothing told its direction.
+	// Assumed says that the column's direction is unknown, and was assumed.
 	Assumed bool `json:",omitempty"`
 }
 
@@ -80,7 +80,7 @@ func (f *Frame) Reading(as map[string]string) Reading {
 func (f *Frame) namedColumns() (named []Column, unnamed int) {
 	for _, column := range f.Data.Columns {
 		switch {
-		case column.From == FromDirective && !f.used[column.Name]: // the file's name, which was in no file
+		case column.From == FromDirective && !f.used[column.Name]: // the added column of file names, which is not part of any file
 		case f.used[column.Name] || column.Role != vocabulary.Label || f.Data.Dropped || column.From == FromFormat:
 			named = append(named, column)
 		default:

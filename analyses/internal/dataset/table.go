@@ -24,11 +24,11 @@ const FileColumn = "file"
 // The keys that LoadTable and NewFrame read, beside `data`, `latest` and `decimal`.
 var (
 	FormatParam = param.Spec{Name: "format", Kind: param.Text, Choices: formats.Names(), Auto: "by content", Level: param.AuthorOnly, Loads: true,
-		Label: "Format", Help: "What wrote the data."}
+		Label: "Format", Help: "The file format, or the tool that wrote the data."}
 	DeriveParam = param.Spec{Name: "derive", Kind: param.Map, Level: param.AuthorOnly,
 		Label: "New columns", Help: "New columns, as name = formula. Each may use those before it."}
 	WhereParam = param.Spec{Name: "where", Kind: param.Map, NamesColumns: true, Level: param.AuthorOnly,
-		Label: "Keep rows", Help: "Keeps the rows where every column = value, list of values or { min, max } holds."}
+		Label: "Keep rows", Help: "Keeps the rows that meet all conditions. Write each as column = a value, a list or { min, max }."}
 )
 
 // A Table is every file as one table with described columns. The exported fields are packed with it.
@@ -37,11 +37,11 @@ type Table struct {
 
 	Format string
 	Labels []string // the values of FileColumn, in order
-	// Distinct says that the author set the files apart, by labels or by latest.
+	// Distinct says that the author separated the files, by labels or by latest.
 	Distinct bool
-	// Baseline is the label that the way data was written marks as the one to compare with.
+	// Baseline is the label of the file to compare with, if the value of `data` implies one.
 	Baseline string
-	// Dropped says that the files are a reader's own, so that every column may be offered.
+	// Dropped says that a reader uploaded the files, so every column may be offered.
 	Dropped bool
 
 	// Columns describes the columns in the file's order. Parameters names those that say what was
@@ -56,7 +56,7 @@ type Table struct {
 	Failed     int    // checks that the tool itself reported as failed
 	Repository string // the address of the code that was measured, where a file says
 
-	// For the Reading: the files and their rows, those passed over, and the columns that are neither used nor named.
+	// For the Reading: the files and their rows, the skipped rows, and the columns that are neither used nor named.
 	Files, Rows, Summaries, Unread, Unnamed int
 }
 
@@ -76,7 +76,7 @@ func LoadTable(p param.Set, files engine.Files) (*Table, error) {
 		},
 		Take: func(place File, file *formats.File) error {
 			if len(read) > 0 && file.Format != read[0].Format && (!file.Format.IsTable() || !read[0].Format.IsTable()) {
-				return diag.At(place.Name, 0, "is in the format %s, but the files before it are %s; give each tool's results a directive of their own",
+				return diag.At(place.Name, 0, "is in the format %s, but the files before it are %s; use a separate directive for each tool's results",
 					file.Format.Name, read[0].Format.Name)
 			}
 			read, places = append(read, file), append(places, place)
@@ -119,7 +119,7 @@ func readRows(p param.Set, in formats.Input) (*formats.File, error) {
 // label adds FileColumn to each file.
 func (t *Table) label(files []*formats.File, places []File) {
 	for i, file := range files {
-		// A lone table's own column of that name says more than its file's name.
+		// If the only table has its own column of that name, that column is more useful than the file's name.
 		if !slices.Contains(file.Table.Names(), FileColumn) || t.Distinct || len(files) > 1 {
 			file.Table = file.Table.With(FileColumn, places[i].Title())
 			t.Labels = append(t.Labels, places[i].Title())
@@ -194,7 +194,7 @@ func alignUnits(tables []*tabular.Table, said *report.Answer) error {
 	return nil
 }
 
-// FewNotices drops repeats, and keeps a folder of broken files from burying the page.
+// FewNotices removes duplicates and limits the count, so that a folder of broken files does not fill the page.
 func FewNotices(notices []report.Notice) []report.Notice {
 	const most = 8
 	var kept report.Answer

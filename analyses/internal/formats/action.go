@@ -63,7 +63,7 @@ func (r *reading) readAction(content []byte) error {
 			}
 		}
 	}
-	if len(tools) == 1 { // only the two custom tools say a direction; the others have it in their unit
+	if len(tools) == 1 { // only the two custom tools state a direction; for the others, the unit implies it
 		value.Better = map[string]vocabulary.Direction{"customBiggerIsBetter": vocabulary.Higher, "customSmallerIsBetter": vocabulary.Lower}[slices.Collect(maps.Keys(tools))[0]]
 		r.file.Columns["value"] = value
 	}

@@ -2,7 +2,7 @@
 // file here that recognises what the tool writes, turns it into a flat table with a row for each
 // measurement, and says what the columns mean.
 //
-// A tool's file is recognised or refused. Only what no tool claims is read as a plain table.
+// A tool's file is recognised or refused. Only a file that matches no tool is read as a plain table.
 package formats
 
 import (
@@ -81,7 +81,7 @@ func Find(name string) *Format {
 	return nil
 }
 
-// IsTable reports whether the format leaves it to the columns what to draw by what.
+// IsTable reports whether the format has no default axes, so that the columns decide them.
 func (f *Format) IsTable() bool { return f.X == "" }
 
 // Reconcile makes several files of this format comparable, and says what it did, if anything.

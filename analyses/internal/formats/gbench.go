@@ -120,7 +120,8 @@ func (r *reading) completedEntries(entries *tabular.Table) []gbenchEntry {
 	return completed
 }
 
-// isStatistic tells BM_copy_mean, which follows the samples of BM_copy, from a benchmark of means.
+// isStatistic distinguishes BM_copy_mean, a statistic that follows the samples of BM_copy, from a benchmark with that
+// name.
 func isStatistic(suffix, name string, earlier []gbenchEntry) bool {
 	follows := len(earlier) > 0 && earlier[len(earlier)-1].name == name
 	return suffix == "BigO" || suffix == "RMS" || follows && slices.Contains([]string{"mean", "median", "stddev", "cv"}, suffix)

@@ -143,7 +143,7 @@ func withSetting(settings []setting, line string) []setting {
 func (r *reading) goResult(line int, name string, result []string, settings []setting) {
 	r.Row(line)
 	r.Text("name", name)
-	procs := "1" // which go test leaves unsaid
+	procs := "1" // which go test does not print
 	if dash := strings.LastIndexByte(name, '-'); dash >= 0 && isWhole(name[dash+1:]) {
 		name, procs = name[:dash], name[dash+1:]
 	}
@@ -167,8 +167,8 @@ func (r *reading) goResult(line int, name string, result []string, settings []se
 	}
 }
 
-// matchAcrossCoreCounts takes the "-8" and "-48" off the names, where each file has one core
-// count and the files differ in it. Otherwise no benchmark would meet its twin.
+// matchAcrossCoreCounts takes the "-8" and "-48" off the names, where each file has one core count and the files
+// differ in it. Otherwise no names would match between the files.
 func matchAcrossCoreCounts(files []*File) (note string) {
 	var counts []string
 	for _, file := range files {

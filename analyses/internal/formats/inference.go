@@ -4,7 +4,7 @@ import "github.com/shardbook/shardbook/analyses/internal/vocabulary"
 
 // These tools write flat records already, so their tables stay as they are.
 
-// servingColumns holds what the headings of vLLM and SGLang leave unsaid.
+// servingColumns describes the columns of vLLM and SGLang whose headings are not enough.
 var servingColumns = map[string]vocabulary.Meaning{
 	"output_throughput": measure("Output throughput", "tokens/s"), "input_throughput": measure("Input throughput", "tokens/s"),
 	"total_token_throughput": measure("Total throughput", "tokens/s"), "total_throughput": measure("Total throughput", "tokens/s"),

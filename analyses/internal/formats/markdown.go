@@ -19,7 +19,7 @@ var (
 	emphasis        = strings.NewReplacer("**", "", "`", "")
 )
 
-// isMarkdown goes by the name, or by a heading with other markup in text that is no regular table.
+// isMarkdown decides by the file name, or by a heading and other markup in text that is not a regular table.
 func isMarkdown(name string, text []byte) bool {
 	switch strings.ToLower(path.Ext(strings.TrimSuffix(name, ".gz"))) {
 	case ".md", ".markdown", ".mdx":
@@ -52,7 +52,7 @@ func (r *reading) readMarkdown() error {
 		}
 	}
 	if header == "" {
-		return diag.At(r.Path, 0, "is a Markdown page without a table, so it is no benchmark file; give the results as CSV, JSON or the tool's own output")
+		return diag.At(r.Path, 0, "is a Markdown page without a table, so it is not a benchmark file; give the results as CSV, JSON or the tool's own output")
 	}
 	if others > 0 {
 		r.said.Warn("%s has several different tables, and only the first was read.", r.Label)

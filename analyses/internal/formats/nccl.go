@@ -165,8 +165,8 @@ func (l *ncclLog) cells(words []string, line int) {
 	default:
 		return
 	}
-	// Old all-to-all logs leave redop blank. Counting exactly keeps a row that lost its last cell
-	// from being read one column to the left.
+	// Old all-to-all logs leave redop blank. An exact count keeps a row that lost its last cell from being read one column
+	// to the left.
 	settings := l.run.settings
 	if len(settings) > 0 && settings[0] == "redop" && len(l.pending) > 3 && isMeasure(l.pending[3]) {
 		settings = settings[1:]

@@ -30,14 +30,13 @@ type File struct {
 	Table  *tabular.Table
 	// Columns holds what the format knows of them.
 	Columns map[string]vocabulary.Meaning
-	// Parameters are the columns that say what was measured, so that rows which differ in one
-	// are no repeats of each other.
+	// Parameters are the columns that say what was measured, so that rows which differ in one are not repeats.
 	Parameters []string
 	Notices    []report.Notice
 	// Failed counts the checks that the tool itself reported as failed.
 	Failed int
-	// Summaries counts the rows of totals and averages that were passed over, and Unread those
-	// that were cut short, garbled or failed.
+	// Summaries counts the rows of totals and averages that were skipped, and Unread those that were cut short, garbled or
+	// failed.
 	Summaries, Unread int
 	// IsPart says that ReadParts has more rows of the same table to give.
 	IsPart bool
@@ -45,14 +44,14 @@ type File struct {
 	Repository string
 }
 
-// A reading is a File under way.
+// A reading is a File that is being read.
 type reading struct {
 	Input
 	*tabular.Builder
 	file File
 	said report.Answer
 	own  []string // the columns that the format itself defines
-	// wrapper is the object round a list of rows, as a table.
+	// wrapper is the object that contains a list of rows, as a table.
 	wrapper *tabular.Table
 }
 
@@ -122,7 +121,7 @@ func (r *reading) read() error {
 	}
 	table, err := r.table()
 	if asked := Find(r.Format); asked != nil && asked.readLog != nil && !tabular.IsJSON(r.Content) && (err != nil || !asked.claims(table)) {
-		r.use(asked) // a log without the lines that would give it away
+		r.use(asked) // a log without the lines that would identify it
 		return asked.readLog(r, string(r.Content))
 	}
 	if err != nil {
@@ -155,7 +154,7 @@ const headBytes = 64 << 10
 
 func (r *reading) head() []byte { return r.Content[:min(len(r.Content), headBytes)] }
 
-// logFormat looks for a line that a tool prints. A long file that starts as a table is one.
+// logFormat looks for a line that a tool prints. A long file that starts as a table is treated as a table.
 func (r *reading) logFormat() *Format {
 	if tabular.IsJSON(r.Content) {
 		return nil
@@ -271,7 +270,7 @@ func (r *reading) known(name, value string) {
 	r.Text(name, value)
 }
 
-// unreadable reports the lines of a log that began as measurements and did not end as such.
+// unreadable reports the log lines that start like measurements but cannot be parsed.
 func (r *reading) unreadable(lines []int) {
 	if r.file.Unread += len(lines); len(lines) > 0 {
 		r.said.Dropped("%s: left out %s cut short or garbled, the first on line %d.", r.Label, units.Count(len(lines), "row"), slices.Min(lines))

@@ -6,7 +6,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 )
 
-// A refusal is a file that could pass for a table, but would give wrong numbers as one.
+// A refusal is a kind of file that looks like a table, but would give wrong numbers if read as one.
 type refusal struct {
 	mark *regexp.Regexp
 	why  string

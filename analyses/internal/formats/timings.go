@@ -104,7 +104,7 @@ func (r *reading) readHyperfine(results *tabular.Table) error {
 		}
 	}
 	if len(failing) > 0 {
-		r.said.Warn("%s: %s had a non-zero exit code, so the times of %s may not be of the whole work.",
+		r.said.Warn("%s: %s had a non-zero exit code, so the times of %s may not cover the whole work.",
 			r.Label, units.Count(r.file.Failed, "run"), prose.Some(failing))
 	}
 	return nil

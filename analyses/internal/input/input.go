@@ -19,8 +19,8 @@ import (
 const (
 	MaxStreamed = 16 << 30
 	MaxWhole    = 256 << 20
-	// Real traces shrink 10 to 50 times. A file that has grown past the floor at more than
-	// this ratio is refused at once, not after gigabytes.
+	// Real traces compress 10 to 50 times. A file that expands beyond the floor at a higher ratio than this is refused
+	// early, before it uses gigabytes.
 	maxRatio   = 500
 	ratioFloor = 64 << 20
 )
@@ -33,7 +33,7 @@ func Open(files engine.Files, name string) (io.ReadCloser, error) {
 		return nil, err
 	}
 	head := make([]byte, 32)
-	n, _ := io.ReadFull(file, head) // a short file is the reader's to judge
+	n, _ := io.ReadFull(file, head) // the caller decides whether a short file is valid
 	if _, err = file.Seek(0, io.SeekStart); err == nil && engine.IsLFSPointer(bytes.NewReader(head[:n])) {
 		err = errors.New(`is a Git LFS pointer, not the data; run "git lfs pull", or save the report with "shardbook freeze"`)
 	}
@@ -85,7 +85,7 @@ func Size(files engine.Files, name string) (int64, error) {
 	return size, err
 }
 
-// measure gives a file's size once decompressed, or something above MaxWhole, in no memory.
+// measure gives a file's size once decompressed, or something above MaxWhole, without keeping it in memory.
 func measure(files engine.Files, name string) (int64, error) {
 	file, err := Open(files, name)
 	if err != nil {

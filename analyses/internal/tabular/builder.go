@@ -68,8 +68,8 @@ func (b *Builder) column(name string) *Column {
 
 const rowsToEstimateFrom = 1000
 
-// reserve makes room for delimited text of this size, if it goes on as it began.
-// Growing every column step by step would allocate several times as much.
+// reserve makes room for delimited text of this size, assuming that later rows resemble the first. Growing every
+// column step by step would allocate several times as much.
 func (b *Builder) reserve(size int) {
 	read := 0
 	for _, column := range b.table.columns {

@@ -9,7 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
 
-// What people and terminals put in and round a table, and is no data.
+// This file recognises the text in and around a table that is not data.
 
 var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// pandas and its like write JSON in shapes that are not a list of rows.
+// pandas and similar tools write JSON in shapes that are not a list of rows.
 
 // A member is one entry of a JSON object, or one item of an array under its index.
 type member struct {

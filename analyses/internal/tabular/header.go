@@ -24,8 +24,8 @@ type layout struct {
 	agreeing   int // rows as wide as the header, itself included
 }
 
-// sniff tries each delimiter and keeps the one under which the start of the file looks most like
-// a table. On a tie the comma loses, since it also turns up inside numbers and names.
+// sniff tries each delimiter and keeps the one under which the start of the file looks most like a table. In a tie it
+// avoids the comma, which also occurs inside numbers and names.
 func sniff(head []byte, expect []string) layout {
 	tried := delimiters
 	if declared, ok := declaredDelimiter(head); ok {
@@ -127,13 +127,13 @@ func findHeader(rows []sketch) int {
 	usual := mostCommon(rows, func(row sketch) int { return row.extent })
 	spans := func(row sketch) bool { return row.extent >= usual && 2*row.filled >= row.extent }
 	at = slices.IndexFunc(rows, func(row sketch) bool { return !row.comment && spans(row) })
-	// Where the last cells are often empty, only a row of words as wide as the data tells.
+	// If the last cells are often empty, the header is the row of words that is as wide as the data.
 	width := mostCommon(rows, func(row sketch) int { return row.width })
 	if full := slices.IndexFunc(rows, func(row sketch) bool { return !row.comment && row.width == width }); full > at && rows[full].numbers == 0 && rows[full].filled == width {
 		at = full
 	}
-	// A title with a delimiter in it can span a narrow table. It gives way to a row of words
-	// that is wider, or that a blank line sets apart.
+	// A title that contains a delimiter can be as wide as a narrow table. Prefer a later row of words that is wider, or
+	// that follows a blank line.
 	for at >= 0 && at+2 < len(rows) {
 		row, next := rows[at], rows[at+1]
 		apart := next.line > row.line+1 && rows[at+2].line == next.line+1 && rows[at+2].numbers > 0
@@ -154,8 +154,8 @@ func findHeader(rows []sketch) int {
 	return at
 }
 
-// mostCommon gives the most common measure of the rows, and of several the largest.
-// Rows with numbers are data for certain, so they alone count if there are any.
+// mostCommon gives the most common measure of the rows, and of several the largest. Rows with numbers are certainly
+// data, so only they count if there are any.
 func mostCommon(rows []sketch, measure func(sketch) int) int {
 	hasData := slices.ContainsFunc(rows, func(row sketch) bool { return row.numbers > 0 && !row.comment })
 	counts, usual := map[int]int{}, 0

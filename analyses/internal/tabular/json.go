@@ -34,7 +34,7 @@ type jsonParser struct {
 
 	line, counted int // the line of text[counted]
 	path          []byte
-	// order holds the previous row's columns as they came, which nearly always spares a lookup.
+	// order holds the previous row's columns in their order, which nearly always avoids a lookup.
 	order []*Column
 	field int
 }
@@ -56,8 +56,8 @@ func parseJSON(file string, text []byte, options Options) (*Table, error) {
 	return p.finish(options.Decimal, point)
 }
 
-// ParseUnder loads the objects listed under one key of a JSON object, as in {"results": […]},
-// or of each of several such objects. The other keys are passed over.
+// ParseUnder loads the objects listed under one key of a JSON object, as in {"results": […]}, or of each of several
+// such objects. The other keys are ignored.
 func ParseUnder(file string, text []byte, key string, options Options) (*Table, error) {
 	p := jsonParser{Builder: newBuilder(file, options), text: text, line: 1}
 	for p.peek(); p.err == nil && p.at < len(text); p.peek() {
@@ -118,7 +118,7 @@ func (p *jsonParser) take(c byte) bool {
 	return true
 }
 
-// items reads up to the closing bracket. A comma after the last item is forgiven.
+// items reads up to the closing bracket. A comma after the last item is accepted.
 func (p *jsonParser) items(closing byte, item func()) {
 	for p.err == nil && !p.take(closing) {
 		if item(); !p.take(',') && p.peek() != closing {

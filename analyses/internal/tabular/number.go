@@ -29,9 +29,9 @@ func usualMark(delimiter byte) mark {
 	return map[byte]mark{',': point, ';': comma}[delimiter]
 }
 
-// settle picks a column's mark from the author's word, then from the numbers that can be read
-// only one way, in the column and in the whole file. Another column cannot overrule the usual
-// mark: its "0,1" may be a list of devices and its 2.1 a version, so that case is refused.
+// settle chooses a column's decimal mark. It uses the author's setting first, then the unambiguous numbers in the
+// column, then those in the whole file. Another column cannot override the usual mark, because its "0,1" may be a list
+// of devices and its 2.1 a version. That case is refused.
 func settle(decimal string, column, file, usual mark) mark {
 	switch {
 	case decimal == "point":
@@ -119,7 +119,7 @@ func readNumeral(cell []byte, space *numeralSpace) (n numeral, ok bool) {
 
 const groupSeparators = ".,' ’\u00a0\u202f\u2009"
 
-// narrow gives the ASCII twin of a full-width character, as East Asian keyboards type them.
+// narrow gives the ASCII equivalent of a full-width character, as East Asian keyboards type them.
 func narrow(r rune) rune {
 	if '！' <= r && r <= '～' {
 		return r - '！' + '!'
@@ -156,7 +156,7 @@ func isExponent(text []byte) bool {
 	return len(text) > 0 && digits(text) == len(text)
 }
 
-// under reads a doubtful numeral by a mark. The result is false if the mark does not settle it.
+// under reads an ambiguous numeral with a mark. The result is false if it is still ambiguous.
 func (n numeral) under(m mark) ([]byte, bool) {
 	switch {
 	case n.doubt == unsure || n.doubt == m || n.doubt == point && m == pointAssumed:
@@ -179,7 +179,7 @@ func evidence(cell []byte) mark {
 	return n.shows
 }
 
-// A verdict is how reading a number went.
+// A verdict is the result of reading a number.
 type verdict uint8
 
 const (
@@ -190,7 +190,7 @@ const (
 	notWhole
 )
 
-// explain words a failed verdict.
+// explain returns the message for a failed verdict.
 func (v verdict) explain(column string, cell []byte) string {
 	subject := fmt.Sprintf("%s in column %s", quote(string(cell)), quote(column))
 	switch v {
@@ -202,7 +202,7 @@ func (v verdict) explain(column string, cell []byte) string {
 	return subject + " is not a number; correct it, or leave the cell empty"
 }
 
-// blame points an error at the key that cures it, so that a page can offer that key's control.
+// blame attaches an error to the key that fixes it, so that a page can offer that key's control.
 func (v verdict) blame(problem diag.Diagnostic) error {
 	if v == ambiguous {
 		problem.Key = []string{DecimalParam.Name}

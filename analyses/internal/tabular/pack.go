@@ -76,7 +76,7 @@ func Unpack(packed []byte) (*Table, error) {
 	return t, nil
 }
 
-// An unpacker gives zeros once it has met damage, so that its caller need check only at the end.
+// An unpacker returns zeros after it finds damaged data, so its caller needs to check only at the end.
 type unpacker struct {
 	rest    []byte
 	damaged bool

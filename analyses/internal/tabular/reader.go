@@ -130,7 +130,7 @@ func (r *Reader) Next() bool {
 	return false
 }
 
-// isData tells a row of data from what stands under the header, and from a summary.
+// isData distinguishes a row of data from units and rules under the header, and from a summary.
 func (r *Reader) isData() bool {
 	switch {
 	case r.first != nil && breaksPattern(r.cells, r.first):
@@ -149,7 +149,7 @@ func (r *Reader) isData() bool {
 	return true
 }
 
-// Summaries counts the rows of totals and averages that were passed over so far.
+// Summaries counts the rows of totals and averages that were skipped so far.
 func (r *Reader) Summaries() int { return r.summaries }
 
 // Unit gives what a row of units says of a column, or "".
@@ -175,7 +175,7 @@ func (r *Reader) repeatsHeader() bool {
 func (r *Reader) misfit() error {
 	cure := "complete the row or remove it"
 	if len(r.cells) > len(r.header) {
-		cure = fmt.Sprintf("put quotes round any value that holds %q", string(r.delimiter))
+		cure = fmt.Sprintf("put quotes around any value that holds %q", string(r.delimiter))
 	}
 	return r.Errorf("the header on line %d has %d cells, but this row has %d; %s", r.headerLine, len(r.header), len(r.cells), cure)
 }
@@ -186,7 +186,7 @@ func (r *Reader) Err() error { return r.err }
 // Line is the line on which the row starts, from 1.
 func (r *Reader) Line() int { return r.line }
 
-// Errorf blames the current row.
+// Errorf returns an error at the current row.
 func (r *Reader) Errorf(format string, args ...any) error {
 	return diag.At(r.file, r.line, format, args...)
 }
@@ -234,8 +234,8 @@ func (r *Reader) mark(column int) mark {
 	return r.marks[column]
 }
 
-// findMarks reads the file again for numbers that show its decimal mark, once. It stops early
-// when some rows have given evidence, so a clean file of any size pays for few.
+// findMarks reads the file again for numbers that show its decimal mark, once. It stops early when some rows have
+// given evidence, so it usually reads only a few rows.
 func (r *Reader) findMarks() bool {
 	if r.marks != nil {
 		return false

@@ -9,8 +9,8 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 )
 
-// records splits text into rows of trimmed cells. Unlike encoding/csv it allocates nothing per
-// row, takes any line end, and lets a stray quote inside a cell stand for itself.
+// records splits text into rows of trimmed cells. Unlike encoding/csv it allocates nothing per row, takes any line
+// end, and keeps a stray quote inside a cell as text.
 type records struct {
 	file      string
 	lines     *bufio.Scanner
@@ -99,7 +99,7 @@ func (r *records) tooWide() error {
 
 func (r *records) splitPlain(line []byte) {
 	cells, start := r.cells, 0
-	for i, c := range line { // cells are too short for IndexByte to pay
+	for i, c := range line { // cells are too short for IndexByte to be faster
 		if c == r.delimiter {
 			if cells, start = append(cells, trim(line[start:i])), i+1; len(cells) > MaxColumns {
 				break

@@ -8,10 +8,10 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
 
-// Spreadsheets end in rows of totals and averages, which are no data. But "sum" and "mean" are
-// also operations that people benchmark, and "total" is a phase, so a word alone is not enough.
+// Spreadsheets end in rows of totals and averages, which are not data. But "sum" and "mean" are also operations that
+// people benchmark, and "total" is a phase, so a word alone is not enough.
 
-// A summaryKind says how sure a label makes it that its row is a summary.
+// A summaryKind says how strongly a label indicates that its row is a summary.
 type summaryKind int
 
 const (
@@ -45,8 +45,8 @@ func summaryWord(cell []byte) summaryKind {
 	return summaryWords[string(lower[:len(word)])]
 }
 
-// breaksPattern recognises a summary without its sums: it has its word where the first row has
-// a number or, for the likelier words, nothing where the first row has a label.
+// breaksPattern recognises a summary row without checking its sums. Its word is in a column where the first row has a
+// number. For the stronger words, an empty cell where the first row has a label is enough.
 func breaksPattern(cells, first [][]byte) bool {
 	at := 0
 	for at < len(first)-1 && len(cells[at]) == 0 {
@@ -66,7 +66,7 @@ func breaksPattern(cells, first [][]byte) bool {
 	return false
 }
 
-// withoutSummaries drops the summary rows that only their numbers, or their place, give away.
+// withoutSummaries drops the summary rows that can be recognised only by their numbers or their position.
 func (t *Table) withoutSummaries() *Table {
 	labels := t.firstLabels()
 	if labels == nil {
@@ -130,8 +130,8 @@ func (t *Table) findSummaries(labels *Column, candidates []int) (summaries []int
 	return summaries
 }
 
-// sumsUp reports whether each number of a row is a statistic of the rows from start to end above
-// it, as closely as it is rounded, and some of those differ.
+// sumsUp reports whether each number of a row equals a statistic of the rows from start to end, within its rounding.
+// Some of those rows must differ from each other.
 func (t *Table) sumsUp(row, start, end int, except []int) bool {
 	telling := false
 	for _, column := range t.columns {

@@ -17,7 +17,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// Limits on a table. A Reader keeps no rows, so only MaxColumns and MaxRowBytes bind it.
+// Limits on a table. A Reader keeps no rows, so only MaxColumns and MaxRowBytes apply to it.
 const (
 	MaxRows     = 5_000_000
 	MaxColumns  = 5_000
@@ -35,7 +35,7 @@ var DecimalParam = param.Spec{
 
 // Options guide the reading of a file. The zero value suits most.
 type Options struct {
-	// Expect names columns that the header may have, which tells it from title rows for certain.
+	// Expect names columns that the header may have, which reliably distinguishes it from title rows.
 	Expect []string
 	// Decimal is the value of DecimalParam.
 	Decimal string
@@ -47,7 +47,7 @@ type Options struct {
 	SkippedLines int
 	// ShortRows allows rows that end early, for a tool that is known to write them.
 	ShortRows bool
-	// KeepSummaries is for a tool's file, whose rows named "mean" are its reader's to judge.
+	// KeepSummaries is for a tool's file, whose reader decides what rows named "mean" are.
 	KeepSummaries bool
 }
 

@@ -26,8 +26,8 @@ const (
 
 var ticksPerSecond = map[Clock]float64{EpochSeconds: 1, EpochMillis: 1e3, EpochMicros: 1e6, EpochNanos: 1e9}
 
-// Clock finds the way in which all cells are times. Numbers count only if named is set, which
-// says that the heading speaks of a time.
+// Clock finds the time format that all cells have. Numbers count only if named is set, which means that the heading
+// names a time.
 func (c *Column) Clock(named bool) Clock {
 	candidates := []Clock{YearFirst, DayFirst, MonthFirst}
 	if named {

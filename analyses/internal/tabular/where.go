@@ -91,7 +91,7 @@ func parseCondition(column string, value any) (Condition, error) {
 	return c, nil
 }
 
-// timeBound reads a date. As a maximum, a day without a time lasts until its end.
+// timeBound reads a date. As a maximum, a date without a time means the end of that day.
 func timeBound(text string, isMax bool) float64 {
 	const day = 24 * 60 * 60
 	if isMax && !strings.Contains(text, ":") {

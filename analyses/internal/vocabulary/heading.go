@@ -12,8 +12,8 @@ type Heading struct {
 	Meaning
 	// Words are those that are not the unit, in lower case.
 	Words []string
-	// Subject marks what results are results of, such as the GPU or the batch size.
-	// Counter marks the number of a repeat.
+	// Subject marks a column that says what was measured, such as the GPU or the batch size. Counter marks the number of a
+	// repeat.
 	Subject, Counter bool
 }
 
@@ -29,7 +29,7 @@ func Read(name string) Heading {
 
 var statedDirection = regexp.MustCompile(`(?i)[(\[]?(?:(↓|⬇|(?:lower|smaller|less) (?:is )?better)|↑|⬆|(?:higher|larger|bigger|more) (?:is )?better)\x{fe0f}?[)\]]?`)
 
-// cutDirection takes "↓" or "(higher is better)" out of a heading. These outrank all its words.
+// cutDirection takes "↓" or "(higher is better)" out of a heading. These override the heading's other words.
 func cutDirection(name string) (rest string, stated Direction) {
 	at := statedDirection.FindStringSubmatchIndex(name)
 	if at == nil {

@@ -182,8 +182,8 @@ func part(word string) Unit {
 	return Unit{Name: word, Quantity: lower, Size: 1}
 }
 
-// compound makes a unit such as tokens/s/GPU. One that neither gains nor spends anything,
-// as GPUs per node does not, is no unit.
+// compound makes a unit such as tokens/s/GPU. A ratio that measures neither output nor cost, such as GPUs per node, is
+// not a unit.
 func compound(amount string, divisors []string) (Unit, bool) {
 	unit := part(amount)
 	if strings.HasSuffix(unit.Quantity, "/time") && part(divisors[0]).Quantity == Duration { // TFLOPs/s

@@ -11,11 +11,11 @@ const per = "per"
 type sense struct {
 	role   Role
 	better Direction
-	// aspect tells measures of one quantity apart, as ttft and tpot are both times.
+	// aspect distinguishes measures of one quantity, such as ttft and tpot, which are both times.
 	aspect string
 	// quality marks how good a model is.
 	quality bool
-	// subject marks what a result is a result of: rows that differ in it are no repeats.
+	// subject marks a column that says what was measured. Rows that differ in it are not repeats.
 	subject bool
 	// counter marks the number of a repeat, or how many there were.
 	counter bool
@@ -57,7 +57,7 @@ var aspects = bySpelling(map[string]bool{
 	"fwd forward bwd backward prefill decode compile startup load e2e p90 p95 p99 p999": true,
 })
 
-// statistics are the words that say how repeats were summed up. Bounds are true.
+// statistics are the words that say how repeats were summarised. The value is true for a bound, such as min or max.
 var statistics = bySpelling(map[string]bool{
 	"mean avg average median med p50":                  false,
 	"min max lo hi low high lower upper q1 q3 p25 p75": true,

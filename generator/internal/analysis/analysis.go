@@ -29,7 +29,7 @@ import (
 // Languages are the fence languages that are directives.
 var Languages = append(analyses.Names(), compare.Name)
 
-// IsCode reports whether a fence in one of Languages is code for some other tool all the same.
+// IsCode reports whether a fence in one of Languages is ordinary code for another tool, and not a directive.
 func IsCode(language, body string) bool {
 	e := analyses.Find(language)
 	return e != nil && !directive.Claims(e, body)
@@ -43,12 +43,12 @@ type Runner struct {
 	Freezing bool
 	// Begun, if set, is called whenever a page turns out to have directives.
 	Begun func()
-	// Progress, if set, hears of long tasks, from several goroutines.
+	// Progress, if set, is called during long tasks, from several goroutines.
 	Progress param.Progress
 	Hits     atomic.Int64
 }
 
-// An Analysis is one directive of a page, run.
+// An Analysis is one directive of a page, with its result.
 type Analysis struct {
 	Frame   figure.Options
 	Line    int
@@ -128,7 +128,7 @@ func parse(fence markdown.Fence, above []*Analysis) *Analysis {
 	return a
 }
 
-// guessID finds the id of a directive that does not parse, so that what cites it is not blamed too.
+// guessID finds the id of a directive that does not parse, so that its citations do not cause further errors.
 func guessID(body string) string {
 	for line := range strings.Lines(body) {
 		if table, _ := param.ParseTOML(line, 1); table.Get("id") != nil {
@@ -171,9 +171,9 @@ func (r *pageRun) analyse(a *Analysis, above []*Analysis) {
 		}
 	}
 	if a.Outcome == nil && (a.Compare == nil || a.Problems != nil) {
-		a.Compare, a.Markup = nil, Failure(a.Frame, a.publicProblems(r.page), "What this directive uses has an error.")
+		a.Compare, a.Markup = nil, Failure(a.Frame, a.publicProblems(r.page), "This directive inherits from a preset or directive that has an error.")
 	} else if a.Problems.Errors() > 0 {
-		// A missed expectation is best understood beside the result.
+		// A failed expectation is easier to understand beside the result.
 		a.Markup.HTML = Failure(figure.Options{DOMID: a.Frame.DOMID + ".errors"}, a.Problems.In(r.page), "").HTML + a.Markup.HTML
 	}
 }
@@ -207,7 +207,7 @@ func (r *pageRun) scope(a *Analysis, above []*Analysis) (directive.Scope, bool) 
 			if scope.Earlier[name] = used.Outcome; used.Outcome == nil {
 				return scope, false
 			}
-		} else if r.Config.Presets == nil { // site.toml does not parse, and says so
+		} else if r.Config.Presets == nil { // site.toml does not parse, which is reported separately
 			return scope, false
 		}
 	}
@@ -232,7 +232,7 @@ func (r *pageRun) resolveAndRun(a *Analysis, scope directive.Scope, above []*Ana
 		return
 	}
 	if a.Problems != nil && !d.Freeze {
-		// Without the faulty key the engine would run another scenario, but missing files can be told now.
+		// Without the invalid key the engine would run a different scenario, so only missing files are reported now.
 		a.report(d.Blame(missingFiles(d.Engine, p, &a.looked), scope))
 	}
 	if a.Problems != nil {

@@ -114,7 +114,7 @@ func (r *pageRun) load(e *engine.Engine, p param.Set) loaded {
 	return once.(func() loaded)()
 }
 
-// thaw shows the frozen report if the data is not to be had, and reports whether it did.
+// thaw shows the frozen report if the data files are missing, and reports whether it did.
 func (r *pageRun) thaw(a *Analysis, p param.Set) (bool, error) {
 	d, file := a.Directive, path.Base(frozen.PathFor(r.page))
 	absent := frozen.DataAbsent(d.Engine, p, r.files)
@@ -123,7 +123,7 @@ func (r *pageRun) thaw(a *Analysis, p param.Set) (bool, error) {
 	if saved != nil {
 		stale = saved.Difference(d.Engine.Name, frozen.Settings(d, p))
 	}
-	outdated := diag.Key("freeze", `the parameters have changed since the report was frozen (%s); run "shardbook freeze" where the data is`, stale)
+	outdated := diag.Key("freeze", `the parameters have changed since the report was frozen (%s); run "shardbook freeze" on a machine that has the data`, stale)
 	if !absent {
 		if stale != "" && !r.Freezing {
 			a.report(diag.List{outdated.AsWarning()})
@@ -135,7 +135,7 @@ func (r *pageRun) thaw(a *Analysis, p param.Set) (bool, error) {
 	case err != nil:
 		return false, err
 	case saved == nil:
-		return false, diag.Key("data", `the data is absent or a Git LFS pointer, and %s has no report for it; run "shardbook freeze" where the data is and commit that file, or rename it if the page has moved`, file)
+		return false, diag.Key("data", `the data is missing or is a Git LFS pointer, and %s has no report for it; run "shardbook freeze" on a machine that has the data, and commit that file, or rename it if the page has moved`, file)
 	case stale != "":
 		return false, outdated
 	}
@@ -146,7 +146,7 @@ func (r *pageRun) thaw(a *Analysis, p param.Set) (bool, error) {
 func (a *Analysis) adoptFrozen(p param.Set, view *report.View) (err error) {
 	defer directive.Recover(&err) // the file may have been edited
 	frame := a.Frame
-	frame.Note = "Frozen report: saved with shardbook freeze, as its data was not available to this build."
+	frame.Note = "Frozen report: this build did not have the data, so the page shows the result that shardbook freeze saved."
 	a.Markup = figure.Render(view, frame)
 	a.Outcome = &directive.Outcome{Engine: frame.Engine, Given: p.Table(), Answer: view.Answer}
 	return nil

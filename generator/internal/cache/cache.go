@@ -1,8 +1,8 @@
 // Package cache keeps results on disk between builds.
 //
-// It is correct because entries are whole or absent (written aside, renamed, checksummed), because
-// every key includes the build of this program, and because callers put each input either in the
-// key or in the entry, to be checked on use. It is disposable: any failure is just a miss.
+// It is correct because entries are written atomically and have a checksum, because every key includes the build of
+// this program, and because callers put each input either in the key or in the entry, to be checked on use. It is
+// disposable: any failure is just a miss.
 package cache
 
 import (
@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	// MaxBytes bounds the entries. Past it, those unused for longest go.
+	// MaxBytes limits the total size of the entries. Above it, the least recently used are removed.
 	MaxBytes  = 512 << 20
 	blockSize = 4096
 	// An entry's time says when it was last used, to this precision, so most hits write nothing.
@@ -78,12 +78,12 @@ func (s *Store) path(key string) string {
 	return filepath.Join(s.dir, fmt.Sprintf("%x", sha256.Sum256(append(slices.Clone(program()), key...))))
 }
 
-// checksum covers an entry's name too, so that one that was copied or renamed is no hit.
+// checksum covers an entry's name too, so that a copied or renamed entry is a miss.
 func checksum(path string, body []byte) [sha256.Size]byte {
 	return sha256.Sum256(fmt.Append(nil, filepath.Base(path), sha256.Sum256(body)))
 }
 
-// Get reads the entry for key into value, and reports whether there was a sound one.
+// Get reads the entry for key into value, and reports whether there was a valid one.
 func (s *Store) Get(key string, value any) bool {
 	if s == nil {
 		return false
@@ -142,7 +142,7 @@ func (s *Store) Trim() {
 	var total int64
 	for _, entry := range entries {
 		if total += entry.Size() + blockSize; total > s.maxBytes {
-			_ = os.Remove(filepath.Join(s.dir, entry.Name())) // another process may have been first
+			_ = os.Remove(filepath.Join(s.dir, entry.Name())) // another process may have removed it already
 		}
 	}
 }

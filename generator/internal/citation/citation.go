@@ -45,7 +45,7 @@ func (n Name) String() string {
 
 var (
 	pageEnding = regexp.MustCompile(`\.(?i:md|markdown)$`)
-	// Helm, Hugo, Jinja and Mustache open with a sign, or with a keyword and then a value.
+	// Helm, Hugo, Jinja and Mustache templates start with a symbol, or with a keyword and then a value.
 	foreignOpening = regexp.MustCompile(`^(?:[<%#>{*~&^+=@]|[-!]\s|!--)|^\s*(\pL\w*)\s+[\pL"$.(]`)
 	format         = regexp.MustCompile(`^\s*(?:\.?(\d+))?\s*([^\s\d.|][^\s|]*)?\s*$`)
 )
@@ -96,7 +96,7 @@ func Parse(text string) (*Citation, error) {
 	return c, nil
 }
 
-// Attributes name, for themes, the value of this page that the citation is. An expression has none.
+// Attributes returns the HTML attributes that tell themes which value of this page is cited. An expression has none.
 func (c *Citation) Attributes() [][2]string {
 	name := nameOf(c.formula.Name())
 	if name.Value == "" || name.Page != "" {

@@ -38,7 +38,7 @@ func (q *Query) Answer(candidates []Candidate, at Place) (*report.View, diag.Lis
 	view := &report.View{}
 	if found == nil {
 		view.Warn("No directive matches. Only those with an id are compared.")
-		return view, diag.List{diag.Diagnostic{Warning: true, Message: "compare finds nothing; only directives with an id are compared, so check that, engine, tags and under"}}
+		return view, diag.List{diag.Diagnostic{Warning: true, Message: "compare finds nothing; check that the directives have an id, and that they match engine, tags and under"}}
 	}
 	if problems := q.checkNames(found); problems != nil {
 		return nil, problems

@@ -15,7 +15,7 @@ const (
 	maxCallouts = 12
 )
 
-// labels names each row by its title, else by its page, and by more only where that is needed.
+// labels names each row by its title, else by its page, and adds more detail only if two labels would be equal.
 func (r rows) labels() []string {
 	uses := map[string]int{}
 	for _, row := range r {
@@ -62,7 +62,7 @@ func (r rows) chart(x, y string) report.Block {
 	drawn := slices.DeleteFunc(slices.Clone(r), func(row *Candidate) bool { return !isNumber(row.get(y)) || x != "" && row.get(x) == nil })
 	block := report.Block{Title: r.axis(y).Name + " by scenario"}
 	if left := len(r) - len(drawn); left > 0 {
-		block.Caption = fmt.Sprintf("Not drawn, for want of a value: %s. ", units.Count(left, "row"))
+		block.Caption = fmt.Sprintf("Not drawn because a value is missing: %s. ", units.Count(left, "row"))
 	}
 	switch {
 	case len(drawn) == 0:

@@ -17,13 +17,13 @@ const Name = "compare"
 
 // Keys declares a compare block.
 var Keys = param.Schema{
-	{Name: "engine", Kind: param.TextList, Choices: analyses.Names(), Auto: "all", Help: "Gathers only directives of these engines."},
-	{Name: "tags", Kind: param.TextList, Help: "Gathers only from pages that have all these tags."},
-	{Name: "under", Kind: param.Text, Auto: "the whole site", Help: `Gathers only from this folder: relative to the page, or to content/ with a leading "/".`},
+	{Name: "engine", Kind: param.TextList, Choices: analyses.Names(), Auto: "all", Help: "Includes only directives of these engines."},
+	{Name: "tags", Kind: param.TextList, Help: "Includes only pages that have all these tags."},
+	{Name: "under", Kind: param.Text, Auto: "the whole site", Help: `Includes only this folder. The path starts from the page, or from content/ if it begins with "/".`},
 	{Name: "columns", Kind: param.TextList, Auto: "what differs between the rows", Help: "The parameters and values to list."},
 	{Name: "sort", Kind: param.Text, Auto: "the order of the site", Help: `The column to sort by; a leading "-" puts the largest first.`},
-	{Name: "x", Kind: param.Text, Help: "With y, draws a scatter chart of the two. Text gives categories."},
-	{Name: "y", Kind: param.Text, Auto: "the sorted or first numeric value", Help: "What the chart measures. Alone, it gives a bar for each row."},
+	{Name: "x", Kind: param.Text, Help: "The column on the horizontal axis of a scatter chart. A text column gives categories."},
+	{Name: "y", Kind: param.Text, Auto: "the sorted or first numeric value", Help: "The column that the chart measures. Without x, each row is a bar."},
 	{Name: "show", Kind: param.TextList, Choices: []string{"chart", "table"}, Auto: "both", Help: "The blocks to show."},
 	{Name: "id", Kind: param.Text, Help: "A name for links to it. A compare block cannot be cited or inherited from."},
 	*directive.Keys.Find("title"),
@@ -57,7 +57,7 @@ type Candidate struct {
 	Outcome   *directive.Outcome
 }
 
-// folder reads `under` from a page's folder. Where that names nothing, it is tried from the top.
+// folder resolves `under` from a page's folder. If that folder does not exist, it tries from the top of content/.
 func (q *Query) folder(from string, exists func(folder string) bool) (string, diag.List) {
 	written := q.keys.Text("under")
 	top := path.Clean(strings.TrimLeft(written, "/"))
@@ -68,7 +68,7 @@ func (q *Query) folder(from string, exists func(folder string) bool) (string, di
 	if i := slices.IndexFunc(tries, exists); i >= 0 {
 		return tries[i], nil
 	}
-	return "", diag.List{diag.Key("under", "under names %q, which is no folder of pages in content/", written)}
+	return "", diag.List{diag.Key("under", "under names %q, which is not a folder of pages in content/", written)}
 }
 
 func (q *Query) matches(c *Candidate, folder string) bool {

@@ -37,14 +37,14 @@ var Keys = param.Schema{
 	{Name: "description", Kind: param.Text, Help: "One sentence about the site, for the home page and link previews."},
 	{Name: "language", Kind: param.Text, Default: "en", Help: "The language of the pages, as a BCP 47 tag."},
 	{Name: "logo", Kind: param.Text, Help: "An image in static/ or content/, shown beside the title."},
-	{Name: "repo_url", Kind: param.Text, Help: `The repository, for "edit this page" links. End it in /tree/BRANCH/FOLDER unless the site is at the top of main.`},
+	{Name: "repo_url", Kind: param.Text, Help: `The repository, for "edit this page" links. Add /tree/BRANCH/FOLDER unless the site is in the top folder of the main branch.`},
 	{Name: "theme", Kind: param.Text, Default: builtInTheme, Help: "The folder in themes/ whose files replace the built-in theme's."},
 	{Name: "data_dirs", Kind: param.TextList, Help: "Folders outside the site from which directives may read."},
 	{Name: "unsafe_html", Kind: param.Bool, Default: false, Help: "Keeps all HTML in pages, scripts included."},
 	{Name: "last_changed", Kind: param.Bool, Default: false, Help: "Shows on each page the date of its last commit in git."},
-	{Name: "nav", Kind: param.TextList, Help: "The sidebar's order, titles and sections, in place of the folders'."},
-	{Name: "redirects", Kind: param.Map, Help: "Old addresses, each with the page or web address that it leads to."},
-	{Name: "presets", Kind: param.Map, Help: "Named sets of parameters for use, each under [presets.NAME]."},
+	{Name: "nav", Kind: param.TextList, Help: "The order, titles and sections of the sidebar."},
+	{Name: "redirects", Kind: param.Map, Help: "Maps old addresses to pages or web addresses."},
+	{Name: "presets", Kind: param.Map, Help: "Sets of parameters that directives inherit with the use key. Write each under [presets.NAME]."},
 }
 
 // A Site is a site's settings.

@@ -18,7 +18,7 @@ type NavEntry struct {
 // A Redirect leads from an old address to a page in content/ or a web address.
 type Redirect struct{ From, To string }
 
-// IsWebAddress tells a link out of the site from a path.
+// IsWebAddress reports whether a link is a web address rather than a path.
 func IsWebAddress(text string) bool {
 	address, err := url.Parse(text)
 	return err == nil && (isWeb(address) || address.Scheme == "mailto")

@@ -45,7 +45,7 @@ func (r *presetReader) merge(chain []string) param.Table {
 	for _, item := range param.List(own.Get("use")) {
 		switch used, _ := param.Scalar(item); {
 		case slices.Contains(chain, used):
-			r.fault(name, "use", "presets use each other in a circle: %s → %s; remove one use", strings.Join(chain, " → "), used)
+			r.fault(name, "use", "presets use each other in a cycle: %s → %s; remove one use", strings.Join(chain, " → "), used)
 		case r.written.Get(used) == nil:
 			r.fault(name, "use", "there is no preset %q%s", used, diag.SuggestOrList(used, r.written.Keys()))
 		default:

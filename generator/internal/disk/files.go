@@ -33,7 +33,7 @@ type Files struct {
 	Dir string // where relative paths start
 	// Bounds confine paths, and make "/" the site's root. With nil, paths are ordinary ones.
 	Bounds *Bounds
-	// Looked, if set, hears of each folder whose entries bear on a result.
+	// Looked, if set, is called for each folder whose entries affect a result.
 	Looked func(dir string)
 }
 
@@ -121,7 +121,7 @@ func (f Files) list(dir string) ([]fs.DirEntry, error) {
 	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == StateDir }) {
 		return nil, nil // a built site, whose copies of linked data would count twice
 	}
-	// Pages and frozen reports lie beside data, and are never meant by a wildcard.
+	// Pages and frozen reports are stored beside data, and a wildcard should never match them.
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
 		name := entry.Name()
 		return name[0] == '.' || IsLitter(name) || IsProbe(name, entry.Type()) ||
@@ -139,7 +139,7 @@ func (f Files) advice(name string) string {
 		return fmt.Sprintf("; did you mean %q?", path.Join(path.Dir(name), near))
 	}
 	if f.Bounds != nil {
-		return `; a path starts from the file it is written in, or with a leading "/" from the site`
+		return `; a path starts from the file it is written in, or from the site's folder if it begins with "/"`
 	}
 	return ""
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/shardbook/shardbook/analyses/engine"
 )
 
-// maxLinkedFolders bounds a glob's walk through symbolic links, which can give one folder endless names.
+// maxLinkedFolders bounds a glob's walk through symbolic links, which can give one folder infinitely many paths.
 const maxLinkedFolders = 10_000
 
-// A globWalk lists each folder once, carrying all the places in the pattern that the path so far can
-// have reached. Trying them one after another would take exponential time in the number of **.
+// A globWalk lists each folder once, and tracks every position in the pattern that the current path can match. Trying
+// them one after another would take exponential time in the number of **.
 type globWalk struct {
 	Files
 	parts  []string

@@ -18,14 +18,14 @@ const StateDir = ".shardbook"
 
 var litterSuffixes = []string{"~", ".swp", ".swo", ".swx", ".tmp", ".crswap", ".kate-swp", "___jb_tmp___", "___jb_old___"}
 
-// IsProbe reports whether a file is one with which Vim tests a folder: 4913, then that plus
-// multiples of 123. A folder of such a name is more likely a job's.
+// IsProbe reports whether a file is one that Vim creates to test a folder: 4913, then that plus multiples of 123. A
+// folder with such a name is more likely named after a job.
 func IsProbe(name string, mode fs.FileMode) bool {
 	probe, err := strconv.Atoi(name)
 	return err == nil && mode.IsRegular() && probe >= 4913 && probe < 6000 && (probe-4913)%123 == 0
 }
 
-// IsLitter reports whether a name is one that editors and systems leave about.
+// IsLitter reports whether a name is that of a temporary file of an editor or operating system.
 func IsLitter(name string) bool {
 	return name == ".DS_Store" || name == "Thumbs.db" || name == "desktop.ini" || name == ".git" ||
 		strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._") || strings.HasPrefix(name, "~$") ||

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// A Read is one question put to Files, with enough of the answer to tell if it still holds.
+// A Read is one call to Files, with enough of its result to check later whether the result has changed.
 type Read struct {
 	Name string
 	Open bool // else Name was matched
@@ -17,7 +17,7 @@ type Read struct {
 	Stamp  Stamp
 }
 
-// A Recorder is Files that notes what is read. It is the whole of an engine's hidden input.
+// A Recorder is Files that notes what is read. These reads are an engine's only input besides its parameters.
 type Recorder struct {
 	Files Files
 
@@ -91,7 +91,7 @@ func digestOf(names []string, err error) [sha256.Size]byte {
 	return sha256.Sum256(fmt.Appendf(nil, "%q %v", names, err))
 }
 
-// digest asks a Read's question again. It reads a file only if the stamp cannot vouch for it.
+// digest repeats a Read. It reads the file only if the stamp cannot prove that it is unchanged.
 func (f Files) digest(last Read) Read {
 	read := Read{Name: last.Name, Open: last.Open}
 	if !last.Open {

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// File times advance in ticks, so a file can change twice and show one time. A stamp vouches for
-// content only once the tick is surely over: soon for nanosecond times, later for whole seconds.
+// File times advance in ticks, so a file can change twice and show one time. A stamp is trusted only after its tick
+// has ended. That is soon for nanosecond times, and later for times in whole seconds.
 const (
 	fineTick   = 25 * time.Millisecond
 	coarseTick = 2500 * time.Millisecond

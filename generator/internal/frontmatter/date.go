@@ -86,7 +86,7 @@ func cutTime(text string) (day string, sinceMidnight time.Duration, zone *time.L
 
 type reading struct{ year, month, day int }
 
-// readings lists what a date without a time might mean, whether or not the calendar has that day.
+// readings lists the possible meanings of a date without a time, including days that do not exist.
 func readings(text string) []reading {
 	var numbers []string
 	month := 0
@@ -131,7 +131,7 @@ func monthNamed(word string) int {
 	return 0
 }
 
-// isFiller tells the words that add nothing to "Friday the 15th of March".
+// isFiller reports whether a word can be ignored, like "the" and "of" in "Friday the 15th of March".
 func isFiller(word string) bool {
 	for day := time.Sunday; day <= time.Saturday; day++ {
 		if abbreviates(word, day.String()) {

@@ -95,7 +95,7 @@ func oneLine(value any) (string, error) {
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }), " "), nil
 }
 
-// list reads a list, or one string with commas, less the items whose identity repeats.
+// list reads a list, or one string with commas, and removes duplicates.
 func list(value any, identity func(string) string) ([]string, error) {
 	items := param.List(value)
 	if text, ok := value.(string); ok {

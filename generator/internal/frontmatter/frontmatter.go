@@ -13,7 +13,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// Meta is what a page says of itself.
+// Meta is a page's front matter.
 type Meta struct {
 	Title, Description string
 	Date, Updated      time.Time // zero when not given
@@ -52,7 +52,7 @@ func Split(source []byte) (meta Meta, body []byte, firstLine int, problems diag.
 	case len(b.text) > maxSize:
 		problems = diag.List{diag.At("", b.line, "the front matter is longer than %d KB; is its closing %s missing?", maxSize>>10, b.fence)}
 	case b.isJSON():
-		table, problems = parseYAML(strings.ReplaceAll(b.text, "\t", " "), b.textLine) // of which JSON is a part
+		table, problems = parseYAML(strings.ReplaceAll(b.text, "\t", " "), b.textLine) // JSON is a subset of YAML
 	case b.fence == tomlFence || firstSetting(b.text).separator == "=":
 		table, problems = param.ParseTOML(b.text, b.textLine)
 	default:
@@ -106,7 +106,7 @@ func readBlock(fence string, inside []byte, line int, closes func(string) bool) 
 	return b
 }
 
-// holdsSettings tells YAML front matter from prose under a thematic break.
+// holdsSettings distinguishes YAML front matter from prose below a thematic break.
 func (b block) holdsSettings() bool {
 	if strings.TrimSpace(b.text) == "" {
 		return b.closed
@@ -150,7 +150,7 @@ func firstSetting(text string) settingLine {
 
 func isKnown(key string) bool { return slices.Contains(knownKeys, strings.ToLower(key)) }
 
-// saysDraft looks through front matter that could not be read, so that a slip publishes nothing.
+// saysDraft searches invalid front matter for a draft setting, so that a typing mistake does not publish a draft.
 func saysDraft(text string) bool {
 	for _, match := range draftKey.FindAllStringSubmatch(text, -1) {
 		if draft, _ := boolean(match[1]); draft {

@@ -20,8 +20,8 @@ var (
 	codeFence  = regexp.MustCompile("^[\\s>*+\\d.)-]*(```+|~~~+|<pre\\b)")
 )
 
-// findIrregular finds front matter that follows comments, has unusual fences or is JSON.
-// Such text might also be prose, so it must show by its keys that it is not.
+// findIrregular finds front matter that follows comments, has unusual fences or is JSON. Such text might also be
+// prose, so it counts as front matter only if its keys show that it is.
 func findIrregular(source []byte) (block, bool) {
 	start := afterComments(source)
 	line := 1 + bytes.Count(source[:len(source)-len(start)], []byte("\n"))

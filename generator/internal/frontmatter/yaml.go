@@ -11,7 +11,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// maxValues stops anchors that refer to one another from multiplying without end.
+// maxValues limits the expansion of anchors that refer to one another.
 const maxValues = 100_000
 
 var (
@@ -92,7 +92,7 @@ func withoutCurlyQuotes(text string) string {
 	return text
 }
 
-// mendYAML rewrites the lines that YAML would refuse or misread though their meaning is plain.
+// mendYAML rewrites the lines that YAML would refuse or misread although their meaning is clear.
 func mendYAML(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {

@@ -25,7 +25,7 @@ import (
 
 const formatVersion = 1
 
-// A Report is one directive's, with all that it depended on but the data.
+// A Report is the saved report of one directive, with everything that it depended on except the data.
 type Report struct {
 	Name     string       `json:"name"` // the id, or else the place among the page's frozen directives
 	Engine   string       `json:"engine"`
@@ -74,7 +74,7 @@ func Find(files engine.Files, path, name string) (*Report, error) {
 	case stored.FormatVersion > formatVersion:
 		return nil, diag.Key("freeze", "%s has format version %d, from a newer shardbook; upgrade to read it", path, stored.FormatVersion)
 	case err != nil || stored.FormatVersion < 1:
-		return nil, diag.Key("freeze", `%s is damaged; restore it, or run "shardbook freeze" where the data is`, path)
+		return nil, diag.Key("freeze", `%s is damaged; restore it, or run "shardbook freeze" on a machine that has the data`, path)
 	}
 	for _, saved := range stored.Reports {
 		if saved.Name == name && saved.View != nil {

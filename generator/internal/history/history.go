@@ -16,7 +16,7 @@ type Log struct {
 	err   error
 }
 
-// State changes whenever the dates may. It is empty outside a repository.
+// State changes whenever the dates may have changed. It is empty outside a repository.
 func State(root string) string {
 	state, _ := git(root, "rev-parse", "--is-shallow-repository", "HEAD") // Dates reports the error
 	return state

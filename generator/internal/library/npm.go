@@ -20,7 +20,7 @@ func (l *Library) download(timeout time.Duration) (Files, error) {
 
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	// By default npm retries for over a minute, which every offline build would wait out.
+	// By default npm retries for over a minute, which would delay every offline build.
 	npm := exec.CommandContext(ctx, "npm", "pack", l.String(), "--ignore-scripts", "--prefer-offline",
 		"--fetch-retries=1", "--fetch-retry-mintimeout=1000", "--loglevel=error", "--no-update-notifier")
 	npm.Dir = dir

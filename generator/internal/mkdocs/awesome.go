@@ -13,8 +13,8 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/disk"
 )
 
-// An awesomeNav reads the file in each folder with which the awesome-nav plugin (.nav.yml), or
-// the older awesome-pages (.pages), arranges it. A glob takes only what nothing else has named.
+// An awesomeNav reads the files that order each folder: .nav.yml of the awesome-nav plugin, or .pages of the older
+// awesome-pages. A glob matches only pages that no other entry names.
 type awesomeNav struct {
 	*converter
 	fileName string
@@ -25,7 +25,7 @@ type awesomeNav struct {
 	entered  map[string]bool // the folders being read, so that none can hold itself
 }
 
-// A navFolder is a folder with the options that hold in it.
+// A navFolder is a folder with the options that apply to it.
 type navFolder struct {
 	name, file string
 	options    param.Table

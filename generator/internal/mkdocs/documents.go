@@ -29,7 +29,7 @@ type document struct {
 	inNav                     bool
 }
 
-// wantedByHosts matches the files that have their use without a link to them.
+// wantedByHosts matches the files that are needed even if no page links to them.
 var wantedByHosts = regexp.MustCompile(`^(CNAME|robots\.txt|llms\.txt|favicon\.ico|_redirects|_headers|\.well-known/.*)$|\.html?$`)
 
 func isMarkdown(name string) bool {
@@ -38,7 +38,7 @@ func isMarkdown(name string) bool {
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
 
-// isIndex is MkDocs' rule, which minds case.
+// isIndex is MkDocs' rule, which is case-sensitive.
 func isIndex(name string) bool { return stem(name) == "index" || stem(name) == "README" }
 
 // oldOutput gives the file that MkDocs makes of one in docs_dir.

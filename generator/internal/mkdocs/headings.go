@@ -39,8 +39,8 @@ func oldSlug(heading, separator string) string {
 	return slugGaps.ReplaceAllLiteralString(strings.ToLower(kept), separator)
 }
 
-// keepHeadingIDs writes {#id} after each heading whose id would change, so that links to it keep working.
-// An id that says nothing, such as _2 or example_1, is kept only if the wiki links to it.
+// keepHeadingIDs writes {#id} after each heading whose id would change, so that links to it keep working. A
+// meaningless id, such as _2 or example_1, is kept only if the wiki links to it.
 func (c *converter) keepHeadingIDs(lines []string) {
 	toc := c.extension("toc")
 	taken, takenHere := map[string]bool{}, map[string]int{}

@@ -68,7 +68,7 @@ func (c *converter) findIncludes(lines []string) (found []include) {
 	return found
 }
 
-// listsFiles tells the start of a block of includes from the same mark used to mean "cut here".
+// listsFiles distinguishes the start of a block of includes from the same mark used to mean "cut here".
 func listsFiles(lines []string) bool {
 	end := slices.IndexFunc(lines, func(line string) bool { return !listedFile.MatchString(line) })
 	return end >= 0 && includeLine.MatchString(lines[end])
@@ -165,8 +165,8 @@ func (c *converter) fragmentTarget(file string) string {
 	return path.Join(includesDir, filepath.Base(c.docs), name)
 }
 
-// convertIncludes makes each path start from the new site's root. MkDocs passes over an include
-// that it cannot find, so that one is removed, and does not fail the build.
+// convertIncludes makes each path start from the new site's root. MkDocs ignores an include that it cannot find, so
+// that one is removed, and does not fail the build.
 func (c *converter) convertIncludes(lines []string, at textPlace) {
 	isProse := map[int]bool{}
 	eachProseLine(lines, func(i int) { isProse[i] = isMarkdown(at.path) })

@@ -94,7 +94,7 @@ func (c *converter) newDestination(link markdown.Link, isHTML bool, at textPlace
 	if isHTML {
 		slices.Reverse(folders)
 	}
-	// An included or symbolically linked file may have been written to be read where it lies.
+	// The links of an included or symbolically linked file may be relative to its real location.
 	folders = append(folders, relative(c.docs, filepath.Dir(disk.RealPath(at.path))))
 	for _, folder := range folders {
 		if d := c.findDocument(name, folder); d != nil {
@@ -110,7 +110,7 @@ func (c *converter) newDestination(link markdown.Link, isHTML bool, at textPlace
 	return ""
 }
 
-// wayTo links to a file in content/. The way from an included file starts at the top, since any page may show it.
+// wayTo links to a file in content/. A link in an included file starts at the top, since any page may include it.
 func wayTo(name string, at textPlace) string {
 	escaped := strings.NewReplacer("(", "%28", ")", "%29", "'", "%27").Replace(page.Escape(name))
 	if at.isFragment {

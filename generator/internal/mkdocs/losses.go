@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// carriedPlugins are those whose work is done here, or is not needed.
+// carriedPlugins are the plugins whose work shardbook does itself, or does not need.
 var carriedPlugins = []string{
 	"search", "tags", "autorefs", "redirects", "awesome-nav", "awesome-pages", "literate-nav", "section-index", "exclude",
 	"minify", "offline", "optimize", "typeset", "mermaid2", "info",

@@ -113,7 +113,7 @@ func (c *converter) findRepository() string {
 	if root, ok := checkoutOf(c.home); ok {
 		return root
 	}
-	// edit_uri ends in the way from the top of the repository to the pages.
+	// edit_uri ends with the path from the top of the repository to the pages.
 	if parts := editURI.FindStringSubmatch(text(c.settings.Get("edit_uri"))); parts != nil {
 		if root, ok := strings.CutSuffix(c.docs, filepath.FromSlash("/"+parts[2])); ok && disk.Within(c.home, root) {
 			return root
@@ -137,7 +137,7 @@ func (c *converter) mayRead(path string) bool {
 	return disk.Within(path, c.docs) || disk.Within(path, c.repository) && !disk.Within(path, filepath.Join(c.repository, ".git"))
 }
 
-// relative gives the slash-separated way from a folder to a path.
+// relative gives the slash-separated relative path from a folder to a path.
 func relative(folder, path string) string {
 	way, err := filepath.Rel(folder, path)
 	if err != nil {
@@ -146,7 +146,7 @@ func relative(folder, path string) string {
 	return filepath.ToSlash(way)
 }
 
-// lose notes something that is not carried over, at a line of a file on disk.
+// lose records something that was not converted, at a line of a file on disk.
 func (c *converter) lose(path string, line int, format string, args ...any) {
 	c.Losses = append(c.Losses, diag.At(relative(c.home, path), line, format, args...).AsWarning())
 }

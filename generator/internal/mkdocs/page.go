@@ -13,7 +13,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/markdown"
 )
 
-// A front is a page taken apart.
+// A front is a page split into its front matter and its body.
 type front struct {
 	frontmatter.Meta
 	head, body []string // the lines of the front matter, with its fences, and of the rest
@@ -116,7 +116,7 @@ func (c *converter) convertPage(d *document) string {
 		}
 	}
 	if _, encrypts := c.plugin("encryptcontent"); encrypts && (f.Params["password"] != nil || f.Params["level"] != nil) {
-		c.lose(d.path, 1, "was encrypted, which shardbook does not do, so it is now a draft; remove draft to publish it openly")
+		c.lose(d.path, 1, "was encrypted, which shardbook does not do, so it is now a draft; remove draft to publish it without encryption")
 		d.isDraft = true
 	}
 	if (d.isDraft || c.inheritsDraft(d)) && !f.Draft {

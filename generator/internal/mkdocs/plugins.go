@@ -49,7 +49,7 @@ func (c *converter) readAppended() {
 	}
 	for seen := map[string]bool{}; len(queue) > 0; queue = queue[1:] {
 		if file := c.locate(queue[0], c.ordered[0]); !seen[file] {
-			shared, _ := readText(file) // like MkDocs, pass over one that is missing
+			shared, _ := readText(file) // like MkDocs, ignore a missing file
 			seen[file], queue = true, append(queue, c.findIncludes(strings.Split(shared, "\n"))...)
 			c.appended = append(c.appended, definitionLine.FindAllStringSubmatch(shared, -1)...)
 		}
@@ -139,6 +139,6 @@ func (c *converter) dropAPIReference(lines []string, at textPlace) {
 		})
 	})
 	if names != nil {
-		c.lose(at.path, at.firstLine+first, "mkdocstrings is not run, so only the names are left of %s", someOf(names))
+		c.lose(at.path, at.firstLine+first, "mkdocstrings is not run, so only the names remain of %s", someOf(names))
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/disk"
 )
 
-// These stop anchors that refer to one another from multiplying, or going round, without end.
+// These limit the expansion of anchors that refer to one another, including cycles.
 const (
 	maxValues = 1_000_000
 	maxDepth  = 64
@@ -62,11 +62,11 @@ func loadSettings(file string, heirs []string) (param.Table, error) {
 	case !isFile(parent):
 		return nil, diag.At(file, inherit.Line, "INHERIT names %s, which is not there; correct the path", parent)
 	case slices.Contains(heirs, disk.RealPath(parent)):
-		return nil, diag.At(file, inherit.Line, "these files inherit from each other in a circle; remove one INHERIT")
+		return nil, diag.At(file, inherit.Line, "these files inherit from each other in a cycle; remove one INHERIT")
 	}
 	inherited, err := loadSettings(parent, heirs)
 	for i := range inherited {
-		inherited[i].Line = inherit.Line // the lines of another file would mislead
+		inherited[i].Line = inherit.Line // line numbers of another file would be misleading
 	}
 	return merge(inherited, own), err
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/page"
 )
 
-// editURI finds the branch, and the way to docs_dir, in an edit_uri such as edit/main/docs/.
+// editURI finds the branch, and the path to docs_dir, in an edit_uri such as edit/main/docs/.
 var editURI = regexp.MustCompile(`(?:^|/)(?:edit|blob|tree|src)/([^/]+)/?(.*?)/?(?:\{path\}.*)?$`)
 
 func (c *converter) findBranch() string {

@@ -1,5 +1,5 @@
-// Package module holds cmd/engine as WebAssembly. It is committed so that go install works, and a
-// test fails when it no longer answers as the native engines do.
+// Package module holds cmd/engine as WebAssembly. It is committed so that go install works, and a test fails when its
+// results differ from those of the native engines.
 package module
 
 import _ "embed"

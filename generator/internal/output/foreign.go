@@ -11,7 +11,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 )
 
-// What stands in a site's way is found before anything is changed, so that no write stops halfway.
+// Conflicting files are found before anything is changed, so that a write never stops halfway.
 
 func (f *Folder) foreign(name, conflict string) diag.Diagnostic {
 	return diag.At(f.Shown(name), 0, "was not written by shardbook, and %s; move it away, or choose another folder with --out", conflict)
@@ -37,11 +37,11 @@ func (w *write) blockedFolders() (problems diag.List) {
 	return problems
 }
 
-// blockedFile says why no file can have a name, given what Lstat said of it.
+// blockedFile says why a file cannot be written under a name, given the result of Lstat.
 func (w *write) blockedFile(name string, existing fs.FileInfo, statErr error) error {
 	switch {
 	case errors.Is(statErr, syscall.ENAMETOOLONG):
-		return diag.At(w.Shown(name), 0, "is too long a name for the file system; shorten that of its source")
+		return diag.At(w.Shown(name), 0, "is too long a name for the file system; shorten the name of its source file")
 	case statErr == nil && existing.IsDir() && !w.onlyStale(name):
 		return w.foreign(name, "the site needs a file there")
 	}

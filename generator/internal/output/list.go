@@ -24,7 +24,7 @@ const listFile = "files"
 
 // These stand in place of a checksum.
 const (
-	// unrecorded is what the first release listed: a file that it wrote, whatever it now holds.
+	// unrecorded marks a file that the first release wrote. That release kept no checksums, so any content matches.
 	unrecorded = ""
 	// usersOwn marks a file that the site needs, but that was there already. It is never changed.
 	usersOwn = "not-ours"
@@ -93,8 +93,7 @@ func (f *Folder) writeList(listed list) error {
 	return replaceVia(f.state(stagingFolder), f.state(listFile), text)
 }
 
-// Seal sums up the stamps of the site's files. It changes if anything touches one,
-// and is nil if one is missing.
+// Seal hashes the stamps of the site's files. It changes if anything touches one, and is nil if one is missing.
 func (f *Folder) Seal() []byte {
 	names := append(slices.Sorted(maps.Keys(f.readList())), disk.StateDir+"/"+listFile)
 	lines := make([][]byte, len(names))

@@ -39,7 +39,7 @@ type File struct {
 	Make func(buffer []byte) ([]byte, error)
 	// Version, if set, is cheaper than Make, and changes whenever the content does.
 	Version func() uint64
-	// Optional lets a file of the user's, if the folder has one of this name, stand in its place.
+	// Optional means that a user's file with this name is kept instead.
 	Optional bool
 }
 
@@ -47,7 +47,7 @@ type File struct {
 type Folder struct {
 	Dir   string
 	Meter *progress.Meter
-	// Remember makes later writes skip the files whose Version is as it was, and that nothing else has touched.
+	// Remember makes later writes skip the files whose Version is unchanged and that nothing else has modified.
 	Remember bool
 
 	remembered map[string]outcome
@@ -70,7 +70,7 @@ type outcome struct {
 	size, modified int64
 }
 
-// A plan is what becomes of one file.
+// A plan is what a write will do with one file.
 type plan struct {
 	outcome
 	staged   string // empty if the folder already has it
@@ -83,7 +83,7 @@ type plan struct {
 type write struct {
 	*Folder
 	files          []File
-	plans          []plan // one for each of files
+	plans          []plan // one for each entry of files
 	listed, spared list
 	stale          map[string]bool
 	staleByCase    map[string]string
@@ -193,7 +193,7 @@ func (f *Folder) place(staged, target string) error {
 func isPage(name string) bool { return path.Ext(name) == ".html" }
 
 func (f *Folder) cannot(what, name string, err error) diag.Diagnostic {
-	return diag.At(f.Shown(name), 0, "cannot be %s: %v; put that right and build again", what, cause(err))
+	return diag.At(f.Shown(name), 0, "cannot be %s: %v; correct that and build again", what, cause(err))
 }
 
 // Shown gives the name by which messages call a file of the folder.

@@ -11,7 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 )
 
-// Replace writes one file so that it is never seen half done. A failure leaves nothing behind.
+// Replace writes one file atomically. A failure leaves no temporary file.
 func Replace(path string, content []byte) error { return replaceVia(filepath.Dir(path), path, content) }
 
 func replaceVia(folder, path string, content []byte) error {

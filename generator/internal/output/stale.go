@@ -35,7 +35,7 @@ func (w *write) findStale(spare func(name string) bool) {
 	slices.Sort(w.result.Left)
 }
 
-// twin gives the stale file that a name also leads to, where the file system ignores case.
+// twin returns the stale file that has the same name on a file system that ignores case.
 func (w *write) twin(name string, existing fs.FileInfo) string {
 	if twin := w.staleByCase[strings.ToLower(name)]; twin != "" {
 		if info, err := os.Lstat(w.path(twin)); err == nil && os.SameFile(info, existing) {
@@ -45,7 +45,7 @@ func (w *write) twin(name string, existing fs.FileInfo) string {
 	return ""
 }
 
-// staleInTheWay takes from the stale files those that must go before the new ones can come.
+// staleInTheWay selects the stale files that must be removed before the new files can be written.
 func (w *write) staleInTheWay() map[string]bool {
 	inTheWay, staged := map[string]bool{}, map[string]bool{}
 	for i, file := range w.files {

@@ -19,7 +19,7 @@ import (
 // A Finder gives the page that a link's destination leads to, or says why there is none.
 type Finder func(destination string) (*Page, error)
 
-// errReported stands for a fault that has its own message already, or will have.
+// errReported stands for an error that is reported elsewhere.
 var errReported = errors.New("reported elsewhere")
 
 // A citer supplies a page's inline values.
@@ -94,7 +94,7 @@ func (c *citer) minusIn(name citation.Name) int {
 	return 0
 }
 
-// within gives a resolver for values in front matter, which finds their line in its text.
+// within returns a resolver for inline values in front matter. It finds their line numbers in that text.
 func (c *citer) within(head string) markdown.Resolver {
 	return func(ref markdown.Reference) (markdown.Value, bool) {
 		ref.Line = 1 + strings.Count(head[:max(0, strings.Index(head, ref.Text))], "\n")
@@ -172,7 +172,7 @@ func (c *citer) lookup(name citation.Name) (report.Value, error) {
 	case cited.Frame.Engine == compare.Name:
 		return fail("%s is a compare block, which has no values to cite", name.ID)
 	case cited.Outcome == nil && name.Page != "":
-		return fail("cannot cite %s, as that directive has an error", name)
+		return fail("cannot cite %s, because that directive has an error", name)
 	case cited.Outcome == nil:
 		return report.Value{}, errReported
 	default:

@@ -81,7 +81,7 @@ func (in *includer) readText(name string) ([]byte, error) {
 	return content, nil
 }
 
-// isInDraftFolder tells whether a file is a page that its folder's index, or one further up, withholds.
+// isInDraftFolder reports whether a file is a page in a folder whose index, or a parent's index, is a draft.
 func (in *includer) isInDraftFolder(name string) bool {
 	source := path.Join(path.Dir(in.page), name)
 	if strings.HasPrefix(name, "/") {

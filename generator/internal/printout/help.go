@@ -35,7 +35,7 @@ func Manual(schema param.Schema) string {
 	return table
 }
 
-// facts says what a parameter takes and what it is otherwise, with values between quotes.
+// facts describes a parameter's type, range and default. It puts values between the given quotes.
 func facts(spec param.Spec, quote string) string {
 	takes := accepted(spec, quote)
 	switch {

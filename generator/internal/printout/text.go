@@ -18,10 +18,10 @@ const (
 	widestCell    = 60
 )
 
-// readingBlock says how the data was read. Its title is one line, and stands for it.
+// readingBlock is the block that says how the data was read. Only its one-line title is printed.
 const readingBlock = "reading"
 
-// Text writes what a page would show, less the charts and all but the start of long tables.
+// Text writes what a page would show, without the charts, and with only the start of long tables.
 func Text(w io.Writer, view *report.View, tables []string) error {
 	var out strings.Builder
 	if view.Summary != "" {
@@ -70,7 +70,7 @@ func Table(w io.Writer, table *report.Table) error {
 	return err
 }
 
-// Printable keeps text from data from steering the terminal.
+// Printable keeps control characters in data from reaching the terminal.
 func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
@@ -86,7 +86,7 @@ func writeLines(out *strings.Builder, lines []string) {
 	}
 }
 
-// tableLines lays out the header and the first rows, numbers to the right.
+// tableLines lays out the header and the first rows, with numbers aligned to the right.
 func tableLines(table *report.Table, limit int) []string {
 	rows := table.Rows[:min(limit, len(table.Rows))]
 	lines := make([]string, len(rows)+1)

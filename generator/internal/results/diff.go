@@ -11,7 +11,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// Relative changes below this are the last digits, which differ between processors.
+// Relative changes below this are rounding errors, which differ between processors.
 const noise = 1e-9
 
 // A Change is one value that differs between two sites. Old or New is nil where it does not exist.

@@ -18,7 +18,7 @@ const File = "results.json"
 
 const formatVersion = 1
 
-// A Result is one directive's.
+// A Result holds the parameters and values of one directive.
 type Result struct {
 	Page   string      `json:"page"` // the output file: a/b.html
 	ID     *string     `json:"id"`   // null if it has none
@@ -48,7 +48,7 @@ func Encode(results []Result) ([]byte, error) {
 	return bytes.Join([][]byte{opening, bytes.Join(lines, []byte(",\n")), []byte("]}\n")}, []byte("\n")), nil
 }
 
-// Read reads a results.json, given it, a built site, or a site that was built to public/.
+// Read reads a results.json. The path names that file, a built site, or a site that was built to public/.
 func Read(path string) ([]Result, error) {
 	for _, inside := range []string{filepath.Join(path, File), filepath.Join(path, "public", File)} {
 		if _, err := os.Stat(inside); err == nil {

@@ -113,7 +113,7 @@ func isUnspaced(c rune) bool {
 		0x3040 <= c && c <= 0x9fff || 0xac00 <= c && c <= 0xd7af || 0x20000 <= c && c <= 0x3ffff) && isLetter(c)
 }
 
-// fold takes away case, accents and width, one character at a time.
+// fold removes differences of case, accents and width, one character at a time.
 func (t *tokenizer) fold(text string) []byte {
 	t.folded = t.folded[:0]
 	for _, c := range text {
@@ -137,7 +137,7 @@ func (t *tokenizer) fold(text string) []byte {
 	return t.folded
 }
 
-// plainLetters has the letters that Unicode does not take apart.
+// plainLetters has the letters that Unicode does not decompose.
 var plainLetters = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i", "ς", "σ")
 
 func foldRune(c rune) string {

@@ -15,7 +15,8 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/theme"
 )
 
-// maxSuggestions keeps many broken links among many names from costing their product.
+// maxSuggestions limits the searches for similar names, whose cost is the number of broken links times the number of
+// names.
 const maxSuggestions = 100
 
 // A target is where a link leads.

@@ -14,7 +14,7 @@ import (
 // only has the address of a page, or of the first page in its section.
 type nav struct {
 	top     *node
-	places  map[*node]*node // where each page stands: its first entry of those nearest the top
+	places  map[*node]*node // the position of each page: the first of its least deeply nested entries
 	depths  map[*node]int   // of those entries
 	written map[*node]bool  // the nodes whose children were chosen by hand, and so are all shown
 	named   map[*node]bool  // the pages and folders that have an entry, which a folder's entry leaves out
@@ -23,7 +23,8 @@ type nav struct {
 
 func (v *nav) isWritten(n *node) bool { return v != nil && v.written[n] }
 
-// place gives the top of the sidebar, and the node that stands for a page in it. A page that nav leaves out stands for itself.
+// place gives the top of the sidebar, and the node that represents a page in it. For a page that is not in nav, that is the
+// page's own node.
 func (s *Site) place(n *node) (top, placed *node) {
 	if s.nav == nil {
 		return s.home, n
@@ -141,7 +142,7 @@ func (v *nav) copyFolder(item, folder *node) {
 	}
 }
 
-// isPlace reports whether an item is where a page stands, and so is in the reading order.
+// isPlace reports whether an item is a page's main entry, and so is part of the reading order.
 func (v *nav) isPlace(item *node) bool { return item.next != nil || item == v.last }
 
 // attach adds an item unless it leads nowhere, and counts the pages that stand in it.

@@ -12,7 +12,7 @@ import (
 
 const needsBaseURL = "give the address of the published site with --base-url, or as base_url in site.toml"
 
-// outward leads from a page that is exported alone to a URL given from the site's root.
+// outward converts a URL from the site's root into a link that works in an exported page.
 func (s *Site) outward(from *node, url string) string {
 	switch rest, samePage := strings.CutPrefix(url, from.URL); {
 	case samePage && (rest == "" || rest[0] == '#'):
@@ -41,7 +41,7 @@ func (s *Site) comparedOutward(n *node) (compared map[int]figure.Markup, warning
 	return compared, warnings
 }
 
-// deadLinks warns of the links of an exported page that lead to nothing that its reader has.
+// deadLinks warns about the links of an exported page that will not work for its reader.
 func (s *Site) deadLinks(n *node, embedded map[*entry]bool, loose bool) (warnings diag.List) {
 	for i, to := range n.links {
 		why := ""

@@ -56,8 +56,8 @@ func redirectOutput(r config.Redirect) (string, bool) {
 	return aliasOutput(config.File, "/"+r.From)
 }
 
-// listingAddress gives the address of a folder that has no index page. It makes way for a
-// redirect, such as that from gpu/ to gpu.md beside a folder called gpu.
+// listingAddress gives the address of a folder that has no index page. It avoids the address of a redirect, such as
+// that from gpu/ to gpu.md beside a folder called gpu.
 func (j *joiner) listingAddress(folder string) page.Address {
 	address := page.AddressOf(path.Join(folder, page.IndexFile))
 	for _, r := range j.Config.Redirects {

@@ -103,7 +103,7 @@ func (j *joiner) resolveReferences() {
 				r.id(), to.page.Source, rival.page.Source))
 		}
 	}
-	// Until one reference works, a pair of brackets is more likely to be prose.
+	// If no reference on the site resolves, a pair of brackets is probably prose.
 	areUsed := slices.ContainsFunc(references, reference.isResolved)
 	var ids []string
 	for _, r := range references {
@@ -111,12 +111,12 @@ func (j *joiner) resolveReferences() {
 			if ids == nil {
 				ids = slices.Sorted(maps.Keys(index.all))
 			}
-			j.report(r.problem(`broken link [%s]: no page has a heading or anchor with that id (if this is no link, write \[)%s`, r.id(), j.suggest(r.id(), ids)))
+			j.report(r.problem(`broken link [%s]: no page has a heading or anchor with that id (if this is not a link, write \[)%s`, r.id(), j.suggest(r.id(), ids)))
 		}
 	}
 }
 
-// Notes tells of syntax that is another generator's, once for each kind, at its first use.
+// Notes reports the syntax of other generators, once for each kind, at its first use.
 func (s *Site) Notes() (notes diag.List) {
 	var all diag.List
 	for _, n := range s.pages {

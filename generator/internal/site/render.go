@@ -13,7 +13,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/theme"
 )
 
-// href leads from a page to a URL given from the site's root.
+// href converts a URL from the site's root into a link from a page.
 func (s *Site) href(from *node, url string) string {
 	if from.kind == theme.KindNotFound { // it is served at any address
 		return s.Config.BasePath + url
@@ -37,7 +37,7 @@ func (s *Site) version(n *node) uint64 {
 	maphash.WriteComparable(&hash, s.theme)
 	maphash.WriteComparable(&hash, laidOut.Content)
 	if n.page != nil {
-		maphash.WriteComparable(&hash, n.page.Digest) // stands for Params, which JSON may not hold
+		maphash.WriteComparable(&hash, n.page.Digest) // replaces Params, which JSON may be unable to encode
 	}
 	laidOut.Content, laidOut.Params = "", nil
 	_ = json.NewEncoder(&hash).Encode(laidOut) // only text, numbers and booleans are left

@@ -108,8 +108,8 @@ func Join(in Input) *Site {
 
 func (j *joiner) report(problems ...diag.Diagnostic) { j.Problems = append(j.Problems, problems...) }
 
-// shareErrors gives each page the errors to show above its text: those that none of its directives
-// shows, and those of presets, without which its numbers may be wrong.
+// shareErrors chooses the errors to show above each page's text. These are the errors that none of its directives
+// shows, and errors in presets, which may make its numbers wrong.
 func (j *joiner) shareErrors() {
 	var ofPresets diag.List
 	for _, problem := range j.Problems {
@@ -165,7 +165,7 @@ func (j *joiner) blame(message string, entries ...*entry) {
 	j.report(problem)
 }
 
-// offer adds a file of our own making, unless the site has its own.
+// offer adds a generated file, unless the site has its own file of that name.
 func (j *joiner) offer(address page.Address, e *entry) {
 	if taken := j.entries[address.Folded]; taken == nil || taken.Path != address.Output {
 		j.claim(address, e)
@@ -217,7 +217,8 @@ func (j *joiner) addStatic() {
 		j.claim(page.AddressOf(name[len(config.StaticDir)+1:]), j.copied(name))
 	}
 	for name, problem := range j.tree.Refused {
-		// A folder may hold pages. Other files in content/ are private, and are blamed only where they are used.
+		// A folder may hold pages. Other files in content/ are private, so their problems are reported only where they are
+		// used.
 		if !strings.HasPrefix(name, config.ContentDir+"/") || page.IsSource(name) || j.tree.IsFolder(name) {
 			j.report(problem)
 		} else if path.Ext(name) == "" {

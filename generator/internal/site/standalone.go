@@ -17,9 +17,9 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/theme"
 )
 
-// Standalone writes the page with that source as one file. Its images go inside it,
-// and its other links lead to the published site if base_url says where that is. It warns of the
-// links that will not work, which for a loose page, one that is not part of that site, is all of them.
+// Standalone writes the page with that source as one file. Its images go inside it, and its other links lead to the
+// published site if base_url says where that is. It warns of the links that will not work, which is all of them if the
+// page is not part of that site.
 func (s *Site) Standalone(source string, loose bool) ([]byte, diag.List, error) {
 	at := slices.IndexFunc(s.pages, func(n *node) bool { return n.page.Source == source })
 	if at < 0 {
@@ -80,7 +80,7 @@ type Publication struct {
 	Columns []string `json:"columns,omitempty"`
 }
 
-// Published lists all that ships of the author's files.
+// Published lists the author's files and data that the site publishes.
 func (s *Site) Published() (published []Publication) {
 	for _, e := range s.sortedEntries() {
 		if e.Copy != "" {

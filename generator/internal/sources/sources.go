@@ -184,7 +184,7 @@ func (t *Tree) Folders() []string {
 	return folders
 }
 
-// Digest sums up the whole list. It is not sure if a file is too new for its stamp to vouch for it.
+// Digest hashes the whole list. The result is not sure if a file changed too recently for its stamp to be trusted.
 func (t *Tree) Digest() (digest []byte, sure bool) {
 	hash := sha256.New()
 	sure = true

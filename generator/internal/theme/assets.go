@@ -61,7 +61,7 @@ func (t *Theme) Prepare(needs Needs) {
 	}
 }
 
-// provided is a part made ready.
+// provided is a part that is ready to ship.
 type provided struct {
 	script, style resource
 	assets        []Asset
@@ -74,7 +74,7 @@ type provided struct {
 type resource struct {
 	url       string // from the top of the site, or absolute
 	integrity string
-	content   []byte // fit to stand inside a page
+	content   []byte // escaped for use inside a page
 }
 
 func (t *Theme) provide(p *part) provided {

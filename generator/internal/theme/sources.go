@@ -58,7 +58,7 @@ func readSources(files fs.FS, folder string) (sources, diag.List) {
 	return read, problems
 }
 
-// isLitter tells the names that editors, version control and npm leave in a folder.
+// isLitter matches the names that editors, version control and npm leave in a folder.
 func isLitter(name string) bool {
 	return strings.HasPrefix(name, ".") && name != ".well-known" ||
 		strings.HasPrefix(name, "#") || strings.HasSuffix(name, "~") || name == "4913" || name == "node_modules"

@@ -98,8 +98,8 @@ var (
 
 func isAbsolute(url string) bool { return strings.HasPrefix(url, "//") || urlScheme.MatchString(url) }
 
-// writeInlineScript escapes the two sequences that upset an HTML parser inside a script.
-// They occur only in strings, patterns and comments, where the escapes mean the same.
+// writeInlineScript escapes the two sequences that an HTML parser treats specially inside a script. They occur only in
+// strings, patterns and comments, where the escapes mean the same.
 func writeInlineScript(w *bytes.Buffer, script []byte) {
 	script = scriptEndTag.ReplaceAll(script, []byte(`<\/$1`))
 	script = bytes.ReplaceAll(script, []byte("<!--"), []byte(`<!\x2d-`))

@@ -2,7 +2,7 @@ package watch
 
 import "github.com/fsnotify/fsnotify"
 
-// backlog is how many events may wait during a rebuild. Past it, everything is looked at again.
+// backlog is how many events may wait during a rebuild. If there are more, all files are checked again.
 const backlog = 16 << 10
 
 // A feed takes fsnotify's events and errors on goroutines that do nothing else, and never block.

@@ -1,7 +1,7 @@
 // Package watch tells when files may have changed.
 //
-// It only ever says where to look; the caller compares what is there with what it knew. So an
-// event too many costs little, and polling is just "look everywhere" on a timer.
+// It only says which paths to check; the caller compares them with what it knew. So an extra event costs little, and
+// polling just checks everything on a timer.
 package watch
 
 import (
@@ -24,9 +24,9 @@ import (
 const (
 	// One save is several events a few microseconds apart.
 	quiet = 4 * time.Millisecond
-	// A file that is empty or gone is usually halfway through a save, so it gets longer.
+	// A file that is empty or missing is usually in the middle of a save, so the wait is longer.
 	grace = 120 * time.Millisecond
-	// A file that is written without pause still shows up this often.
+	// A file that is written continuously is still reported this often.
 	longestBatch = 500 * time.Millisecond
 	pollInterval = 400 * time.Millisecond
 )
@@ -40,7 +40,8 @@ type Watcher struct {
 	add     func(folder string) error
 }
 
-// New watches the site at root. If the system refuses, then or later, it polls and says so through tell.
+// New watches the site at root. If the system refuses a watch, now or later, it polls instead and reports that through
+// tell.
 func New(root string, poll bool, tell func(message string)) *Watcher {
 	w := &Watcher{root: root, tell: tell}
 	if !poll {
@@ -78,7 +79,7 @@ func (w *Watcher) fallBack(cause error) {
 	w.tell(reason + "; polling for changes instead")
 }
 
-// Watch adds folders, and lists those that are new: what happened in them so far made no event.
+// Watch adds folders, and lists those that are new: earlier changes in them caused no event.
 func (w *Watcher) Watch(folders []string) (added []string) {
 	for _, folder := range folders {
 		added = w.watch(folder, added)
@@ -86,7 +87,7 @@ func (w *Watcher) Watch(folders []string) (added []string) {
 	return added
 }
 
-// watch adds a folder after those above it in the site, through which its moves are heard of.
+// watch adds a folder after its parents in the site, because they report when it moves.
 func (w *Watcher) watch(folder string, added []string) []string {
 	if w.watched[folder] {
 		return added
@@ -103,7 +104,7 @@ func (w *Watcher) watch(folder string, added []string) []string {
 		w.watched[folder], added = true, append(added, folder)
 	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR):
 		w.fallBack(err)
-	case parent != folder: // which will tell when the folder comes
+	case parent != folder: // which reports when the folder is created
 		added = w.watch(parent, added)
 	}
 	return added
@@ -141,7 +142,7 @@ func (w *Watcher) gather(ctx context.Context) batch {
 			return b
 		case cause := <-w.feed.lost:
 			if !errors.Is(cause, syscall.EINVAL) { // which only says that a moved folder has gone
-				w.tell(fmt.Sprintf("some changes went unreported (%v); looking at every file again", cause))
+				w.tell(fmt.Sprintf("some changes were not reported (%v); checking every file again", cause))
 			}
 			return batch{moved: true}
 		case event := <-w.feed.events:

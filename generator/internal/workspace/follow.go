@@ -6,11 +6,11 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/watch"
 )
 
-// Follow calls rebuild once, and again after every change, until ctx is done or rebuild fails.
-// It is for rebuild to ask for the Site.
+// Follow calls rebuild once, and again after every change, until ctx is done or rebuild fails. The rebuild function
+// must ask for the Site itself.
 func (w *Workspace) Follow(ctx context.Context, watcher *watch.Watcher, rebuild func() error) error {
 	for changed := true; ; {
-		// Watch first and look second, so that nothing falls between the two.
+		// Start watching before scanning, so that no change is missed.
 		if added := watcher.Watch(w.folders()); added != nil {
 			changed = w.Notice(added) || changed
 			continue

@@ -70,7 +70,7 @@ func (w *Workspace) loadConfig() (changed bool) {
 	}
 	last := w.Config
 	if last != nil && problems.Errors() > 0 {
-		// Keep a preview at its address while the file is being mended.
+		// Keep a preview at its address while the file is being corrected.
 		loaded.BaseURL, loaded.BasePath = last.BaseURL, last.BasePath
 	}
 	if reflect.DeepEqual(loaded, last) && reflect.DeepEqual(problems, w.configProblems) {
@@ -94,7 +94,7 @@ func (w *Workspace) loadConfig() (changed bool) {
 	return true
 }
 
-// near reports whether any of the paths is in, or is or holds, one of the folders.
+// near reports whether any of the paths is inside, equal to or above one of the folders.
 func (u *dataUse) near(paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {
 		parent := filepath.Dir(path)
@@ -102,7 +102,7 @@ func (u *dataUse) near(paths []string) bool {
 	})
 }
 
-// stillHolds checks a page's reads, noting afresh the folders that they depend on.
+// stillHolds checks a page's reads, and records again the folders that they depend on.
 func (w *Workspace) stillHolds(source string, use *dataUse) bool {
 	files := analysis.Files(w.Config, source)
 	files.Looked = func(folder string) {

@@ -11,8 +11,8 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/page"
 )
 
-// markDraftSections gives the pages, with those under a folder whose index is a draft made drafts too.
-// This is done at each join, since a page is compiled without knowing of any other.
+// markDraftSections returns the pages, and marks as drafts those under a folder whose index is a draft. It runs at
+// each join, because a page is compiled without knowledge of other pages.
 func (w *Workspace) markDraftSections() (pages []*page.Page, problems diag.List) {
 	indexes := map[string]*page.Page{} // by folder; one that is published wins
 	for _, p := range w.Pages {
@@ -22,7 +22,7 @@ func (w *Workspace) markDraftSections() (pages []*page.Page, problems diag.List)
 	}
 	maps.DeleteFunc(indexes, func(_ string, p *page.Page) bool { return !p.Meta.Draft })
 	if home := indexes["."]; home != nil && home.Body == nil && strings.HasPrefix(path.Base(home.Source), "_") {
-		problems = diag.List{diag.At(home.Source, 1, "a draft at the top withholds only the home page, and the rest of the site is published; "+
+		problems = diag.List{diag.At(home.Source, 1, "a draft at the top hides only the home page, and the rest of the site is published; "+
 			"if that is what you want, rename this file to index.md").AsWarning()}
 	}
 	if delete(indexes, "."); len(indexes) == 0 {

@@ -1,5 +1,5 @@
-// Package workspace holds a site's compiled sources in memory, and keeps them up to date
-// by compiling again only what a change bears on.
+// Package workspace holds a site's compiled sources in memory, and keeps them up to date by compiling again only what
+// a change affects.
 package workspace
 
 import (
@@ -51,7 +51,7 @@ type Workspace struct {
 	Pages []*page.Page
 	// Hits counts the directives that the last Site took from the cache.
 	Hits int
-	// Edited, if set, hears of a page as soon as it is compiled, if nothing else has changed since the last Site.
+	// Edited, if set, is called with a page as soon as it is compiled, if nothing else has changed since the last Site.
 	Edited func(*page.Page)
 
 	options        Options

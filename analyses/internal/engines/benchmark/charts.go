@@ -28,7 +28,7 @@ func halves(blocks []report.Block, half bool) []report.Block {
 	return blocks
 }
 
-// valueAxis suits the largest value of some curves. Multiply each value by the factor.
+// valueAxis returns an axis whose unit suits the largest value of some curves. Multiply each value by the factor.
 func (s *study) valueAxis(curves []curve) (axis chart.Axis, factor float64) {
 	_, highest, _ := extremes(curves)
 	unit, factor := s.readable(highest.Value)
@@ -119,7 +119,7 @@ func (s *study) comparisonCharts() []report.Block {
 		for j, m := range panels[i] {
 			t := s.comparisonTrace(&m)
 			if overlaid {
-				// These lines are groups, so they keep clear of the colours that name the series.
+				// These lines are groups, so they avoid the colours of the series.
 				if t.name, t.color = c.groupLabel(m.group), j+1+min(len(c.series), mostOverlaid-len(panels[i])); len(s.versus.candidates) > 1 {
 					t.name = c.series[m.candidate] + ", " + t.name
 				}

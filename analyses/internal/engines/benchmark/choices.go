@@ -25,7 +25,7 @@ type plan struct {
 	aggregate  model.Aggregate
 	xLog, yLog bool
 
-	// The rest is each measure's own. Its name is empty where there is only one.
+	// The remaining fields are specific to one measure. Its name is empty if there is only one measure.
 	measureName       string
 	groupsNameMeasure bool
 	title, unit       string
@@ -120,7 +120,7 @@ func (pl *planner) setY(text string) {
 	pl.measures = []dataset.Formula{{Label: parsed.Text, Formula: parsed}}
 }
 
-// free reports whether no key has taken a column yet.
+// free reports whether a column is not yet used by any key.
 func (pl *planner) free(name string) bool {
 	return name != pl.x && name != pl.seriesBy && name != pl.groupBy && !slices.Contains(pl.alsoBy, name) &&
 		!slices.ContainsFunc(pl.measures, func(m dataset.Formula) bool { return m.Name() == name })
@@ -134,7 +134,7 @@ func (pl *planner) pick(test func(name string) bool) string {
 	return ""
 }
 
-// filesCanBeSeries reports whether there are several files and nothing else sets them apart.
+// filesCanBeSeries reports whether there are several files and no other key separates them.
 func (pl *planner) filesCanBeSeries() bool {
 	return len(pl.frame.Labels) > 1 && pl.seriesBy == "" && !pl.p.Has("series_by") && pl.free(dataset.FileColumn)
 }
@@ -181,8 +181,8 @@ func (pl *planner) fillForTool() {
 	pl.suspects = append(slices.Clone(pl.data.Parameters), usualX)
 }
 
-// arrangeCollectives makes a series of each test, unless the point is to compare files.
-// With several of each, the other of the two makes the groups.
+// arrangeCollectives makes a series of each test, unless files are being compared. With several tests and several
+// files, one makes the series and the other the groups.
 func (pl *planner) arrangeCollectives() {
 	f := pl.frame
 	f.Use("test")

@@ -105,7 +105,7 @@ func sameStem(label string, columns []string) int {
 	return found
 }
 
-// findSeries looks up labels, forgiving their case.
+// findSeries looks up labels, ignoring case.
 func findSeries(key string, labels, series []string) ([]int, error) {
 	var found []int
 	var problems diag.List
@@ -148,8 +148,8 @@ func (s *study) match() error {
 // maxTestCost is a few seconds, in the nanoseconds that testCost estimates.
 const maxTestCost = 3e9
 
-// testCost follows the U test, which counts arrangements exactly while samples are few:
-// up to 50 a side, or, much more slowly, up to 25 if some are equal.
+// testCost estimates the time of the U test. The test counts arrangements exactly for up to 50 samples on each side.
+// With ties it does so for up to 25, and much more slowly.
 func testCost(pair model.Pair) float64 {
 	n, m := len(pair.Baseline.Samples), len(pair.Candidate.Samples)
 	if min(n, m) < 3 || max(n, m) > 50 {
@@ -192,13 +192,13 @@ func (m *match) test(pair int) noiseTest {
 	return m.tests[pair]
 }
 
-// An extreme is a pair that stands out, and the match that it is in.
+// An extreme is the best or worst pair, and the match that contains it.
 type extreme struct {
 	match *match
 	model.Pair
 }
 
-// A tally sums up matches. Its ratios are NaN if no pair has one.
+// A tally summarises matches. Its ratios are NaN if no pair has one.
 type tally struct {
 	geomean                       float64
 	worst, best                   extreme

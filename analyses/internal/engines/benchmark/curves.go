@@ -83,7 +83,7 @@ func (c *curveSet) readKeys() (by dataset.Keys, err error) {
 	if c.history && c.x == dataset.FileColumn {
 		c.xs = c.xs.WithLabels(inNumberOrder(c.frame.Labels))
 	}
-	// A file of which where left nothing is still a series, so that a comparison misses its points.
+	// A file is still a series if `where` removed all its rows, so that a comparison reports its points as missing.
 	if by, err = c.limitedCategories("series_by", c.seriesBy); err == nil && c.seriesBy == dataset.FileColumn {
 		by = by.WithLabels(c.frame.Labels)
 	}
@@ -215,7 +215,7 @@ func (c *curveSet) offAxis(point model.Point) bool {
 	return c.xLog && c.xs.Numbers != nil && c.xs.Numbers[int(point.X)] <= 0
 }
 
-// needsLogAxis reports whether one line would press another flat against a linear axis.
+// needsLogAxis reports whether a linear axis would make one line look flat beside a much larger one.
 func (c *curveSet) needsLogAxis() bool {
 	const flatBelow = 0.01
 	lowest, highest, _ := extremes(c.curves)
@@ -239,7 +239,7 @@ func (c *curveSet) mixedParameters() []string {
 	var mixed []string
 	for _, name := range c.suspects {
 		column := c.frame.Cells(name)
-		isName := name == "name" || name == "command" // says nothing new after any other
+		isName := name == "name" || name == "command" // it adds nothing if another column already differs
 		if column == nil || name == c.x || name == c.seriesBy || name == c.groupBy || slices.Contains(mixed, name) || isName && mixed != nil {
 			continue
 		}

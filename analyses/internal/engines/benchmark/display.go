@@ -15,7 +15,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// Each unit of a ladder is a thousand of the one before it.
+// Each unit of a ladder is 1000 times the one before it.
 var (
 	timeLadder = []string{"ns", "µs", "ms", "s"}
 	rateLadder = []string{"B/s", "kB/s", "MB/s", "GB/s", "TB/s"}
@@ -65,7 +65,7 @@ func (s *study) xAxis() chart.Axis {
 	return chart.Axis{Name: x.Title, Unit: x.Unit, Time: x.Role == vocabulary.Time}
 }
 
-// xName names x inside a title. A name that is ours, not the data's, loses its capital.
+// xName names x inside a title. A built-in name starts in lower case; a name from the data is unchanged.
 func (s *study) xName() string {
 	if title := s.xMeaning.Title; !strings.HasPrefix(s.x, title) {
 		return strings.ToLower(title[:1]) + title[1:]
@@ -85,7 +85,7 @@ func (s *study) xLabel(c *curveSet, x int) string {
 
 func (c *curveSet) groupLabel(group int) string { return standalone(c.groupBy, c.groups, group) }
 
-// standalone names a value of a column so that it can stand alone: a bare number would not.
+// standalone returns a label for a column's value that is clear without context, which a bare number is not.
 func standalone(column string, k dataset.Keys, id int) string {
 	if label := strings.ToLower(k.Labels[id]); k.Numbers != nil && !k.IsTime || label == "true" || label == "false" {
 		return column + " = " + k.Labels[id]
@@ -93,7 +93,7 @@ func standalone(column string, k dataset.Keys, id int) string {
 	return k.Labels[id]
 }
 
-// quality is the word by which a sentence compares: "twice as fast".
+// quality is the adjective that a comparison uses, such as "fast" in "twice as fast".
 func (s *study) quality() string {
 	aspect := vocabulary.Read(s.title).Aspect()
 	isTime := vocabulary.IsDuration(s.unit) || s.unit == "" && strings.Contains(aspect, "time")

@@ -31,7 +31,7 @@ func extremes(curves []curve) (lowest, highest found, count int) {
 	return lowest, highest, count
 }
 
-// lowestPeak gives the highest point of the curve that rises least.
+// lowestPeak gives the highest point of the curve whose maximum is smallest.
 func (c *curveSet) lowestPeak() found {
 	lowest := found{Point: model.Point{Value: math.NaN()}}
 	for i := range c.curves {
@@ -43,5 +43,5 @@ func (c *curveSet) lowestPeak() found {
 	return lowest
 }
 
-// exceeds is a > b by more than rounding, so that a tie goes the same way on every processor.
+// exceeds is a > b by more than rounding, so that a tie has the same result on every processor.
 func exceeds(a, b float64) bool { return a-b > 1e-12*math.Abs(b) }

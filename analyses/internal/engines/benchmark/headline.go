@@ -123,8 +123,8 @@ func (s *study) leadWithValues(r *report.Report) {
 	}
 }
 
-// leadWithHalfPeak gives the classic second figure of a link: how large a message must be to
-// get half of its bandwidth.
+// leadWithHalfPeak gives a standard figure for a network link: how large a message must be to get half of its
+// bandwidth.
 func (s *study) leadWithHalfPeak(r *report.Report, peak found) {
 	half := slices.IndexFunc(peak.points, func(point model.Point) bool { return point.Value >= peak.Value/2 })
 	if s.frame.Data.Format == formats.NCCL && s.x == "size" && half > 0 {

@@ -31,7 +31,7 @@ type change struct {
 
 const usualMinChange = 0.05
 
-// minChange reads min_change. From 1 up it can only be meant in percent.
+// minChange reads min_change. A value of 1 or more is read as a percentage.
 func minChange(p param.Set) float64 {
 	switch change := p.Float("min_change"); {
 	case !p.Has("min_change"):

@@ -54,8 +54,8 @@ func (a *analysis) leadWithHistory(r *report.Report) {
 	r.Lead(report.Figure{Label: "Runs", Value: runs})
 }
 
-// latestChange gives the newest step, among those for the worse if some series ends on one.
-// Of steps at the same run it gives the largest.
+// latestChange returns the newest step. If some series ends with a regression, it considers only regressions. Among
+// steps at the same run it returns the largest.
 func latestChange(tracks []*track) change {
 	best, _ := tracks[0].latest()
 	size := func(c change) float64 { return math.Abs(math.Log(c.ratio())) }

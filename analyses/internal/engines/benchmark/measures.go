@@ -46,7 +46,7 @@ func splitByMeasure(p param.Set, f *dataset.Frame, whole *plan) (studies []*stud
 	return studies
 }
 
-// generalAspects are the kinds of measure that a unit already tells.
+// generalAspects are the kinds of measure that the unit alone identifies.
 var generalAspects = []string{"time", "memory", "throughput", "bandwidth"}
 
 // families groups the columns that measure the same thing. With byAspect, times of different
@@ -74,9 +74,9 @@ func families(f *dataset.Frame, measures []dataset.Formula, byAspect bool) (all 
 	return all
 }
 
-// aroundBaseline groups columns that are the series, with the baseline's family first. It is
-// joined by the columns that only name a phase, such as flash_fwd, and have no baseline of their
-// own. A baseline that would be alone is joined by every column that could measure the same.
+// aroundBaseline groups the columns that are series, with the baseline's family first. That family also gets the
+// columns that only name a phase, such as flash_fwd, and have no baseline of their own. If the baseline would be
+// alone, it gets every column that could measure the same thing.
 func aroundBaseline(f *dataset.Frame, measures []dataset.Formula, baseline string) [][]dataset.Formula {
 	all := families(f, measures, baseline != "")
 	has := func(same func(family []string) bool) int {
@@ -110,8 +110,8 @@ func aroundBaseline(f *dataset.Frame, measures []dataset.Formula, baseline strin
 	return append([][]dataset.Formula{rivals}, others...)
 }
 
-// withinSeries splits the columns of a table whose series come from its rows. Each is a measure
-// of its own, but for rivals such as "Triton" and "cuBLAS" that are compared between files.
+// withinSeries splits the columns of a table whose series come from its rows. Each is a measure of its own, except
+// alternatives such as "Triton" and "cuBLAS" that are compared between files.
 func withinSeries(f *dataset.Frame, whole *plan) (all [][]dataset.Formula) {
 	first := f.Meaning(whole.measures[0].Formula)
 	areRivals := whole.seriesBy == dataset.FileColumn && !slices.ContainsFunc(whole.measures, func(m dataset.Formula) bool {
@@ -139,7 +139,7 @@ func (pl *plan) measureLabels() []string {
 	return labelsOf(pl.measures)
 }
 
-// name tells the study from those before it: by its column, or else by what its columns share.
+// name distinguishes the study from earlier ones: by its column, or else by what its columns share.
 func (s *study) name(earlier []*study) string {
 	name := s.measures[0].Label
 	switch meaning := s.frame.Meaning(s.measures[0].Formula); {
@@ -187,7 +187,7 @@ func (s *study) describe(isMeant bool) {
 	}
 }
 
-// titleOf names the values for an axis, which shows their unit apart.
+// titleOf names the values for an axis, which shows their unit separately.
 func (s *study) titleOf(shared vocabulary.Meaning) string {
 	title := shared.Title
 	if title == "" && len(s.measures) == 1 && !s.keys.Has("series") {

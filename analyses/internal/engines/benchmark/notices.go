@@ -19,19 +19,19 @@ func (s *study) noteData(r *report.Report) {
 		r.Warn("y has no effect, because series is set.")
 	}
 	if s.guessed && !s.keys.Has("x") && c.xs.Numbers != nil && dataset.LooksMeasured(s.frame.Cells(s.x), s.frame.Len()) {
-		r.Info("No column stands out as the setting that was varied, so %s is used; choose another with x.", s.x)
+		r.Info("No column is clearly the setting that was varied, so %s is used; choose another with x.", s.x)
 	}
 	if c.withoutX > 0 {
 		r.Dropped("Left out %s with no %s.", units.Count(c.withoutX, "row"), s.x)
 	}
 	if c.gaps > 0 {
-		r.Dropped("Left out %s of %s: missing, not finite or divided by zero. A point with none left is a gap.",
+		r.Dropped("Left out %s of %s: missing, not finite or divided by zero. A point without any value is a gap.",
 			units.Count(c.gaps, "value"), prose.Some(c.gapsIn))
 	}
 	s.noteLabels(r)
 	s.noteContradictions(r)
 	if s.mixed != nil {
-		r.Warn("Rows merged as repeats differ in %s. Set them apart with series_by, group_by or where.", prose.Some(s.mixed))
+		r.Warn("Rows merged as repeats differ in %s. Separate them with series_by, group_by or where.", prose.Some(s.mixed))
 	}
 	if c.mergesFiles() && !s.keys.Has("aggregate") {
 		r.Warn(`Rows from different files are merged as repeats. To keep them apart, set series_by or group_by to "file".`)
@@ -47,15 +47,15 @@ func (s *study) noteData(r *report.Report) {
 	s.noteLogAxes(r)
 }
 
-// noteContradictions catches a unit or a direction left over from another y, as use passes them
-// on, and series that do not measure the same thing.
+// noteContradictions warns about a unit or direction that `use` inherited from a directive with another y. It also
+// warns about series that do not measure the same thing.
 func (s *study) noteContradictions(r *report.Report) {
 	y := s.measures[0]
 	known := s.frame.Meaning(y.Formula)
 	for _, m := range s.measures[1:] {
 		other := s.frame.Meaning(m.Formula)
 		if _, converts := vocabulary.Conversion(other.Unit, known.Unit); !converts && other.Unit != "" && known.Unit != "" && s.versus != nil {
-			r.Warn("%s is in %s and %s in %s, so they cannot be compared. Give each measure a directive of its own.", y.Label, known.Unit, m.Label, other.Unit)
+			r.Warn("%s is in %s and %s in %s, so they cannot be compared. Use a separate directive for each measure.", y.Label, known.Unit, m.Label, other.Unit)
 		} else if converts && other.Unit != known.Unit {
 			r.Info("%s was converted from %s to %s.", m.Label, other.Unit, known.Unit)
 		}
@@ -71,15 +71,15 @@ func (s *study) noteContradictions(r *report.Report) {
 	}
 }
 
-// noteAssumption explains the words that the sentence has where nothing tells the direction.
+// noteAssumption adds a notice that explains the assumed direction, if the data does not give one.
 func (s *study) noteAssumption(r *report.Report) {
 	if !s.directed {
-		r.Warn(`Nothing says whether higher or lower is better for %s, so lower is assumed. Set better = "higher" or "lower", or put the unit in the heading.`,
+		r.Warn(`The data does not say whether higher or lower is better for %s, so lower is assumed. Set better = "higher" or "lower", or put the unit in the heading.`,
 			shorten(prose.Some(s.measureLabels())))
 	}
 }
 
-// noteLabels points out what is likelier a slip of the hand than meant.
+// noteLabels points out labels that are probably typing mistakes.
 func (s *study) noteLabels(r *report.Report) {
 	c := s.curves
 	if column := s.frame.Cells(s.x); c.xs.Numbers == nil && column != nil && !s.frame.Describe(s.x).ID {
@@ -132,7 +132,7 @@ func (s *study) noteComparison(r *report.Report, t tally) {
 		if t.unmatched > len(examples) {
 			examples = append(examples, "…")
 		}
-		r.Warn("Not compared, as only one side has a value: %s (%s).", units.Count(t.unmatched, "point"), strings.Join(examples, "; "))
+		r.Warn("Not compared, because only one side has a value: %s (%s).", units.Count(t.unmatched, "point"), strings.Join(examples, "; "))
 	}
 	if t.undefined > 0 {
 		r.Info("No ratio at %s, where it would divide by zero or a value is negative.", units.Count(t.undefined, "point"))

@@ -101,7 +101,7 @@ func (s *study) partsCharts() []report.Block {
 			d.tab = c.groupLabel(b.group)
 		}
 		if !s.partsAddUp() {
-			d.captions = []string{fmt.Sprintf("Each part is its own %s, so a bar can differ from the %[1]s of the sum.", s.aggregate)}
+			d.captions = []string{fmt.Sprintf("The %s of each part is computed separately, so a bar can differ from the %[1]s of the sum.", s.aggregate)}
 		}
 		for _, p := range b.parts {
 			if !slices.Contains(labels, p.label) {

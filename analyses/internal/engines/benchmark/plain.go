@@ -22,14 +22,15 @@ func (pl *planner) fillForTable() {
 		pl.guessMeasures()
 	}
 	if pl.filesCanBeSeries() && (pl.baselineIsFile() || pl.guessed || pl.data.Distinct && !pl.wide) {
-		// A baseline that is no file is one of the measures, which must then stay the series.
+		// A baseline that is not a file is one of the measured columns, so those columns must stay the series.
 		if !pl.wide || pl.baselineIsFile() || !pl.p.Has("baseline") {
 			pl.seriesBy = dataset.FileColumn
 		} else if !pl.p.Has("group_by") {
 			pl.groupBy = dataset.FileColumn
 		}
 	}
-	// Beside the author's own x, only a column such as the GPU or the kernel is sure not to count repeats.
+	// If the author set x, only a well-known column such as the GPU or the kernel surely separates rows. Any other might
+	// number the repeats.
 	for _, name := range pl.data.Parameters {
 		column := pl.frame.Describe(name)
 		isSubject := column.Subject && (column.Role == vocabulary.Label || dataset.LooksDesigned(pl.frame.Cells(name)))
@@ -59,7 +60,7 @@ func (pl *planner) chooseX() string {
 	label := pl.pick(func(name string) bool {
 		return usable(name) && !f.IsNumeric(name) && !f.IsTime(name) && !f.Describe(name).ID
 	})
-	// Times that only stamp each row cannot match a baseline, nor say more than a label that does too.
+	// Times that only identify each row cannot match a baseline, and add nothing to a label that also identifies each row.
 	labelRepeats := label != "" && pl.pick(func(name string) bool { return f.IsTime(name) && f.Splits([]string{label}, name) }) != ""
 	comparesStamps := func(name string) bool {
 		return f.IsStamp(name) && (pl.seriesBy != "" && pl.p.Has("baseline") || pl.baselineIsFile())
@@ -78,8 +79,8 @@ func (pl *planner) chooseX() string {
 	return x
 }
 
-// divide keeps rows apart that would merge as repeats, but differ in one of these columns.
-// The first such column makes the series, where that is free, and the others the groups.
+// divide separates rows that would merge as repeats, but differ in one of these columns. The first such column makes
+// the series, if no other column does. The others make the groups.
 func (pl *planner) divide(columns []string) {
 	f := pl.frame
 	rank := func(name string) int { // labels make better series than numbers and dates do
@@ -105,12 +106,12 @@ func (pl *planner) divide(columns []string) {
 	}
 }
 
-// comparesColumns reports whether the columns are rivals, such as Triton and cuBLAS, and so the series.
+// comparesColumns reports whether the columns are alternatives, such as Triton and cuBLAS, and so the series.
 func (pl *planner) comparesColumns() bool {
 	return pl.wide && (!pl.guessed || pl.p.Has("baseline") || len(families(pl.frame, pl.measures, true)) < len(pl.measures))
 }
 
-// spareSetting gives a column of whole numbers that passed for a measure, but that the author does not draw.
+// spareSetting gives a column of whole numbers that was classified as a measure, but that the author does not draw.
 func (pl *planner) spareSetting() string {
 	f := pl.frame
 	for _, name := range pl.data.Measures {
@@ -130,7 +131,7 @@ func (pl *planner) guessMeasures() {
 		}
 	}
 	if pl.wide = len(pl.measures) > 1; pl.measures == nil {
-		pl.problems = append(pl.problems, diag.Key("y", "found no column of measurements beside %s, so this is no benchmark file; or name one with y%s",
+		pl.problems = append(pl.problems, diag.Key("y", "found no column of measurements beside %s, so this is probably not a benchmark file; if it is one, name the column with y%s",
 			pl.x, diag.SuggestOrList("", pl.frame.Names())))
 	}
 }

@@ -120,7 +120,7 @@ func TestOneQuantityInTwoUnitsIsConverted(t *testing.T) {
 		files := engine.Memory{"a": []byte("n,time (ms)\n1,4\n"), "b": []byte(later)}
 		wantValues(t, enginetest.Run(t, Engine, "data = { baseline = 'a', new = 'b' }", files), "geomean_ratio", 2)
 	}
-	wantError(t, "data = 'f'", engine.Memory{"f": []byte("n,time\n1,2 ms\n2,3 ms\n3,4 GB\n")}, "no benchmark file")
+	wantError(t, "data = 'f'", engine.Memory{"f": []byte("n,time\n1,2 ms\n2,3 ms\n3,4 GB\n")}, "not a benchmark file")
 }
 
 func TestRowsThatDifferStayApart(t *testing.T) {
@@ -156,7 +156,7 @@ func TestDoubtfulFilesGetAMessage(t *testing.T) {
 	}
 	for content, want := range map[string]string{
 		"<!DOCTYPE html>\n<html><body>1,2</body></html>":                 "not a benchmark file",
-		"# Notes\n\nSome words, and [a link](b.md).\n\n## More\n\n- a\n": "no benchmark file",
+		"# Notes\n\nSome words, and [a link](b.md).\n\n## More\n\n- a\n": "not a benchmark file",
 		"Benchmark    Time    CPU   Iterations\nBM_a  1 ns  1 ns  9\n":   "--benchmark_out",
 		`{"schemaVersion": 1, "traceEvents": [{"ph": "X", "dur": 1}]}`:   "give it to profile",
 	} {

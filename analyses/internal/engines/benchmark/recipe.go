@@ -50,7 +50,7 @@ var switchbackParts = param.Table{
 	{Key: "Quantize global and transpose W (switchback)", Value: "w_quantize_global_transpose"},
 }
 
-// withRecipe fills in the recipe's keys. Those written win; in derive and where, entry by entry.
+// withRecipe fills in the recipe's keys. The author's keys override them; derive and where are merged entry by entry.
 func withRecipe(p param.Set) (param.Set, error) {
 	if !p.Has("recipe") {
 		return p, nil

@@ -65,7 +65,7 @@ func (s *study) showCharts(r *report.Report) {
 			return blocks
 		}
 	}
-	// Side by side, the series lead. Where they need tabs, the one chart that sums them up does.
+	// Side by side, the series chart comes first. If the series need tabs, the single comparison chart comes first.
 	comparisonLeads := len(s.shown.groups.Labels) > 1 || s.shown.xs.Numbers == nil
 	if comparisonLeads {
 		r.Show("comparison", inTab(s.comparisonCharts))
@@ -83,7 +83,7 @@ func (s *study) showCharts(r *report.Report) {
 	}
 }
 
-// reading says what each column served as, and gives each measure as the directive left it.
+// reading says how each column was used, and describes each measure after the directive's keys were applied.
 func (a *analysis) reading() dataset.Reading {
 	first, as, studyOf := a.studies[0], map[string]string{}, map[string]*study{}
 	for _, entry := range first.keys.Map("where") {

@@ -76,7 +76,7 @@ func newAnalysis(p param.Set, table *dataset.Table) (a *analysis, err error) {
 	return a, nil
 }
 
-// covered gives the studies that the values sum up: those that the author named, or else the first.
+// covered gives the studies that the values summarise: those that the author named, or else the first.
 func (a *analysis) covered() []*study {
 	if a.studies[0].guessed {
 		return a.studies[:1]
@@ -126,6 +126,6 @@ func (s *study) seriesOf(term *formula.Formula) int {
 	return slices.IndexFunc(s.shown.measures, func(m dataset.Formula) bool { return m.Text == term.Text })
 }
 
-// hasRepeats reports whether the rows that share a point measure the same thing again, so that
-// their spread is noise. The terms of a sum and the recipe's two directions do not.
+// hasRepeats reports whether the rows that share a point measure the same thing again, so that their spread is noise.
+// That is not so for the terms of a sum, or the recipe's two directions.
 func (s *study) hasRepeats() bool { return s.aggregate != model.Sum && !s.keys.Has("recipe") }

@@ -11,7 +11,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// tableBlock puts a table of the results on the page, less the columns that say nothing.
+// tableBlock puts a table of the results on the page, without the columns that carry no information.
 func tableBlock(title string, table *report.Table) []report.Block {
 	if len(table.Rows) == 0 {
 		return nil
@@ -105,7 +105,7 @@ func (s *study) comparisonTable() *report.Table {
 		{Name: "ratio", Label: "Ratio", Unit: units.Ratio, Help: "Above 1, the candidate is better."},
 		{Name: "time_saved_pct", Label: "Time saved", Unit: units.Percent, Help: "(1 − 1/ratio) × 100"},
 		s.valueColumn("baseline_value", "Baseline's value"), s.valueColumn("candidate_value", "Candidate's value"),
-		{Name: "p_value", Label: "p", Help: "Of the Mann-Whitney U test on the repeats."},
+		{Name: "p_value", Label: "p", Help: "The p-value of the Mann-Whitney U test on the repeats."},
 		{Name: "within_noise", Label: "Within noise", Help: "Empty where there are too few repeats to tell."},
 	}}
 	if s.versus == nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// leadWithComparison leads with the first measure. The sentence goes on to the others.
+// leadWithComparison builds the headline from the first measure. The sentence then mentions the others.
 func (a *analysis) leadWithComparison(r *report.Report) {
 	s := a.studies[0]
 	all := tallyOf(matchesOf("", s))
@@ -70,7 +70,7 @@ func (a *analysis) otherMeasures(candidate string) string {
 	return " It is " + prose.List(ratios, "and") + "; above 1 is better."
 }
 
-// alertRatio is the loss at which the worst point is flagged as bad news.
+// alertRatio is the loss at which the worst point is highlighted as a problem.
 const alertRatio = 0.95
 
 func (s *study) leadWithGains(r *report.Report, all, leading tally, leader int) {
@@ -137,7 +137,7 @@ func (s *study) comparisonSummary(t tally, candidate int) string {
 	case t.withinNoise > 0:
 		text += fmt.Sprintf("; the difference is within noise at %s", units.Count(t.withinNoise, "point"))
 	case t.unproven > 0:
-		text += "; it takes 4 repeats a side to rule out noise"
+		text += "; each side needs 4 repeats to rule out noise"
 	}
 	return text + "."
 }

@@ -14,7 +14,7 @@ import (
 
 const noRuns = "No run passes the filters."
 
-// records lists the figures that may lead, of which the first maxRecords in the data do.
+// records lists the figures that the headline may show. It shows the first maxRecords that the data has.
 var records = []struct {
 	label   string
 	measure model.Measure
@@ -65,11 +65,11 @@ func (b *board) answer(r *report.Report) {
 	b.leadWithRecords(r, total.holders)
 	r.Summary = b.summary(lead)
 	if slices.ContainsFunc(b.tabs, func(t *tab) bool { return t.mixesWorkloads }) {
-		r.Info("These runs mix workloads, and a lighter one looks faster. Each workload has its own Pareto front; filter by workload to compare like with like.")
+		r.Info("These runs mix workloads, and a lighter one looks faster. Each workload has its own Pareto front; filter by workload for a fair comparison.")
 	}
 }
 
-// A tally sums up the kept runs of one hardware, or of all.
+// A tally summarises the kept runs of one hardware, or of all.
 type tally struct {
 	runs, onFront int
 	models        []string     // each once for every hardware that has it
@@ -147,7 +147,7 @@ func (b *board) leadWithRecords(r *report.Report, holders []*model.Run) {
 	}
 }
 
-// namer gives the few words that best tell one of these runs from the others.
+// namer returns a function that gives the shortest useful name for one of these runs.
 func (b *board) namer(runs []*model.Run) func(*model.Run) string {
 	for _, of := range []func(*model.Run) string{modelOf, setupOf, quantizationOf, b.data.Experiment, workloadOf} {
 		if varies(runs, of) {

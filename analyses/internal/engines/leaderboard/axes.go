@@ -97,7 +97,7 @@ func (b *board) hintAxes(r *report.Report) {
 	noScatter := len(present) < 2 || !slices.ContainsFunc(b.tabs, func(t *tab) bool { return t.ranking == nil })
 	r.Hint("x", report.Hint{Choices: present, Hidden: noScatter})
 	r.Hint("y", report.Hint{Choices: present, Hidden: noScatter})
-	// One price for different machines would mislead, as would a field that prices overrides.
+	// Hide this control where one price for different machines would mislead, or where prices overrides it.
 	onePrice := b.p.Has("price_per_hour") || len(b.tabs) == 1 && !b.p.Has("prices")
 	r.Hint("price_per_hour", report.Hint{Hidden: !onePrice || !b.measured.has(model.DecodeTPS) && !b.measured.has(model.TotalTPS)})
 

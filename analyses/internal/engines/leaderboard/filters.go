@@ -65,7 +65,7 @@ func roundTo(value, step float64, round func(float64) float64) float64 {
 	return round(value*perUnit) / perUnit
 }
 
-// ticked reads a list filter in the data's own spelling. It is nil when unset.
+// ticked reads a list filter, and respells its values as the data does. It is nil when unset.
 func (b *board) ticked(r *report.Report, name string, of func(*model.Run) string) []string {
 	choices := slices.DeleteFunc(distinct(b.runs, of), func(choice string) bool { return choice == "" })
 	slices.SortFunc(choices, compareLabels)

@@ -19,7 +19,7 @@ func priced(r *report.Report, p param.Set, data *results.Set) ([]*model.Run, err
 	if !p.Has("price_per_hour") && !p.Has("prices") {
 		return runs, nil
 	}
-	// Labels that the data lacks are allowed, since one preset may price a team's every machine.
+	// Labels that the data lacks are allowed, since one preset may list the prices of all of a team's machines.
 	prices := map[string]float64{}
 	var problems diag.List
 	for _, entry := range p.Map("prices") {

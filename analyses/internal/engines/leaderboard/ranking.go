@@ -55,7 +55,7 @@ func (t *tab) rank(data *results.Set) {
 	}
 }
 
-// lowerIsBetter tells latencies and energies, such as "Latency (ms)", from rates such as "Tokens/s".
+// lowerIsBetter distinguishes latencies and energies, such as "Latency (ms)", from rates such as "Tokens/s".
 func lowerIsBetter(unit string) bool {
 	unit = strings.ToLower(unit)
 	numerator, _, isRate := strings.Cut(unit, "/")
@@ -72,7 +72,7 @@ func (b *board) rankingColumns() []column {
 			if !b.data.IsSubmission(run) {
 				return nil
 			}
-			// Rivals can differ in the fourth digit, and rows in their units, so each keeps its own digits.
+			// Results can differ only in the fourth digit, and rows can have different units, so each keeps its own digits.
 			result := b.data.Results[run.ID]
 			return report.Cell{Value: result, Text: units.Fixed(result, "", max(0, 5-int(math.Floor(math.Log10(result)))))}
 		}},

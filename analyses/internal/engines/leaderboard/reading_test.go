@@ -51,7 +51,7 @@ func TestATeamsOwnHeadings(t *testing.T) {
 	}
 	expectRows(t, analyse(t, "Model,GPU,Context,tok/s\na,T4,512,9\na,T4,8192,3\na,L4,512,20\n", ""),
 		row{"hardware": "T4", "workload": "context 512", "pareto": true}, row{"workload": "context 8192", "pareto": true}, row{"hardware": "L4"})
-	expectNotice(t, analyse(t, "model,flags,decode_tps\na,-O2,9\na,-O3,10\n", ""), "Taken as repeats of other runs: 1 run", false)
+	expectNotice(t, analyse(t, "model,flags,decode_tps\na,-O2,9\na,-O3,10\n", ""), "Counted as repeats of other runs: 1 run", false)
 }
 
 func TestAQualityOfWhichLessIsBetterRanksThatWay(t *testing.T) {
@@ -107,7 +107,7 @@ func TestFilesOfDifferentMachinesStayApart(t *testing.T) {
 	r := enginetest.Run(t, Engine, "data = ['a100.json', 'rtx4090.json']", memory("a100.json", displayed, "rtx4090.json", displayed))
 	same(t, "runs of a100", value(r, "a100.rows"), 2)
 	same(t, "runs of rtx4090", value(r, "rtx4090.rows"), 2)
-	expectNotice(t, r, "each file is taken to be one machine", false)
+	expectNotice(t, r, "each file is assumed to be one machine", false)
 
 	raw := func(gpu string) string {
 		return "model,backend.name,environment.gpus,forward.latency(s)\nm,pytorch,['" + gpu + "'],1\n"

@@ -85,8 +85,8 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	return r, nil
 }
 
-// startEarly has another core do some work of a large board. It must go through sync.OnceValue,
-// which keeps the result, or a panic, for whoever asks next.
+// startEarly starts some work of a large board on another core. The work must be wrapped in sync.OnceValue, which
+// keeps the result, or a panic, for the next caller.
 func (b *board) startEarly(work func()) {
 	const large = 20_000
 	if len(b.runs) >= large && runtime.GOMAXPROCS(0) > 1 {
@@ -116,7 +116,7 @@ func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
 	return t
 }
 
-// fronts finds a Pareto front within each workload, since a lighter one would beat all others.
+// fronts finds a Pareto front within each workload, since the runs of a lighter workload would beat all others.
 func (t *tab) fronts() []bool {
 	runs, objectives := t.shown, t.axes.objectives
 	if !t.mixesWorkloads {
@@ -139,7 +139,7 @@ func (t *tab) fronts() []bool {
 	return onFront
 }
 
-// share gives one hardware its part of a budget of points, less what its axes and legends weigh.
+// share gives one hardware its part of a budget of points, minus the size of its axes and legends.
 func (b *board) share(points int) int {
 	const overhead = 50
 	return points/len(b.tabs) - overhead

@@ -29,7 +29,7 @@ func (b *board) chartBlocks(t *tab) []report.Block {
 	if t.ranking != nil {
 		return b.rankingBlocks(t)
 	}
-	if len(t.all) == 1 { // one point compares with nothing
+	if len(t.all) == 1 { // a single point gives nothing to compare
 		return nil
 	}
 	x, y := results.Describe(t.axes.x), results.Describe(t.axes.y)
@@ -86,7 +86,7 @@ func (b *board) scatterBlock(t *tab, plotted, front []*model.Run) report.Block {
 		xy.Size = axisFor(results.Describe(model.MemoryMB))
 	}
 	if lacking := len(t.shown) - len(plotted); lacking > 0 {
-		caption = append(caption, fmt.Sprintf("Not drawn for lack of a value: %s.", units.Count(lacking, "run")))
+		caption = append(caption, fmt.Sprintf("Not drawn because a value is missing: %s.", units.Count(lacking, "run")))
 	}
 
 	slices.SortStableFunc(front, func(a, b *model.Run) int { return cmp.Compare(a.Get(x), b.Get(x)) })
@@ -99,7 +99,7 @@ func (b *board) scatterBlock(t *tab, plotted, front []*model.Run) report.Block {
 		}
 		xy.Series = append(xy.Series, series)
 	}
-	// Points that the thinner may take out of their colour's series stay in the front's.
+	// Thinning may remove a point from its colour's series, but it stays in the front's series.
 	byWorkload := groupBy(front, workloadOf)
 	if len(byWorkload) > maxColors {
 		xy.Series = append(xy.Series, t.frontSeries(front, false))

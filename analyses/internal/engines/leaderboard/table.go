@@ -29,7 +29,7 @@ var mainMeasures = []model.Measure{
 
 // columns lists the core columns and those that these runs have, in the order of the results.
 func (b *board) columns(runs []*model.Run, measured measureSet) []column {
-	// Where workloads or setups tell the runs apart, a model or experiment that they all share gives up its room.
+	// If workloads or setups distinguish the runs, a model or experiment column that never varies is hidden to save space.
 	main := map[string]bool{"workload": varies(runs, workloadOf), "setup": varies(runs, setupOf)}
 	crowded := main["workload"] || main["setup"]
 	main["model"] = !crowded || varies(runs, modelOf)
@@ -235,7 +235,7 @@ func (b *board) firstColumns(t *tab, columns []column) []string {
 			names = append(names, c.Name)
 		}
 	}
-	// Quality decides the order, so it stands where even a phone shows it.
+	// Quality decides the order, so its column comes early enough to be visible on a phone.
 	quality := results.Describe(t.measured.quality()).Name
 	if at := slices.Index(names, quality); at > 1 {
 		names = slices.Insert(slices.Delete(names, at, at+1), 1, quality)

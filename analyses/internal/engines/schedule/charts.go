@@ -11,7 +11,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// What the charts of one directive may cost. Beyond that they show part of a schedule, and say so.
+// Limits on the size of one directive's charts. Above them, a chart shows part of a schedule and says so.
 const (
 	ganttBytes, memoryBytes = 560_000, 140_000 // in the page, shared by all schedules
 	ganttRows, memoryRows   = 128, 16
@@ -50,7 +50,8 @@ func draw(x *result, rows, bytes int, build func(excerpt) *report.Chart) (*repor
 	}
 }
 
-// sampleDevices spreads rows evenly from the first device to the last, and takes in the fullest.
+// sampleDevices spreads rows evenly from the first device to the last, and includes the device with the most
+// activations.
 func (x *result) sampleDevices(rows int) []int {
 	devices := make([]int, rows)
 	for i := 1; i < rows; i++ {
@@ -88,7 +89,7 @@ func (e excerpt) chart(alt string, rowHeight int, data ganttData, results []*res
 	return drawn
 }
 
-// rowHeight lets few rows be roomy, and keeps many within a screen.
+// rowHeight makes rows tall when there are few, and fits many on one screen.
 func rowHeight(rows, roomy int) int {
 	const wanted, legible, tallest = 320, 12, 768
 	return min(max(wanted/rows, legible), roomy, tallest/rows)
@@ -129,7 +130,7 @@ func memoryBlocks(results []*result) []report.Block {
 		})
 		blocks = append(blocks, report.Block{
 			Title: "Activation memory", Tabs: []string{x.name}, Chart: drawn,
-			Caption: strings.TrimSpace("In microbatches through a device's share of the model, with every row on one scale. " + e.omissions()),
+			Caption: strings.TrimSpace("One unit is the activations of one microbatch in all of a device's stages. All rows have the same scale. " + e.omissions()),
 		})
 	}
 	return blocks
@@ -138,7 +139,7 @@ func memoryBlocks(results []*result) []report.Block {
 // tradeoffBlock plots time against memory. Schedules that land on one spot share a point.
 func tradeoffBlock(ranked []*result) report.Block {
 	front := chart.Series{Name: "Best for its memory", Mark: chart.Points, Color: 1}
-	beaten := chart.Series{Name: "Beaten on time or memory", Mark: chart.Points, Role: chart.Muted}
+	beaten := chart.Series{Name: "Another is better", Mark: chart.Points, Role: chart.Muted}
 	for i, x := range ranked {
 		ties := func(y *result) bool { return same(x.Total, y.Total) && same(x.memory(), y.memory()) }
 		if slices.ContainsFunc(ranked[:i], ties) {

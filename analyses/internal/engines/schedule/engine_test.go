@@ -123,7 +123,7 @@ func TestNotices(t *testing.T) {
 		"strategies = 'dualpipe'\nstages = 4\nmicrobatches = 6":            {"DeepSeek's code would refuse dualpipe: it needs at least 8"},
 		"microbatches = 6":                                                 {"try group_size = 6", "1/2"},
 		"microbatches = 2":                                                 {"use at least 4 microbatches", "1/2"},
-		"strategies = 'zbv,1f1b_interleave'\ngroup_size = 1":               {"group_size = 4 would cure: device 0 cannot run", "1/2"},
+		"strategies = 'zbv,1f1b_interleave'\ngroup_size = 1":               {"group_size = 4 would prevent: device 0 cannot run", "1/2"},
 		"strategies = '1f1b'\nstages = 4\nstage_times = [1, 2]":            {"fewer entries than there are stages in 1f1b"},
 		"strategies = '1f1b'\ndata = '1f1b.csv'\nstages = 4":               {"2 devices and 1 microbatch in 1f1b_2; 4 devices and 16 microbatches in 1f1b"},
 		"strategies = '1f1b,zbv'\nstage_times = '1,1,1,1,1,1,1,1,1,1,1,2'": {"zbv has 8 stages, which the 12 entries", "neighbours are averaged"},
@@ -140,7 +140,7 @@ func TestErrorsBlameTheKeyThatCuresThem(t *testing.T) {
 	for body, want := range map[string][2]string{
 		"strategies = []":                             {"strategies", "is empty; choose from gpipe"},
 		"stages = 6":                                  {"stages", "such as 8"},
-		"stages = 12\nmicrobatches = 5":               {"group_size", "group_size = 5 would cure"},
+		"stages = 12\nmicrobatches = 5":               {"group_size", "group_size = 5 would prevent"},
 		"strategies = 'dualpipe_v'\nmicrobatches = 6": {"microbatches", "at least 7"},
 		"strategies = 'dualpipe'\ndevices = 5":        {"devices", "even"},
 		"stage_times = [1, 1, 2]":                     {"stage_times", "do not fit"},

@@ -45,7 +45,7 @@ func chromeTrace(name string, t *model.Timeline) []byte {
 	fmt.Fprintf(&out, `{"displayTimeUnit":"ms","otherData":{"schedule":"%s"},"traceEvents":[`, name)
 	separator := "\n"
 	event := func(device int, format string, args ...any) {
-		// Viewers take process and thread 0 for the kernel's idle task.
+		// Trace viewers treat process 0 and thread 0 as the kernel's idle task.
 		fmt.Fprintf(&out, `%s{"pid":%d,"tid":%[2]d,`, separator, device+1)
 		fmt.Fprintf(&out, format+"}", args...)
 		separator = ",\n"

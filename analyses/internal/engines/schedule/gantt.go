@@ -117,7 +117,7 @@ func chunks(slots []model.Slot) (stages []int32, chunkOf map[int32]int32) {
 // foldRepeats writes a sequence as ganttData.Sequence describes.
 func foldRepeats(items []int32) []int32 {
 	const shortest = 3
-	// The latest place of a phrase finds short cycles, and the first the long cycles that hold them.
+	// The latest occurrence of a phrase finds short cycles. Its first occurrence finds the long cycles that contain them.
 	type places struct{ first, latest int }
 	seen := map[[shortest]int32]places{}
 	var folded []int32

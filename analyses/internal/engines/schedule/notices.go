@@ -30,7 +30,7 @@ func (s *scenario) explain(r *report.Report, results []*result) {
 	if sizes := remarks(results, "%s in %s", func(x *result) string {
 		return units.Count(len(x.Spans), "device") + " and " + microbatches(x.Schedule.Microbatches)
 	}); len(sizes) > 1 {
-		r.Warn("These schedules do different amounts of work, so their times do not compare: %s.", strings.Join(sizes, "; "))
+		r.Warn("These schedules do different amounts of work, so their times are not comparable: %s.", strings.Join(sizes, "; "))
 	}
 	if adjustments := s.adjustments(results); adjustments != nil {
 		r.Info("%s", strings.Join(adjustments, " "))
@@ -94,7 +94,7 @@ func namesOf(results []*result, test func(*result) bool) string {
 	return prose.List(names, "and")
 }
 
-// remarks formats each distinct remark other than "" with the names of the results that it is made of.
+// remarks formats each distinct remark other than "" with the names of the results that it applies to.
 func remarks(results []*result, format string, remark func(*result) string) []string {
 	var seen, list []string
 	for _, x := range results {

@@ -94,7 +94,7 @@ func (s *scenario) simulate(r *report.Report) ([]*result, error) {
 	}
 
 	for i, name := range s.fileNames() {
-		// No parameter can mend a file's order, so its deadlock is bad input.
+		// No parameter can fix a file's order, so its deadlock is bad input.
 		if err := add(name, "", s.files[i].Schedule); err != nil {
 			return nil, diag.Key("data", "%s deadlocks: %v; move each op after those that it needs", name, err)
 		}
@@ -130,10 +130,10 @@ func (s *scenario) fileNames() []string {
 	return names
 }
 
-// refusal blames the key that would cure a strategy's error.
+// refusal attaches a strategy's error to the key that would fix it.
 func (s *scenario) refusal(strategy model.Strategy, err error) diag.Diagnostic {
 	if _, ok := errors.AsType[*model.DeadlockError](err); ok {
-		return diag.Key("group_size", "%s deadlocks with microbatches in groups of %d, which group_size = %d would cure: %v",
+		return diag.Key("group_size", "%s deadlocks with microbatches in groups of %d, which group_size = %d would prevent: %v",
 			strategy, s.shape.GroupSize, nearestSafeGroup(s.shape), err)
 	}
 	key := "microbatches"

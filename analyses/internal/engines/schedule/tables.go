@@ -22,10 +22,10 @@ func summaryTable(ranked []*result) *report.Table {
 		{Name: "total_time", Label: "Time", Unit: timeUnit},
 		{Name: "bubble_rate", Label: "Bubble rate", Unit: units.Fraction, Help: "Time beyond the ideal, as a share of the ideal. Overlap can make it negative."},
 		{Name: "idle_fraction", Label: "Idle", Unit: units.Fraction, Help: "The share of all devices' time spent waiting."},
-		{Name: "span", Label: "Span", Unit: timeUnit, Help: "The longest that one device takes from its first op to its last."},
+		{Name: "span", Label: "Span", Unit: timeUnit, Help: "The longest time from a device's first op to its last."},
 		{Name: "stages", Label: "Stages"},
-		{Name: "peak_memory", Label: "Peak memory", Help: "The fullest device's activations, in microbatches through a device's share of the model."},
-		{Name: "peak_activations", Label: "Activations by device", Help: "The most that each device keeps at once. One is a microbatch in one stage."},
+		{Name: "peak_memory", Label: "Peak memory", Help: "The activations on the fullest device. One unit is one microbatch in all of that device's stages."},
+		{Name: "peak_activations", Label: "Activations by device", Help: "The most activations that each device holds at once. One unit is one microbatch in one stage."},
 	}}
 	for i, x := range ranked {
 		var peaks any = x.peaks

@@ -1,6 +1,6 @@
-// Package steps finds the levels of a noisy series, by the method of airspeed velocity (asv):
-// it fits a piecewise constant that minimises the sum of absolute deviations plus a penalty for
-// each step. Medians and absolute deviations make that stand heavy tails and lone outliers.
+// Package steps finds the levels of a noisy series, by the method of airspeed velocity (asv): it fits a piecewise
+// constant that minimises the sum of absolute deviations plus a penalty for each step. Medians and absolute deviations
+// make it robust to heavy tails and single outliers.
 package steps
 
 import (
@@ -14,8 +14,8 @@ const MinRuns = 3
 const (
 	// window bounds the pieces of the exact fit, which keeps it linear. Longer levels come from merging.
 	window = 24
-	// A step must lower the deviations by this many times the noise, for each e-fold of the
-	// length. With it, fewer than one flat series in twenty has a step, even under heavy tails.
+	// A step must lower the deviations by this many times the noise, multiplied by the natural logarithm of the length.
+	// With it, fewer than one flat series in twenty has a step, even under heavy tails.
 	penaltyFactor = 2.6
 )
 
@@ -48,8 +48,8 @@ func Find(values []float64, minChange float64) []Level {
 	return levels
 }
 
-// noise estimates the mean absolute deviation from the differences of neighbours, which steps
-// hardly touch. It leaves out the largest fifth, and allows for that as if the noise were normal.
+// noise estimates the mean absolute deviation from the differences of neighbours, which steps hardly affect. It leaves
+// out the largest fifth, and corrects for that as if the noise were normal.
 func noise(values []float64) float64 {
 	const keptShare, ofNormal = 0.8, 0.791 / 0.798
 	if len(values) < 2 {
@@ -105,8 +105,8 @@ func (f *fit) exactCuts() []int {
 	return cuts
 }
 
-// mergeWeak removes the cuts that do not hold, the weakest first, and reports whether there were any.
-// Of two neighbouring cuts it removes one at a time, since that changes the case for the other.
+// mergeWeak removes the cuts that gain too little, the weakest first, and reports whether there were any. It removes
+// only one of two neighbouring cuts at a time, since that changes the gain of the other.
 func (f *fit) mergeWeak(minChange float64) bool {
 	margins := make([]float64, len(f.cuts))
 	for i := 1; i < len(f.cuts)-1; i++ {
@@ -124,7 +124,7 @@ func (f *fit) mergeWeak(minChange float64) bool {
 	return merged
 }
 
-// slack lets cuts that are about equally weak go in one round, so that rounds stay few.
+// slack lets cuts that are about equally weak be removed in one round, which reduces the number of rounds.
 func (f *fit) slack() float64 { return f.penalty / 20 }
 
 // margin is what a cut gains beyond its penalty. It is below 0 for a cut that should go.

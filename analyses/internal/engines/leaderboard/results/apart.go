@@ -12,9 +12,9 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// Runs that differ stay apart, also where no column of ours says how they differ.
+// Runs that differ are kept separate, even if none of the standard columns shows the difference.
 
-// The settings that hold what tells runs apart until the set has decided on it.
+// Temporary settings that distinguish runs until the set has decided how to name the differences.
 const (
 	gpuSetting    = "gpu"
 	promptSetting = "prompt_tokens"
@@ -33,9 +33,8 @@ func gpuNames(lists cells) cells {
 	return lists
 }
 
-// nameHardware gives runs without hardware the GPU that their files record, if those differ.
-// Failing that, tables of LLM-Perf that repeat each other are of different machines. It reports
-// whether it assumed the latter.
+// nameHardware gives runs without hardware the GPU that their files record, if those differ. Otherwise it assumes that
+// LLM-Perf tables with the same runs are from different machines, and reports whether it did.
 func (s *Set) nameHardware(origins []string, ofLLMPerf bool) (byFile bool) {
 	if slices.ContainsFunc(s.All(), func(run *model.Run) bool { return run.Hardware != "" }) {
 		return false
@@ -82,8 +81,8 @@ func (s *sheet) readLengths() {
 	}
 }
 
-// nameLengths puts the lengths of requests into the workloads, if the runs differ in them. A
-// dataset gives slightly other lengths on each run, so those that are close count as one.
+// nameLengths puts the lengths of requests into the workloads, if the runs differ in them. A dataset gives slightly
+// different lengths on each run, so those that are close count as one.
 func (s *Set) nameLengths() {
 	var typical [2]map[string]string
 	differ := false
@@ -147,7 +146,7 @@ func (l *loader) noteRepeats() {
 		seen[key] = true
 	}
 	if repeats > 0 {
-		l.notices.Warn(`Taken as repeats of other runs: %s. The data has columns of text that were not read. If one tells runs apart, name it as in rename = { setup = ["…"] }.`,
+		l.notices.Warn(`Counted as repeats of other runs: %s. The data has columns of text that were not read. If one of them distinguishes runs, name it as in rename = { setup = ["…"] }.`,
 			units.Count(repeats, "run"))
 	}
 }

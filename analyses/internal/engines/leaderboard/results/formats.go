@@ -49,7 +49,7 @@ func (s *sheet) isOptimum() bool { return s.has("backend.name") }
 
 func (s *sheet) isOfLLMPerf() bool { return s.isOptimum() || s.has(openLLMScore) }
 
-// lacks blames `rename`, so that a page can offer it for a dropped file.
+// lacks returns an error about `rename`, so that a page can offer that control for an uploaded file.
 func (s *sheet) lacks(what, example string) error {
 	problem := diag.At(s.file, 0, "has %s that the leaderboard knows; name one with rename = { %s }%s",
 		what, example, diag.SuggestOrList("", s.table.Names()))
@@ -57,7 +57,7 @@ func (s *sheet) lacks(what, example string) error {
 	return problem
 }
 
-// servingOutput matches the keys that vLLM and SGLang write, as against those that their user adds.
+// servingOutput matches the keys that vLLM and SGLang write, but not those that their user adds.
 var servingOutput = regexp.MustCompile(`^(mean|median|std|p[\d_]+|total|spec_decode)_|(throughput|goodput)$|` +
 	`^(date|duration|completed|failed|model_id|tokenizer_id|endpoint_type|max_output_tokens_per_s|max_concurrent_requests|rtfx|concurrency|accept_length|(random|sharegpt)_.*)$`)
 

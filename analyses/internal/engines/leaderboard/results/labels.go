@@ -16,7 +16,7 @@ var (
 	archHeaders  = []string{"arch", "architecture"}
 )
 
-// readLabels fills in what each run is a run of.
+// readLabels fills in the labels that describe each run, such as its model.
 func (s *sheet) readLabels() {
 	hardware, models, archs := s.label("hardware", "hardware"), s.label("model", modelHeaders...), s.label("arch", archHeaders...)
 	experiments := s.label("experiment", "experiment", "experiment_name", "config.name")

@@ -69,7 +69,7 @@ func (s *sheet) readLlamaBench() {
 		switch setting := flash.at(id); {
 		case isTrue(setting) || setting == "enabled":
 			run.Optimization = "FlashAttention"
-		case setting == "-1" || setting == "auto": // it may have been on, so this is no baseline
+		case setting == "-1" || setting == "auto": // it may have been on, so this is not a baseline
 			run.Optimization = "FlashAttention (auto)"
 		}
 		if match := ggufType.FindStringSubmatch(run.Model); match != nil && match[1] != "" {

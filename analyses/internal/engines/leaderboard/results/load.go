@@ -25,7 +25,7 @@ type loader struct {
 	set     Set
 	origins []string     // the file of each run that may need it for a name
 	hasRuns map[int]bool // by the number of the label
-	// ofLLMPerf says that some file is one of LLM-Perf's tables, of which each is of one machine.
+	// ofLLMPerf says that some file is an LLM-Perf table. Each such table covers one machine.
 	ofLLMPerf bool
 	// hasUnreadText says that a plain table has a column of text that varies and was not used.
 	hasUnreadText bool
@@ -113,7 +113,7 @@ func (l *loader) addRuns(file dataset.File, s *sheet) error {
 	s.into = &l.set
 	l.set.reserve(min(s.parts*s.table.Len(), MaxRuns-len(l.set.Runs)))
 	if err := s.read(); err != nil {
-		// A header mistyped in rename is the likelier cause, and has the better message.
+		// A mistyped header in rename is the more likely cause, and has the better message.
 		for _, ours := range l.renames.ours {
 			l.renames.columns(ours, s)
 		}
@@ -196,7 +196,7 @@ func (l *loader) remark(text string) {
 	}
 }
 
-// admit checks that the runs fit the tabs so far, and passes on what was mended in their file.
+// admit checks that the runs fit the tabs so far, and reports the corrections made to their file.
 func (l *loader) admit(s *sheet, ids []int) error {
 	for _, id := range ids {
 		hardware := s.Runs[id].Hardware
@@ -260,7 +260,7 @@ func (l *loader) finish(hasScores bool) {
 	l.set.unifySpellings()
 	l.set.nameLengths()
 	if l.set.nameHardware(l.origins, l.ofLLMPerf) {
-		l.notices.Info("The files repeat each other's runs and name no hardware, so each file is taken to be one machine. To name them, give data a table of labels.")
+		l.notices.Info("The files repeat each other's runs and name no hardware, so each file is assumed to be one machine. To name them, give data a table of labels.")
 	}
 	l.set.nameSetups(l.origins)
 	l.noteRepeats()

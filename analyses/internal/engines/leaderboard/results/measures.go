@@ -13,12 +13,12 @@ import (
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 )
 
-// A source is headers under which some tool writes a measure.
+// A source lists the headers under which some tool writes a measure.
 type source struct {
 	measure model.Measure
 	headers []string
 	convert func(float64) float64 // nil when the unit is ours
-	// forward marks a measure of the forward pass, which stands in only if nothing was generated.
+	// forward marks a measure of the forward pass, which is used only if nothing was generated.
 	forward bool
 }
 
@@ -63,7 +63,7 @@ var factSources = []source{
 	{measure: model.ParamsB, headers: []string{"Size"}},
 }
 
-// isFact tells what is known of a model from what a run measures.
+// isFact distinguishes a property of the model from a measurement of a run.
 func isFact(m model.Measure) bool { return IsQuality(m) || m == model.ParamsB }
 
 // IsQuality reports whether a measure says how good a model's answers are.
@@ -194,7 +194,8 @@ func hasUnit(column *tabular.Column, row int) bool {
 	return unit != ""
 }
 
-// unreadable forgives a word such as OOM, but not digits, which may be a number that we would misread.
+// unreadable accepts a word such as OOM as missing. It rejects text with digits, which may be a number that would be
+// misread.
 func (s *sheet) unreadable(id int, text string, err error) {
 	if !strings.ContainsFunc(text, unicode.IsDigit) {
 		s.remarks[id] = "a word in place of a number, which counts as missing"
@@ -203,7 +204,7 @@ func (s *sheet) unreadable(id int, text string, err error) {
 	}
 }
 
-// conversionTo gives the way from a unit to a measure's own. A time for each token is a time.
+// conversionTo returns the conversion from a unit to a measure's own unit. A time per token counts as a time.
 func conversionTo(m Measure, unit string) (func(float64) float64, bool) {
 	if time, _, isPer := strings.Cut(unit, "/"); isPer && m.Unit == "s" && vocabulary.IsDuration(unit) {
 		unit = time

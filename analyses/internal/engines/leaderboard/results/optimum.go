@@ -9,7 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 )
 
-// optimum-benchmark saves each run whole, and again as two halves.
+// optimum-benchmark saves each run as one file, and again as a report and a configuration (the two halves).
 const (
 	wholeFile  = "benchmark.json"
 	reportFile = "benchmark_report.json"
@@ -51,7 +51,7 @@ func (l *loader) joinConfig(files engine.Files, s *sheet) error {
 		name = strings.TrimSuffix(s.file, path.Base(s.file)) + configFile
 	}
 	if _, err := files.Match(name); err != nil {
-		return diag.At(s.file, 0, "is the report half of a run and does not name its model; put %s beside it, or use %s", configFile, wholeFile)
+		return diag.At(s.file, 0, "has only the results of a run and does not name its model; put %s beside it, or use %s", configFile, wholeFile)
 	}
 	config, err := tabular.Read(files, name, l.options)
 	if err != nil {

@@ -142,7 +142,7 @@ func (s *sheet) scoreOrLoss(column *tabular.Column, from dataset.Evidence) Measu
 	return loss
 }
 
-// inBillions takes a number too large to be in billions for a plain count.
+// inBillions treats a number that is too large to be in billions as a plain count.
 func inBillions(value float64) float64 {
 	const largest = 1e5
 	if value > largest {
@@ -151,7 +151,7 @@ func inBillions(value float64) float64 {
 	return value
 }
 
-// readOwnSettings keeps runs apart that differ in a setting such as the context length or tp.
+// readOwnSettings separates runs that differ in a setting such as the context length or tp.
 func (s *sheet) readOwnSettings() {
 	for _, column := range s.table.Columns() {
 		heading := vocabulary.Read(column.Name)

@@ -30,9 +30,9 @@ func withoutFolders(value string) string {
 	return value
 }
 
-// shortestEnds gives for each path as few of its last elements as tell it from the others.
+// shortestEnds returns the shortest ending of each path that distinguishes it from the others.
 func shortestEnds(paths []string) map[string]string {
-	// Deeper than this, paths that still end alike are taken to be one thing.
+	// Paths whose endings are still equal at this depth are treated as the same.
 	const mostElements = 4
 	ends := make(map[string]string, len(paths))
 	for depth := 1; len(paths) > 0; depth++ {

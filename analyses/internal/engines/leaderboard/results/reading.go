@@ -11,7 +11,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
 
-// use notes that a column served as one of ours. Without evidence, its own description tells.
+// use records that a column was read as one of the standard columns. Without evidence, its own description is used.
 func (s *sheet) use(column *tabular.Column, as string, from dataset.Evidence) {
 	if column == nil || column.IsEmpty() || slices.ContainsFunc(s.uses, func(use dataset.Use) bool { return use.Name == column.Name && use.As == as }) {
 		return

@@ -9,7 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// renames is the value of `rename`. A header need be in only one of the files.
+// renames is the value of `rename`. A header needs to exist in only one of the files.
 type renames struct {
 	ours    []string
 	headers map[string][]string
@@ -31,7 +31,7 @@ func parseRenames(table param.Table) (*renames, error) {
 		}
 		switch several := entry.Key == "workload" || entry.Key == "setup"; {
 		case !slices.Contains(known, entry.Key) && len(headers) == 1 && slices.Contains(known, headers[0]):
-			fail("rename goes the other way round; write %s = %q", headers[0], entry.Key)
+			fail("rename has its two sides swapped; write %s = %q", headers[0], entry.Key)
 		case !slices.Contains(known, entry.Key):
 			fail("rename: the results have no column %q%s", entry.Key, diag.SuggestOrList(entry.Key, known))
 		case len(headers) == 0 || slices.Contains(headers, "") || len(headers) > 1 && !several:
@@ -78,7 +78,7 @@ func (r *renames) check(seen []string) error {
 	return problems.Err()
 }
 
-// expectedHeaders lists headers by which the table's own can be told from a title above it.
+// expectedHeaders lists the headers that distinguish a table's header row from a title above it.
 func (r *renames) expectedHeaders() []string {
 	headers := slices.Concat(ownColumns(), modelHeaders, archHeaders, []string{"avg_ns", "avg_ts", "Scenario", "Performance_Result"})
 	for _, from := range slices.Concat(sources, factSources) {

@@ -60,8 +60,8 @@ func (sc *scores) find(name string) *model.Run {
 	return cmp.Or(sc.byLowerName[strings.ToLower(name)], sc.byName[withoutFolders(name)])
 }
 
-// join gives the runs of a sheet their model's facts, which win over the sheet's own, and stars
-// the scores that a quantized run only borrows. A table's own score is taken as measured on its row.
+// join adds each model's facts to the runs of a sheet, overriding the sheet's own. It marks with a star the scores
+// that a quantized run takes from the unquantized model. A score in the table itself counts as measured on its row.
 func (sc *scores) join(s *sheet) {
 	ofModels := s.isOfLLMPerf()
 	for id := range s.Runs {

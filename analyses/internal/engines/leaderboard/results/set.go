@@ -1,8 +1,8 @@
 // Package results reads what inference benchmarks write into one set of runs.
 //
-// Each file is read as a table and then as a sheet, which finds our columns under any tool's
-// headers. Its runs get their scores, pass `where`, and join the Set. Last, the Set names what
-// tells its runs apart and forgets the rest, so that nothing in it is private.
+// Each file is read as a table and then as a sheet, which finds our columns under any tool's headers. Its runs get
+// their scores, pass `where`, and join the Set. Finally, the Set keeps the settings that distinguish its runs and
+// drops the rest, so that nothing in it is private.
 package results
 
 import (
@@ -39,7 +39,7 @@ type Set struct {
 // A Setting is a column of text that only some formats have.
 type Setting struct {
 	Name string
-	// values has one for each run, or ends early where the runs after it all have its last.
+	// values has one entry for each run. If it is shorter, the remaining runs have its last value.
 	values []string
 	// optional marks a setting that is kept only if it varies, and then becomes part of the setup.
 	optional bool
@@ -96,7 +96,7 @@ func (s *Set) reserve(runs int) {
 	s.Runs, s.Experiments = slices.Grow(s.Runs, runs), slices.Grow(s.Experiments, runs)
 }
 
-// next gives a set of blank runs that lie behind those of s, so that extend need not move them far.
+// next returns a set of blank runs that are stored after those of s, so that extend does not move them far.
 func (s *Set) next(runs int) *Set {
 	s.reserve(runs)
 	more := &Set{Runs: s.Runs[len(s.Runs):][:runs], Experiments: make([]string, runs), Starred: make([]bool, runs)}
@@ -157,7 +157,7 @@ func Memoized[K comparable, V any](compute func(K) V) func(K) V {
 	var lastKey K
 	var answer V
 	return func(key K) V {
-		if key == lastKey && len(answers) > 0 { // neighbouring rows are often alike, which spares a hash
+		if key == lastKey && len(answers) > 0 { // neighbouring rows are often equal, which avoids a hash lookup
 			return answer
 		}
 		var known bool

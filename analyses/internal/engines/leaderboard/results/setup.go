@@ -37,8 +37,8 @@ func (s *Set) unifySpellings() {
 	}
 }
 
-// nameSetups forgets the optional settings that never vary, and puts into each run's Setup
-// those that tell the runs of one model apart. origins holds the files of the first runs.
+// nameSetups drops the optional settings that never vary, and puts those that distinguish the runs of one model into
+// each run's Setup. origins holds the files of the first runs.
 func (s *Set) nameSetups(origins []string) {
 	s.Settings = slices.DeleteFunc(s.Settings, func(setting Setting) bool {
 		first := setting.Of(0)
@@ -52,7 +52,7 @@ func (s *Set) nameSetups(origins []string) {
 	if origins == nil {
 		return
 	}
-	// Runs that are alike in all else differ in something that only the name of their file records.
+	// Runs that are otherwise equal differ in something that only their file name records.
 	origins = padded(origins, len(s.Runs), "")
 	if s.settingIndex("file") < 0 && s.differs(origins, wholeIdentity) {
 		file := Setting{Name: "file", values: fileLabels(origins)}
@@ -61,7 +61,7 @@ func (s *Set) nameSetups(origins []string) {
 	}
 }
 
-// fileLabels gives each path as little of its end as tells it from the others, without its extension.
+// fileLabels returns the shortest ending of each path that distinguishes it from the others, without its extension.
 func fileLabels(paths []string) []string {
 	names := shortestEnds(slices.Compact(slices.Sorted(slices.Values(paths))))
 	labels := make([]string, len(paths))
@@ -109,8 +109,8 @@ func (s *Set) addToSetup(setting Setting) {
 // givenSetup names the setting that holds a file's own setup column.
 const givenSetup = "configuration"
 
-// fillLabels names each experiment that has no name, and gives a label that only some runs have
-// to the others too, so that a reader can tick it.
+// fillLabels names each experiment that has no name, and gives a label that only some runs have to the others too, so
+// that a reader can select it.
 func (s *Set) fillLabels() {
 	backendVaries := slices.ContainsFunc(s.Runs, func(r model.Run) bool { return r.Backend != s.Runs[0].Backend })
 	name := Memoized(func(parts [4]string) string { return joinLabel(parts[:]...) })

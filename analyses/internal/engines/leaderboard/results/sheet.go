@@ -11,7 +11,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/report"
 )
 
-// A sheet is one file's table on its way to becoming runs.
+// A sheet is one file's table while it is converted to runs.
 type sheet struct {
 	*Set
 	file    string
@@ -20,7 +20,7 @@ type sheet struct {
 	headers map[string]*tabular.Column // by folded name
 	renames *renames
 
-	// Of a large table: about how many parts it has, in the first of them; and whether this is a later one.
+	// For a large table: the approximate number of parts, set in the first part; and whether this is a later part.
 	parts     int
 	continues bool
 	spare     *spareCells

@@ -9,7 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// A condition is an entry of `where`. Its column need be in only one of the files.
+// A condition is an entry of `where`. Its column needs to exist in only one of the files.
 type condition struct {
 	tabular.Condition
 	found   bool
@@ -17,8 +17,8 @@ type condition struct {
 	refused []string // the first few labels that did not
 }
 
-// keep removes from ids, in place, the runs of a sheet that fail the condition. It means one of
-// our columns if it can, so that it sees joined scores and mended names, and else the file's own.
+// keep removes from ids, in place, the runs of a sheet that fail the condition. The name refers to a standard column
+// if possible, so that it sees joined scores and corrected names. Otherwise it refers to the file's own column.
 func (c *condition) keep(s *sheet, ids []int) ([]int, error) {
 	name := tabular.Fold(c.Column)
 	keepIf := func(holds func(id int) bool) ([]int, error) {

@@ -32,7 +32,7 @@ func (t *translator) cluster() {
 	if t.size("nodes") == 0 && t.size(totalGPUs) == 0 && t.settings.hasAny("nproc_per_node") && !t.settings.hasAny("nnodes", "slurm:nodes") {
 		t.put("nodes", 1, Default, "torchrun's default")
 	}
-	// The count of ranks is the surest, since a run may leave GPUs idle.
+	// The count of ranks is the most reliable, since a run may leave GPUs idle.
 	if nodes, gpus := t.size("nodes"), t.size(totalGPUs); nodes > 0 && gpus > 0 && nodes*t.size("gpus_per_node") != gpus {
 		if origin := t.Origins[totalGPUs]; gpus%nodes == 0 && t.size("gpus_per_node") == 0 {
 			t.put("gpus_per_node", gpus/nodes, origin.Basis, origin.Source)
@@ -41,7 +41,7 @@ func (t *translator) cluster() {
 		}
 	}
 	if asked := t.settings["slurm:nodes"]; t.size("nodes") > 0 && asked.first() != strconv.Itoa(t.size("nodes")) && gpuRequest.MatchString(asked.first()) {
-		t.Doubts = append(t.Doubts, t.Origins["nodes"].Source+" and "+asked.source()+" disagree, and the first is taken.")
+		t.Doubts = append(t.Doubts, t.Origins["nodes"].Source+" and "+asked.source()+" disagree, and the first is used.")
 	}
 	t.gpu()
 }

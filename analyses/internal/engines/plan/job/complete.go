@@ -19,9 +19,9 @@ const (
 	largest = 1 << 20
 )
 
-// Complete gives the job as it stands under the author's keys. It adds what depends on both, such
-// as a batch that is stated for each rank, and marks as assumed what neither of them says.
-// Usual gives the plan's own default of a key, once the keys that are known have been set.
+// Complete returns the job with the author's keys applied. It adds the values that depend on both, such as a batch
+// that is stated per rank. It marks the values that neither sets as assumed. Usual returns the plan's default for a
+// key, after the known keys have been set.
 func (j *Job) Complete(given param.Table, usual func(known param.Table, key string) any) (*Job, error) {
 	c := *j
 	c.Origins = maps.Clone(j.Origins)
@@ -63,7 +63,7 @@ func (j *Job) yieldTo(given param.Table) {
 			j.Origins[entry.Key] = Origin{Replaced, origin.Source}
 		}
 	}
-	// A shape that is written out in full stands for a model too.
+	// A complete shape can be given instead of a model.
 	if given.Get("layers") != nil && given.Get("hidden") != nil && given.Get("heads") != nil && j.Origins["model"].Basis == Unknown {
 		j.Keys = j.Keys.Without("model")
 	}
@@ -103,7 +103,7 @@ func (j *Job) derive(key string, value int, count, how string) {
 	j.put(key, value, origin.Basis, origin.Source+", "+how)
 }
 
-// A completion is a job on its way to a whole plan.
+// A completion is the state of turning a job into a complete plan.
 type completion struct {
 	*Job
 	given param.Table
@@ -170,7 +170,7 @@ func (c completion) cluster() error {
 		slices.Reverse(sizes)
 	}
 	reason := "the job does not say"
-	// Many scripts fall back on one node, and expect Slurm or the environment to say better.
+	// Many scripts default to one node, and expect Slurm or the environment to set the real number.
 	if c.given.Get("nodes") == nil && c.size("nodes") == 1 && max(c.instance(), c.expertInstance()) > sizes[0] {
 		reason, c.Keys = "the layout needs more than the one node of "+c.Origins["nodes"].Source, c.Keys.Without("nodes")
 	}

@@ -56,7 +56,7 @@ func (f flavor) shape() model.Shape {
 	return shape
 }
 
-// essence gives a shape in one spelling and without its biases and norms, to compare it with another.
+// essence normalises a shape and removes its biases and norms, so that two shapes can be compared.
 func essence(s model.Shape) model.Shape {
 	s = s.Filled()
 	s.Extras = model.Extras{Positions: s.Extras.Positions}

@@ -54,7 +54,7 @@ type Origin struct {
 	Source string // a setting with its file and line, or a reason
 }
 
-// A Remark names a setting, and says what the estimate does in its place.
+// A Remark names a setting, and says what the estimate does instead.
 type Remark struct{ Source, Text string }
 
 // ShapeKeys are the keys that a model beside the job replaces.

@@ -45,7 +45,7 @@ func readLog(files engine.Files, name string) (part, error) {
 		return part{}, err
 	}
 	defer file.Close()
-	// A dump that was pasted without its first line starts at once.
+	// A dump that was pasted without its first line starts at its first argument.
 	log := logReader{at: shell.Place{File: name}, open: settings{}, inside: true}
 	lines := bufio.NewReaderSize(textfile.NewReader(file), 1<<16)
 	for isRest := false; err == nil; {
@@ -94,7 +94,7 @@ func (l *logReader) read(line []byte) {
 func (l *logReader) result() (part, error) {
 	switch {
 	case l.dumps > 1:
-		return part{settings: l.whole, doubts: []string{fmt.Sprintf("The log prints its arguments %d times, and the last are taken.", l.dumps)}}, nil
+		return part{settings: l.whole, doubts: []string{fmt.Sprintf("The log prints its arguments %d times, and the last list is used.", l.dumps)}}, nil
 	case l.whole != nil:
 		return part{settings: l.whole}, nil
 	case l.open.hasAny("hidden_size") && l.open.hasAny("world_size"): // which is near the end of the alphabet

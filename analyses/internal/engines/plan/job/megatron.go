@@ -53,7 +53,7 @@ func (t *translator) megatronLayout() {
 		t.set("virtual_stages", func() any {
 			stages, pp := countStages(t.phrase("pipeline_model_parallel_layout")), max(1, t.size("pp"))
 			if stages == 0 || stages%pp != 0 {
-				t.doubtLast("is not a layout whose stages pp divides")
+				t.doubtLast("is not a layout whose number of stages is a multiple of pp")
 			}
 			t.find("pipeline_model_parallel_size") // which may be unknown
 			return stages / pp
@@ -177,7 +177,7 @@ func (t *translator) megatronTuning() {
 		if t.settings.hasAny("transformer_impl") {
 			return t.text("transformer_impl") != "local"
 		}
-		// Transformer Engine chooses a fused kernel by itself. These settings show a job from before it.
+		// Transformer Engine chooses a fused kernel by itself. These settings indicate an older job that does not use it.
 		return t.on("mcore_gpt", "transformer_engine") ||
 			!t.off("mcore_gpt") && !t.on("deepspeed", "use_legacy_models", "data_impl", "checkpoint_activations", "DDP_impl")
 	})
@@ -190,11 +190,11 @@ func (t *translator) megatronTuning() {
 	t.leaveOutIfOn(adapters, "lora_rank", "lora_r", "lora_target_modules")
 	t.leaveOutIfOn("Attention stays within each packed document, but is counted over the whole sequence.", "reset_attention_mask", "use_packed_seq_params")
 	if t.size("experts") > 0 {
-		t.leaveOutIfOn("An expert's capacity drops or pads tokens; the estimate takes routing to be even.", "moe_expert_capacity_factor", "moe_train_capacity_factor")
+		t.leaveOutIfOn("An expert's capacity drops or pads tokens; the estimate assumes that routing is even.", "moe_expert_capacity_factor", "moe_train_capacity_factor")
 	}
 }
 
-// megatronTokens gives the length of the run, which is no reason to refuse a job if it is not known.
+// megatronTokens returns the length of the run. A job is not refused if that is unknown.
 func (t *translator) megatronTokens() {
 	names := []string{"train_tokens", "train_samples", "train_iters"}
 	each := []float64{1, float64(t.size("seq_len")), float64(t.size("seq_len")) * float64(t.size("global_batch"))}

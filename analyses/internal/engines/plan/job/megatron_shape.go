@@ -105,7 +105,7 @@ func (t *translator) isDeepSpeedMoE() bool {
 	return t.settings.hasAny("moe_expert_parallel_size", "expert_interval", "topk", "moe_loss_coeff")
 }
 
-// megatronExtras reads the small tensors. They are too small to refuse a job for.
+// megatronExtras reads the small tensors. They matter too little to refuse a job if they are unknown.
 func (t *translator) megatronExtras() {
 	biases := !t.on("disable_bias_linear") && !t.off("add_bias_linear")
 	t.Details.Extras = model.Extras{

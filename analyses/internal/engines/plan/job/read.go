@@ -30,7 +30,8 @@ const (
 // A part is what one file says or, for scripts, which share variables, what they all say.
 type part struct {
 	settings settings
-	// cautious is the same without trust in variables that the scripts do not set; nil means no different.
+	// cautious is the same part, read with variables that the scripts do not set treated as unknown. It is nil if that
+	// changes nothing.
 	cautious settings
 	doubts   []string
 	// isPartial says that a file which is not read may replace any default.
@@ -133,7 +134,7 @@ func kindOf(name string, text []byte, isWhole bool) fileKind {
 	return logFile
 }
 
-// combine translates the parts twice if need be, and marks what rests on an empty environment.
+// combine translates the parts, twice if necessary, and marks the values that assume an empty environment.
 func combine(name string, parts []part) (*Job, error) {
 	all, cautious := settings{}, settings{}
 	var doubts []string

@@ -23,7 +23,7 @@ var (
 	shortFlags    = map[string]string{"-N": "--nodes", "-np": "--np", "-G": "--gpus", "-C": "--constraint"}
 	shortNodes    = regexp.MustCompile(`^-N(\d+)$`)
 	launcherSigns = []string{"nnodes", "nproc_per_node", "num_nodes", "num_gpus"}
-	// batchSigns tell a training run from a conversion, which names the model too.
+	// batchSigns distinguish a training run from a checkpoint conversion, which also names the model.
 	batchSigns = []string{"micro_batch_size", "global_batch_size", "job.config_file", "model.micro_batch_size", "deepspeed"}
 )
 
@@ -45,7 +45,7 @@ func readScripts(scripts []shell.Script) (part, error) {
 		readings[i] = readTrace(trace, slurm)
 	}
 	trusting, cautious := readings[0], readings[1]
-	if !isJob(trusting.settings) { // it stops for want of arguments
+	if !isJob(trusting.settings) { // it stops because it has no arguments
 		return cautious, nil
 	}
 	trusting.cautious = cautious.settings
@@ -159,7 +159,7 @@ func readFlags(command shell.Text, places map[string]shell.Place) (flags setting
 				s.Place = at
 			}
 			if current = canonical(s.written); s.written != written {
-				s.doubt = "depends on a condition that only a run can test"
+				s.doubt = "depends on a condition that is known only when the job runs"
 			}
 			if hasValue {
 				s.values = []string{strings.Trim(value, `"'`)}

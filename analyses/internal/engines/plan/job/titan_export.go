@@ -16,8 +16,8 @@ var titanSchedules = map[schedule.Strategy]string{
 	schedule.ZBV: "ZBVZeroBubble", schedule.DualPipeV: "DualPipeV",
 }
 
-// Torchtitan writes an estimate's scenario as a configuration of torchtitan 0.2, and lists the
-// parts of it that no configuration can say. The caller adds data and tokenizer settings.
+// Torchtitan writes an estimate's scenario as a configuration of torchtitan 0.2, and lists the parts of it that no
+// configuration can express. The caller adds data and tokenizer settings.
 func Torchtitan(e *model.Estimate) (text string, caveats []string) {
 	w := &titanWriter{Estimate: e}
 	w.model()

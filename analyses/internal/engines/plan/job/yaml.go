@@ -45,7 +45,7 @@ func readYAML(start shell.Place, text string, isJSON bool) (settings, error) {
 			line, _ = strconv.Atoi(match[1]) // only digits
 			reason = match[2]
 		}
-		return nil, diag.At(start.File, line, "invalid %s: %s; mend it, or %s", format, reason, byHand)
+		return nil, diag.At(start.File, line, "invalid %s: %s; correct it, or %s", format, reason, byHand)
 	}
 	f := flattener{entries: settings{}, start: start}
 	for _, root := range document.Content {

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	// harmless commands succeed and start no job, though their words may hold its flags.
+	// harmless commands succeed and start no job, although their arguments may contain the job's flags.
 	harmless = []string{":", "true", "echo", "cd", "pushd", "popd", "mkdir", "module", "ulimit", "trap", "cat", "tee", "sed", "grep", "pkill"}
 	// setUpFiles are sourced to choose a Python or a toolkit, and say nothing of a job.
 	setUpFiles = regexp.MustCompile(`^(activate|conda\.sh|\.?bashrc|\.?(bash_)?profile|set_?env\.sh|setvars\.sh)$`)
@@ -169,7 +169,7 @@ func isShell(word string) bool { return strings.HasSuffix(word, "sh") }
 
 func (t *tracer) record(words []string) {
 	words = split(words)
-	// Flags that stand alone, as in a file with one on each line, go on with the command above.
+	// Flags that stand alone, as in a file with one on each line, continue the command above.
 	if last := len(t.Commands) - 1; last >= 0 && len(words) > 0 && isFlag(words[0]) {
 		t.Commands[last].Words = append(t.Commands[last].Words, words...)
 	} else if t.spend(len(strings.Join(t.launcher, " "))) {

@@ -194,7 +194,7 @@ func (t *tracer) loop(body []*syntax.Stmt, goesOn func() truth) {
 	}
 }
 
-// branch follows one of two ways or, if the condition is unknown, both.
+// branch follows one of two branches or, if the condition is unknown, both.
 func (t *tracer) branch(condition truth, then, otherwise func()) {
 	switch {
 	case t.flow != onward || t.isSpent():
@@ -205,7 +205,7 @@ func (t *tracer) branch(condition truth, then, otherwise func()) {
 		} else {
 			otherwise()
 		}
-		// A way that only exits is a check for arguments or variables, which a real run has.
+		// A branch that only exits is a check for arguments or variables, which a real run passes.
 		if t.flow == exiting && len(t.Commands) == started {
 			t.flow = onward
 		}
@@ -215,7 +215,7 @@ func (t *tracer) branch(condition truth, then, otherwise func()) {
 		first, firstFlow := t.vars, t.flow
 		t.vars, t.flow = before, onward
 		otherwise()
-		// A way that exits is a check that failed, and the job is on the other.
+		// A branch that exits is a failed check, so the job takes the other branch.
 		if t.flow == exiting {
 			t.vars = first
 		} else if firstFlow != exiting {

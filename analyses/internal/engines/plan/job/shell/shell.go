@@ -106,7 +106,7 @@ func Follow(scripts []Script, options Options) (*Trace, error) {
 		}
 	}
 	if t.isSpent() {
-		return nil, diag.At(t.spentAt.File, t.spentAt.Line, "following this script takes too much work; name the run's log as the job, or write the keys by hand")
+		return nil, diag.At(t.spentAt.File, t.spentAt.Line, "this script is too complex to evaluate; name the run's log as the job, or write the keys by hand")
 	}
 	return &t.Trace, nil
 }
@@ -142,10 +142,10 @@ func syntaxError(name string, err error) error {
 	if fault, ok := errors.AsType[syntax.ParseError](err); ok {
 		line, reason = int(fault.Pos.Line()), fault.Text
 	}
-	return diag.At(name, line, "cannot be read as a Bash script: %s; mend it, or name the run's log as the job", reason)
+	return diag.At(name, line, "cannot be read as a Bash script: %s; correct it, or name the run's log as the job", reason)
 }
 
-// split cuts words at spaces and drops their quotes, as the next shell on a command's way would.
+// split cuts words at spaces and drops their quotes, as the next shell that runs the command would.
 func split(words []string) (all []string) {
 	for _, word := range words {
 		for part := range strings.FieldsSeq(word) {

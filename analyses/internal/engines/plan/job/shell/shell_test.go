@@ -47,10 +47,10 @@ var cases = []struct{ script, want string }{
 	{`N=1; if ! which python; then N=2; exit 1; fi; cd x || exit; run $N`, "1"},
 	{`N=0; for f in $(ls); do N=$((N + 1)); done; run $N`, "0? 1? ?"},
 
-	{`A=x; while :; do A=$A$A; done`, "too much work"},
-	{`f() { f; f; }; f`, "too much work"},
-	{`A='eval $A'; eval $A`, "too much work"},
-	{`A=A+A; run $((A))`, "too much work"},
+	{`A=x; while :; do A=$A$A; done`, "too complex to evaluate"},
+	{`f() { f; f; }; f`, "too complex to evaluate"},
+	{`A='eval $A'; eval $A`, "too complex to evaluate"},
+	{`A=A+A; run $((A))`, "too complex to evaluate"},
 	{"A=1\nif true; then", "a.sh:2: cannot be read as a Bash script"},
 	{strings.Repeat("(", maxBytes), "cannot be read"},
 }
@@ -85,7 +85,7 @@ func TestCautionDoubtsTheEnvironment(t *testing.T) {
 
 func FuzzFollow(f *testing.F) {
 	for _, c := range cases {
-		if c.want != "too much work" && len(c.script) < 1000 {
+		if c.want != "too complex to evaluate" && len(c.script) < 1000 {
 			f.Add(c.script)
 		}
 	}
