@@ -13,8 +13,8 @@ const (
 	fewestTimesLate              = 3
 	// A wait is long from this share of the second longest. The longest is often the profiler's start.
 	longWait = 1.0 / 3
-	// Waiting matters from this share of the time that the meetings span.
-	leastCost = 0.01
+	// Waiting matters from this share of the time that the meetings span. With few steps it takes more, in each.
+	leastCost, leastCostOfFewSteps = 0.01, 0.02
 	// How far from chance towards always a rank must be late: alone, or together with others.
 	usuallyAlone, usuallyTogether = 0.5, 0.85
 )
@@ -49,7 +49,7 @@ type arrival struct {
 // alone takes only the last rank for late, by as much as the one before it waited.
 func alone(m Meeting, place int) arrival {
 	stake := m[1].Duration - m[0].Duration
-	return arrival{place == 0 && stake > 0, 1 / float64(len(m)), stake, Part{m[1].Rank, m[1].Start, stake}}
+	return arrival{place == 0 && stake > 0, 1 / float64(len(m)), stake, Part{m[1].Rank, m[1].Step, m[1].Start, stake}}
 }
 
 // together takes all ranks for late that are nearer to the last than to the median rank,
@@ -58,7 +58,7 @@ func together(m Meeting, place int) arrival {
 	median := m[len(m)/2]
 	stake := median.Duration - m[0].Duration
 	late, _ := slices.BinarySearchFunc(m, median.Duration-stake/2, func(p Part, limit int64) int { return cmp.Compare(p.Duration, limit) })
-	return arrival{place < late, float64(max(late, 1)) / float64(len(m)), stake, Part{median.Rank, median.Start, median.Duration - m[place].Duration}}
+	return arrival{place < late, float64(max(late, 1)) / float64(len(m)), stake, Part{median.Rank, median.Step, median.Start, median.Duration - m[place].Duration}}
 }
 
 type seat struct{ meeting, place int32 }
@@ -114,6 +114,9 @@ func judgeRank(arrivals []arrival, usually float64, ranks int, span int64) (late
 	if float64(late.Wait-longest) < leastCost*float64(span) { // one stall makes no straggler
 		return late, false
 	}
+	if !lateInEachStep(arrivals, ranks, span) {
+		return late, false
+	}
 	beatsChance := func(arrivals []arrival, risk float64) bool {
 		chance := 0.0
 		late.Times, late.Of = 0, len(arrivals)
@@ -133,6 +136,34 @@ func judgeRank(arrivals []arrival, usually float64, ranks int, span int64) (late
 	late.OnlyLong = true
 	is = beatsChance(slices.DeleteFunc(arrivals, func(a arrival) bool { return float64(a.stake) < limit }), riskOfLongWaits)
 	return late, is
+}
+
+// lateInEachStep guards against a rank that fell behind by chance. Collectives that overlap with
+// computation do not let it catch up, so it can stay last for the rest of that step.
+func lateInEachStep(arrivals []arrival, ranks int, span int64) bool {
+	type score struct {
+		times, of   int
+		wait, stake int64
+	}
+	steps, chance := map[int]score{}, 0.0
+	for _, a := range arrivals {
+		s := steps[a.wait.Step]
+		if s.of, s.stake = s.of+1, s.stake+a.stake; a.late {
+			s.times, s.wait = s.times+1, s.wait+a.wait.Duration
+		}
+		steps[a.wait.Step], chance = s, chance+a.chance/float64(len(arrivals))
+	}
+	if delete(steps, NoStep); len(steps) == 0 {
+		return true
+	}
+	led, leastWait := 0, int64(math.MaxInt64)
+	for _, s := range steps {
+		if leastWait = min(leastWait, s.wait); 2*s.times > s.of || 2*s.wait > s.stake {
+			led++
+		}
+	}
+	return float64(ranks)*atLeast(led, len(steps), chance) <= riskOfLongWaits ||
+		led == len(steps) && float64(leastWait)*float64(led) >= leastCostOfFewSteps*float64(span)
 }
 
 // atLeast is the binomial chance of k or more in n.

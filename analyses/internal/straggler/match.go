@@ -24,7 +24,7 @@ type Call struct {
 
 // A Part is a call, with its rank as an index into the argument of Match.
 type Part struct {
-	Rank            int
+	Rank, Step      int
 	Start, Duration int64
 }
 
@@ -92,7 +92,8 @@ func appendMeetings(meetings []Meeting, ranks map[int][]Call) []Meeting {
 		for n := 0; n < count && len(members) > 1; n++ {
 			meeting := make(Meeting, len(members))
 			for i, rank := range members {
-				meeting[i] = Part{rank, ranks[rank][n].Start, ranks[rank][n].Duration}
+				call := ranks[rank][n]
+				meeting[i] = Part{rank, call.Step, call.Start, call.Duration}
 			}
 			slices.SortFunc(meeting, func(a, b Part) int { return cmp.Or(cmp.Compare(a.Duration, b.Duration), cmp.Compare(a.Rank, b.Rank)) })
 			meetings = append(meetings, meeting)

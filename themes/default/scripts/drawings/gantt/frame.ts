@@ -12,12 +12,15 @@ import type { GanttData, Row } from "./timeline";
 
 const timeUnit = "ms";
 const narrow = 520;
-const top = 4;
 
 /** All that a chart which is being sized has left to do: its zoom buttons take room. */
-export function onlyZoom({ axisEnd }: GanttData, context: Context): EChartsOption {
+export function onlyZoom({ axisEnd }: Pick<GanttData, "axisEnd">, context: Context): EChartsOption {
   context.zoom([0, axisEnd]);
   return {};
+}
+
+export function deviceLabels(rows: readonly Row[], { width }: Context): string[] {
+  return rows.map(({ device }) => (width < narrow ? `D${device}` : `Device ${device}`));
 }
 
 export class Frame {
@@ -25,19 +28,18 @@ export class Frame {
   readonly rowHeight: number;
   /** The room between the bars of neighbouring rows. */
   readonly rowGap: number;
-  private readonly labels: string[];
 
   constructor(
     private readonly context: Context,
-    rows: readonly Row[],
+    private readonly labels: string[],
     public visible: Range,
     right: number,
+    top = 4,
   ) {
-    this.labels = rows.map(({ device }) => (context.width < narrow ? `D${device}` : `Device ${device}`));
     const left = Math.ceil(widest(this.labels)) + labelMargin + 2;
-    this.rowHeight = Math.max(1, Math.floor((context.height - top - namedAxisHeight) / rows.length));
+    this.rowHeight = Math.max(1, Math.floor((context.height - top - namedAxisHeight) / labels.length));
     this.rowGap = this.rowHeight < 15 ? 1 : Math.min(6, Math.floor(this.rowHeight / 5));
-    this.plot = { x: left, y: top, width: context.width - left - right, height: this.rowHeight * rows.length };
+    this.plot = { x: left, y: top, width: context.width - left - right, height: this.rowHeight * labels.length };
   }
 
   get pixelsPerTime(): number {

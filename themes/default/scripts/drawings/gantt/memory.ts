@@ -8,7 +8,7 @@ import { fontSize, widest } from "../../figure/text";
 import { tooltip } from "../../figure/tooltip";
 import { followPointer, manualTooltip, type Point, showTip } from "../sketch/pointer";
 import { px, Sketch } from "../sketch/sketch";
-import { Frame, onlyZoom } from "./frame";
+import { deviceLabels, Frame, onlyZoom } from "./frame";
 import { type GanttData, kinds, type Row, timelineOf } from "./timeline";
 
 /** A forward takes its memory when it starts, and a backward frees it when it ends. */
@@ -67,7 +67,7 @@ export function drawMemory(data: GanttData, top: number, context: Context): ECha
   const devices = rows.map((row) => new Activations(row));
   const inMicrobatches = (held: number) => format(held / data.stagesPerDevice);
   const peaks = devices.map(({ peak }) => `peak ${inMicrobatches(peak)}`);
-  const frame = new Frame(context, rows, [0, data.axisEnd], Math.ceil(widest(peaks)) + 14);
+  const frame = new Frame(context, deviceLabels(rows, context), [0, data.axisEnd], Math.ceil(widest(peaks)) + 14);
   if (context.sizing) return onlyZoom(data, context);
 
   const point = (at?: Point) => {

@@ -8,7 +8,7 @@ import { tooltip } from "../../figure/tooltip";
 import { followPointer, manualTooltip, type Point, showTip } from "../sketch/pointer";
 import { Sketch } from "../sketch/sketch";
 import { Bars } from "./bars";
-import { Frame, onlyZoom } from "./frame";
+import { deviceLabels, Frame, onlyZoom } from "./frame";
 import { type GanttData, kinds, type Timeline, timelineOf } from "./timeline";
 
 /** Up to this height, the tooltip goes under the plot, where it hides none of the microbatch followed. */
@@ -17,7 +17,7 @@ const lowPlot = 340;
 export function drawOps(data: GanttData, context: Context): EChartsOption {
   const { palette, state } = context;
   const timeline = timelineOf(data);
-  const frame = new Frame(context, timeline.rows, [0, data.axisEnd], 14);
+  const frame = new Frame(context, deviceLabels(timeline.rows, context), [0, data.axisEnd], 14);
   const bars = new Bars(timeline, frame, palette);
   context.legend(legendOf(timeline, bars, context));
   if (context.sizing) return onlyZoom(data, context);
