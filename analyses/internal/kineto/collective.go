@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 // A Collective is a kernel that communicates, or that has a "Collective name".
 type Collective struct {
 	Event
-	Index int // into Trace.Events, if those are kept
+	Index int // into Trace.Events
 	// Op is from its "Collective name", such as "allreduce", or "unknown". LikelyOp falls back
 	// on the annotation around its launch, and then on the kernel's name, which is often wrong:
 	// old all-reduces run as SendRecv.
@@ -45,7 +46,7 @@ func (e *event) collective(kernel Event, index int) Collective {
 func (t *Trace) Meetings() []straggler.Call {
 	var calls []straggler.Call
 	series := map[[4]string]string{}
-	hasNames := false
+	hasNames, computing := false, t.computing()
 	for _, c := range t.Collectives {
 		hasNames = hasNames || c.Op != unknownOp
 	}
@@ -70,12 +71,30 @@ func (t *Trace) Meetings() []straggler.Call {
 			series[key] = strings.Join(key[:], "\x00")
 		}
 		call := straggler.Call{Series: series[key], Step: straggler.NoStep, Start: c.Start, Duration: c.Duration}
+		call.Hidden = computing.Within(Stretch{c.Start, c.Start + c.Duration})
 		if c.Step != Unknown {
 			call.Step = t.Steps[c.Step].Number
 		}
 		calls = append(calls, call)
 	}
 	return calls
+}
+
+func (t *Trace) computing() (busy Union) {
+	if len(t.Collectives) == 0 {
+		return nil
+	}
+	var all []Stretch
+	for _, e := range t.Events {
+		if t.Kernels[e.Kernel].Class == Computes {
+			all = append(all, Stretch{e.Start, e.Start + e.Duration})
+		}
+	}
+	slices.SortFunc(all, func(a, b Stretch) int { return cmp.Compare(a.From, b.From) })
+	for _, s := range all {
+		busy.Add(s)
+	}
+	return busy
 }
 
 // rankInName finds the rank in names such as rank3_trace.json and 1712-TP-3.trace.json.gz.

@@ -173,7 +173,7 @@ func (r *reader) readEvent() {
 
 // noteCategory serves the message for a trace in which nothing is found.
 func (r *reader) noteCategory(name []byte) {
-	if len(r.trace.Events)+len(r.trace.Collectives) == 0 && len(name) > 0 && len(r.categories) < maxCategories && !r.categories[string(name)] {
+	if len(r.trace.Collectives) == 0 && (r.scope == GPUOnly || r.trace.Events == nil) && len(name) > 0 && len(r.categories) < maxCategories && !r.categories[string(name)] {
 		r.categories[string(name)] = true
 	}
 }
@@ -231,26 +231,23 @@ func (r *reader) keepGPUEvent() {
 	e, t := &r.event, r.trace
 	id := r.kernelID()
 	isCollective := e.category == gpuKernel && (t.Kernels[id].Class == Communicates || e.get(collectiveName) != nil)
-	if !isCollective && r.scope == Communication {
-		return
-	}
 	start, length, ok := e.times()
 	if !ok {
-		t.Skipped++
+		if t.Skipped++; isCollective {
+			t.SkippedCollectives++
+		}
 		return
 	}
-	if len(t.Events) == maxEvents || len(t.Collectives) == maxEvents {
+	if len(t.Events) == maxEvents {
 		r.fail("the trace has more than %d GPU events, which is the limit; record fewer steps", maxEvents)
 	}
 	kept := Event{Start: start, Duration: length, Kernel: id, correlation: e.count(correlation)}
 	if isCollective {
 		t.Collectives = append(t.Collectives, e.collective(kept, len(t.Events)))
 	}
-	if r.scope == Everything {
-		t.Events = append(t.Events, kept)
-		if device := e.get(process); !r.devices[string(device)] {
-			r.devices[string(device)] = true
-		}
+	t.Events = append(t.Events, kept)
+	if device := e.get(process); !r.devices[string(device)] {
+		r.devices[string(device)] = true
 	}
 }
 

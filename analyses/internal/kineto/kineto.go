@@ -24,8 +24,8 @@ type Scope int
 
 // The scopes.
 const (
-	Communication Scope = iota // Collectives and Steps
-	Everything                 // also Events, Kernels and CPU
+	GPUOnly Scope = iota // all but CPU and CPUNames
+	Everything
 )
 
 // Unknown is a rank, a step or a size that the trace does not give.
@@ -46,8 +46,9 @@ type Trace struct {
 	CPU      []Op
 	CPUNames []string
 
-	Skipped    int      // GPU events in scope that lack a time or a duration
-	Categories []string // of its events, sorted; complete only if nothing was found
+	// GPU events that lack a time or a duration, and those of them that are collectives.
+	Skipped, SkippedCollectives int
+	Categories                  []string // of its events, sorted; complete only up to the first collective
 }
 
 // An Event is a kernel, a copy or a memset on the GPU.

@@ -40,7 +40,7 @@ func TestOtherEventsAreNotTransfers(t *testing.T) {
 		`{"ph": "i", "cat": "kernel", "name": "nccl", "ts": 1}`, kernel("gemm", ""), `{}`, `null`,
 		`{"ph": "X", "cat": "kernel", "name": "nccl", "ts": 1}`,
 		`{"ph": "X", "cat": "kernel", "name": "nccl", "ts": 1, "dur": -4}`))
-	if err != nil || len(profile.Collectives) != 0 || profile.Skipped != 2 || !slices.Equal(profile.Categories, []string{"cpu_op", "gpu_user_annotation", "kernel"}) {
+	if err != nil || len(profile.Collectives) != 0 || profile.SkippedCollectives != 2 || !slices.Equal(profile.Categories, []string{"cpu_op", "gpu_user_annotation", "kernel"}) {
 		t.Errorf("got %+v, %v", profile, err)
 	}
 	if _, err := read(t, `{"model_type": "llama"}`); !errors.Is(err, ErrNoEvents) {
@@ -76,7 +76,7 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 }
 
 func TestStringLargerThanTheBuffer(t *testing.T) {
-	profile, err := Read(strings.NewReader(document(kernel("nccl"+strings.Repeat(`ab\\`, bufferSize), ""))), Communication)
+	profile, err := Read(strings.NewReader(document(kernel("nccl"+strings.Repeat(`ab\\`, bufferSize), ""))), GPUOnly)
 	if err != nil || len(profile.Collectives) != 1 {
 		t.Errorf("got %v", err)
 	}

@@ -47,7 +47,7 @@ func (r *reader) link() {
 	byName := map[int32]string{}
 	for i := range t.Collectives {
 		c := &t.Collectives[i]
-		c.Step, c.LikelyOp = r.stepOf(c.Event), c.Op
+		c.Step, c.LikelyOp = t.Events[c.Index].Step, c.Op
 		if c.LikelyOp == unknownOp {
 			c.LikelyOp = r.annotatedOp(c.Event)
 		}

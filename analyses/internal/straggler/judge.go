@@ -32,10 +32,9 @@ type Late struct {
 	Rank, Times, Of int
 	// OnlyLong says that just the meetings with long waits count, as when a data loader is slow.
 	OnlyLong bool
-	// Waits holds, for each time that it was late, the start of another rank's kernel,
-	// for as long as that waited. Wait is their sum.
-	Waits []Part `json:"-"`
-	Wait  int64
+	// Wait is how long another rank waited for it, in all. Cost leaves out the waits that computation
+	// hides, except the longest of each step: a lag that carries over to the next collective counts once.
+	Wait, Cost int64
 }
 
 // An arrival is how one rank came to one meeting.
@@ -43,13 +42,15 @@ type arrival struct {
 	late   bool
 	chance float64 // of being late if all ranks were alike
 	stake  int64   // the wait at this meeting, whoever caused it
-	wait   Part
+	step   int
+	// How long another rank waited for this one, and the part of that outside computation.
+	wait, exposed int64
 }
 
 // alone takes only the last rank for late, by as much as the one before it waited.
 func alone(m Meeting, place int) arrival {
 	stake := m[1].Duration - m[0].Duration
-	return arrival{place == 0 && stake > 0, 1 / float64(len(m)), stake, Part{m[1].Rank, m[1].Step, m[1].Start, stake}}
+	return arrival{place == 0 && stake > 0, 1 / float64(len(m)), stake, m[place].Step, stake, max(stake-m[1].Hidden, 0)}
 }
 
 // together takes all ranks for late that are nearer to the last than to the median rank,
@@ -58,7 +59,8 @@ func together(m Meeting, place int) arrival {
 	median := m[len(m)/2]
 	stake := median.Duration - m[0].Duration
 	late, _ := slices.BinarySearchFunc(m, median.Duration-stake/2, func(p Part, limit int64) int { return cmp.Compare(p.Duration, limit) })
-	return arrival{place < late, float64(max(late, 1)) / float64(len(m)), stake, Part{median.Rank, median.Step, median.Start, median.Duration - m[place].Duration}}
+	wait := median.Duration - m[place].Duration
+	return arrival{place < late, float64(max(late, 1)) / float64(len(m)), stake, m[place].Step, wait, max(wait-median.Hidden, 0)}
 }
 
 type seat struct{ meeting, place int32 }
@@ -100,31 +102,37 @@ func Judge(meetings []Meeting, ranks int) Verdict {
 	if len(several) > len(single) {
 		verdict.Late = several
 	}
-	slices.SortStableFunc(verdict.Late, func(a, b Late) int { return cmp.Compare(b.Wait, a.Wait) })
+	slices.SortStableFunc(verdict.Late, func(a, b Late) int { return cmp.Compare(b.Cost, a.Cost) })
 	return verdict
 }
 
 func judgeRank(arrivals []arrival, usually float64, ranks int, span int64) (late Late, is bool) {
-	var longest int64
+	var all score
+	steps := map[int]*score{}
 	for _, a := range arrivals {
-		if a.late {
-			late.Waits, late.Wait, longest = append(late.Waits, a.wait), late.Wait+a.wait.Duration, max(longest, a.wait.Duration)
+		if steps[a.step] == nil {
+			steps[a.step] = &score{}
 		}
+		all.add(a)
+		steps[a.step].add(a)
 	}
-	if float64(late.Wait-longest) < leastCost*float64(span) { // one stall makes no straggler
-		return late, false
+	late.Wait = all.wait
+	for _, s := range steps {
+		late.Cost += s.cost()
 	}
-	if !lateInEachStep(arrivals, ranks, span) {
+	delete(steps, NoStep)
+	// One stall makes no straggler.
+	if float64(all.wait-all.longest) < leastCost*float64(span) ||
+		len(steps) > 0 && (float64(late.Cost) < leastCost*float64(span) || !lateInEachStep(steps, all.chance/float64(all.of), ranks, span)) {
 		return late, false
 	}
 	beatsChance := func(arrivals []arrival, risk float64) bool {
-		chance := 0.0
-		late.Times, late.Of = 0, len(arrivals)
+		var s score
 		for _, a := range arrivals {
-			if chance += a.chance / float64(late.Of); a.late {
-				late.Times++
-			}
+			s.add(a)
 		}
+		chance := s.chance / float64(s.of)
+		late.Times, late.Of = s.times, s.of
 		return late.Times >= fewestTimesLate && float64(late.Times) >= (chance+usually*(1-chance))*float64(late.Of) &&
 			float64(ranks)*atLeast(late.Times, late.Of, chance) <= risk
 	}
@@ -140,31 +148,31 @@ func judgeRank(arrivals []arrival, usually float64, ranks int, span int64) (late
 
 // lateInEachStep guards against a rank that fell behind by chance. Collectives that overlap with
 // computation do not let it catch up, so it can stay last for the rest of that step.
-func lateInEachStep(arrivals []arrival, ranks int, span int64) bool {
-	type score struct {
-		times, of   int
-		wait, stake int64
-	}
-	steps, chance := map[int]score{}, 0.0
-	for _, a := range arrivals {
-		s := steps[a.wait.Step]
-		if s.of, s.stake = s.of+1, s.stake+a.stake; a.late {
-			s.times, s.wait = s.times+1, s.wait+a.wait.Duration
-		}
-		steps[a.wait.Step], chance = s, chance+a.chance/float64(len(arrivals))
-	}
-	if delete(steps, NoStep); len(steps) == 0 {
-		return true
-	}
-	led, leastWait := 0, int64(math.MaxInt64)
+func lateInEachStep(steps map[int]*score, chance float64, ranks int, span int64) bool {
+	led, cheapest := 0, int64(math.MaxInt64)
 	for _, s := range steps {
-		if leastWait = min(leastWait, s.wait); 2*s.times > s.of || 2*s.wait > s.stake {
+		if cheapest = min(cheapest, s.cost()); 2*s.times > s.of || 2*s.wait > s.stake {
 			led++
 		}
 	}
 	return float64(ranks)*atLeast(led, len(steps), chance) <= riskOfLongWaits ||
-		led == len(steps) && float64(leastWait)*float64(led) >= leastCostOfFewSteps*float64(span)
+		led == len(steps) && float64(cheapest)*float64(led) >= leastCostOfFewSteps*float64(span)
 }
+
+// A score adds up arrivals. Its waits are those of the late ones.
+type score struct {
+	times, of                     int
+	chance                        float64
+	stake, wait, exposed, longest int64
+}
+
+func (s *score) add(a arrival) {
+	if s.of, s.chance, s.stake = s.of+1, s.chance+a.chance, s.stake+a.stake; a.late {
+		s.times, s.wait, s.exposed, s.longest = s.times+1, s.wait+a.wait, s.exposed+a.exposed, max(s.longest, a.wait)
+	}
+}
+
+func (s *score) cost() int64 { return max(s.exposed, s.longest) }
 
 // atLeast is the binomial chance of k or more in n.
 func atLeast(k, n int, chance float64) (sum float64) {

@@ -20,12 +20,13 @@ type Call struct {
 	Series          string
 	Step            int
 	Start, Duration int64
+	Hidden          int64 // the part of it in which the GPU also computed
 }
 
 // A Part is a call, with its rank as an index into the argument of Match.
 type Part struct {
-	Rank, Step      int
-	Start, Duration int64
+	Rank, Step              int
+	Start, Duration, Hidden int64
 }
 
 // A Meeting is one collective on two or more ranks, with the shortest part first.
@@ -93,7 +94,7 @@ func appendMeetings(meetings []Meeting, ranks map[int][]Call) []Meeting {
 			meeting := make(Meeting, len(members))
 			for i, rank := range members {
 				call := ranks[rank][n]
-				meeting[i] = Part{rank, call.Step, call.Start, call.Duration}
+				meeting[i] = Part{rank, call.Step, call.Start, call.Duration, call.Hidden}
 			}
 			slices.SortFunc(meeting, func(a, b Part) int { return cmp.Or(cmp.Compare(a.Duration, b.Duration), cmp.Compare(a.Rank, b.Rank)) })
 			meetings = append(meetings, meeting)

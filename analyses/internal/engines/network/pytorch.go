@@ -22,7 +22,7 @@ type rank struct {
 }
 
 func readKineto(source io.Reader, name string) (*profile, error) {
-	trace, err := kineto.Read(source, kineto.Communication)
+	trace, err := kineto.Read(source, kineto.GPUOnly)
 	if errors.Is(err, kineto.ErrNoEvents) {
 		err = dataset.Foreign{Err: err}
 	}
@@ -30,7 +30,7 @@ func readKineto(source io.Reader, name string) (*profile, error) {
 		return nil, err
 	}
 	read, number := newProfile(""), max(trace.RankOr(name), 0)
-	read.Formats, read.Skipped = []string{"PyTorch trace"}, trace.Skipped
+	read.Formats, read.Skipped = []string{"PyTorch trace"}, trace.SkippedCollectives
 	read.ranks = []rank{{number, len(trace.Steps), trace.Meetings()}}
 	for _, c := range trace.Collectives {
 		if err := read.exact.Add(transferOf(c, strconv.Itoa(number), trace.Clock)); err != nil {
@@ -85,7 +85,7 @@ func (p *profile) stragglerSentence() string {
 	if len(p.Straggler.Late) == 0 {
 		return ""
 	}
-	wait := time.Duration(p.Straggler.Late[0].Wait) / time.Duration(max(p.Steps, 1))
-	return fmt.Sprintf("%s, and the others wait %s for it%s. Its own kernels are the shortest, since it waits for nobody.",
-		p.Straggler.Finding(), formatDuration(wait), when(p.Steps > 0, " in each step"))
+	cost := time.Duration(p.Straggler.Late[0].Cost) / time.Duration(max(p.Steps, 1))
+	return fmt.Sprintf("%s, which costs %s%s. Its own kernels are the shortest, since it waits for nobody.",
+		p.Straggler.Finding(), formatDuration(cost), when(p.Steps > 0, " a step"))
 }

@@ -30,7 +30,7 @@ type analysis struct {
 
 	meetings []straggler.Meeting
 	verdict  straggler.Verdict // with ranks by number
-	// The time that others wait for the first straggler, in all, and outside their computation.
+	// Those of the first straggler, in all.
 	wait, cost float64
 }
 
@@ -83,25 +83,18 @@ func analyse(p *profile, steps, ranks choice, kinds *kindList, top int) (*analys
 	for i, k := range p.Kernels {
 		a.kindOf = append(a.kindOf, kinds.of(k, a.shortNames[i]))
 	}
-	waits, copies := a.findStraggler(), 0
+	a.findStraggler()
+	copies := 0
 	for i, r := range p.Ranks {
 		if copies++; i == 0 || r.Number != p.Ranks[i-1].Number {
 			copies = 1
-		}
-		if !ranks.has(r.Number) && waits[i] == nil {
-			continue
-		}
-		events := a.eventsOf(r)
-		all := activityOf(events, p.Kernels)
-		for _, wait := range waits[i] {
-			a.cost += milliseconds(wait.length() - all.compute.within(wait))
 		}
 		if !ranks.has(r.Number) {
 			continue
 		}
 		a.files++
 		m := &measured{rank: r, index: i, title: fmt.Sprintf("Rank %d%s", r.Number, when(copies > 1, " (%d)", copies))}
-		if r.Events > 0 && a.measure(m, events, all) {
+		if r.Events > 0 && a.measure(m) {
 			a.measured = append(a.measured, m)
 		}
 	}
@@ -118,23 +111,17 @@ func (a *analysis) eventsOf(r *rank) []event {
 	return events
 }
 
-// findStraggler gives the times in which each rank waited for the first straggler.
-func (a *analysis) findStraggler() map[int][]stretch {
+func (a *analysis) findStraggler() {
 	if a.Repeated {
-		return nil
+		return
 	}
 	a.meetings = straggler.Match(column(a.Ranks, func(r *rank) []straggler.Call {
 		return slices.DeleteFunc(slices.Clone(r.calls), func(c straggler.Call) bool { return !a.chosenSteps.has(c.Step) })
 	}))
 	a.verdict = straggler.Judge(a.meetings, len(a.Ranks)).Numbered(func(i int) int { return a.Ranks[i].Number })
-	waits := map[int][]stretch{}
-	if len(a.verdict.Late) > 0 {
-		a.wait = milliseconds(a.verdict.Late[0].Wait)
-		for _, part := range a.verdict.Late[0].Waits {
-			waits[part.Rank] = append(waits[part.Rank], stretch{part.Start, part.Start + part.Duration})
-		}
+	if late := a.verdict.Late; len(late) > 0 {
+		a.wait, a.cost = milliseconds(late[0].Wait), milliseconds(late[0].Cost)
 	}
-	return waits
 }
 
 func (a *analysis) isLate(r *rank) bool {
@@ -146,11 +133,13 @@ func startingIn(events []event, s stretch) []event {
 	from := func(moment int64) int {
 		return sort.Search(len(events), func(i int) bool { return events[i].start >= moment })
 	}
-	return events[from(s.from):from(max(s.from, s.to))]
+	return events[from(s.From):from(max(s.From, s.To))]
 }
 
 // measure reports whether the rank has events in the chosen steps.
-func (a *analysis) measure(m *measured, events []event, all activity) bool {
+func (a *analysis) measure(m *measured) bool {
+	events := a.eventsOf(m.rank)
+	all := activityOf(events, a.Kernels)
 	var durations []int64
 	var joined []stretch
 	for _, s := range m.Steps {
@@ -158,10 +147,10 @@ func (a *analysis) measure(m *measured, events []event, all activity) bool {
 			continue
 		}
 		m.stepNumbers, durations = append(m.stepNumbers, s.Number), append(durations, s.Duration)
-		if window := (stretch{s.From, s.To}); window.length() > 0 {
+		if window := (stretch{From: s.From, To: s.To}); window.Length() > 0 {
 			m.steps = append(m.steps, measuredStep{s, all.breakdown(window)})
-			if n := len(joined); n > 0 && joined[n-1].to == s.From {
-				joined[n-1].to = s.To
+			if n := len(joined); n > 0 && joined[n-1].To == s.From {
+				joined[n-1].To = s.To
 			} else {
 				joined = append(joined, window)
 			}
@@ -178,7 +167,7 @@ func (a *analysis) measure(m *measured, events []event, all activity) bool {
 	}
 
 	if len(a.chosenSteps) == 0 {
-		joined = []stretch{{0, math.MaxInt64}}
+		joined = []stretch{{To: math.MaxInt64}}
 	}
 	sums := make([]int64, len(a.Kernels))
 	for _, window := range joined {
@@ -189,7 +178,7 @@ func (a *analysis) measure(m *measured, events []event, all activity) bool {
 		if len(part) < len(events) {
 			busy = activityOf(part, a.Kernels)
 		}
-		m.stretches = append(m.stretches, stretch{busy.extent().from, min(busy.extent().to+1, window.to)})
+		m.stretches = append(m.stretches, stretch{From: busy.extent().From, To: min(busy.extent().To+1, window.To)})
 		m.whole.add(busy.breakdown(busy.extent()), 1)
 		for _, e := range part {
 			m.tallies[e.kernel].count++
@@ -278,7 +267,7 @@ type placedGap struct {
 func (a *analysis) longestGaps() (gaps []placedGap) {
 	for _, m := range a.measured {
 		for _, g := range m.gaps {
-			if slices.ContainsFunc(m.stretches, func(s stretch) bool { return s.from <= g.from && g.to <= s.to }) {
+			if slices.ContainsFunc(m.stretches, func(s stretch) bool { return s.From <= g.From && g.To <= s.To }) {
 				gaps = append(gaps, placedGap{g, m})
 			}
 		}

@@ -1,67 +1,43 @@
 package profile
 
-import (
-	"sort"
+import "github.com/shardbook/shardbook/analyses/internal/kineto"
 
-	"github.com/shardbook/shardbook/analyses/internal/kineto"
-)
-
-// A stretch is a time in nanoseconds, from `from` up to but not including `to`.
-type stretch struct{ from, to int64 }
-
-func (s stretch) length() int64 { return s.to - s.from }
-
-// A union is stretches in order that do not touch.
-type union []stretch
-
-// add takes events in the order of their starts.
-func (u *union) add(e event) {
-	if n := len(*u); n > 0 && e.start <= (*u)[n-1].to {
-		(*u)[n-1].to = max((*u)[n-1].to, e.end)
-	} else {
-		*u = append(*u, stretch{e.start, e.end})
-	}
-}
-
-// within gives the length of the part that lies in a stretch.
-func (u union) within(s stretch) (total int64) {
-	for i := sort.Search(len(u), func(i int) bool { return u[i].to > s.from }); i < len(u) && u[i].from < s.to; i++ {
-		total += min(u[i].to, s.to) - max(u[i].from, s.from)
-	}
-	return total
-}
+type stretch = kineto.Stretch
 
 // An activity is when a GPU did what.
-type activity struct{ compute, comm, computeOrComm, busy union }
+type activity struct{ compute, comm, computeOrComm, busy kineto.Union }
 
 // activityOf takes events whose kernels index those given.
 func activityOf(events []event, kernels []kernel) (a activity) {
 	for _, e := range events {
+		s := stretch{From: e.start, To: e.end}
 		switch kernels[e.kernel].Class {
 		case kineto.Computes:
-			a.compute.add(e)
-			a.computeOrComm.add(e)
+			a.compute.Add(s)
+			a.computeOrComm.Add(s)
 		case kineto.Communicates:
-			a.comm.add(e)
-			a.computeOrComm.add(e)
+			a.comm.Add(s)
+			a.computeOrComm.Add(s)
 		case kineto.Copies:
 		}
-		a.busy.add(e)
+		a.busy.Add(s)
 	}
 	return a
 }
 
 // extent is from the first start to the last end. There must be an event.
-func (a activity) extent() stretch { return stretch{a.busy[0].from, a.busy[len(a.busy)-1].to} }
+func (a activity) extent() stretch {
+	return stretch{From: a.busy[0].From, To: a.busy[len(a.busy)-1].To}
+}
 
 // A breakdown is in milliseconds. Compute, the two exposed parts and idle add up to the span.
 type breakdown struct{ span, compute, comm, exposedComm, exposedCopy, idle float64 }
 
 func (a activity) breakdown(s stretch) breakdown {
-	compute, either, busy := a.compute.within(s), a.computeOrComm.within(s), a.busy.within(s)
+	compute, either, busy := a.compute.Within(s), a.computeOrComm.Within(s), a.busy.Within(s)
 	return breakdown{
-		span: milliseconds(s.length()), compute: milliseconds(compute), comm: milliseconds(a.comm.within(s)),
-		exposedComm: milliseconds(either - compute), exposedCopy: milliseconds(busy - either), idle: milliseconds(s.length() - busy),
+		span: milliseconds(s.Length()), compute: milliseconds(compute), comm: milliseconds(a.comm.Within(s)),
+		exposedComm: milliseconds(either - compute), exposedCopy: milliseconds(busy - either), idle: milliseconds(s.Length() - busy),
 	}
 }
 

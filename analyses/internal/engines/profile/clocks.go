@@ -24,7 +24,7 @@ func (a *analysis) shifts() []int64 {
 		for placed[m.index] = true; a.placeNeighbours(shifts, placed); {
 		}
 	}
-	first := slices.Min(column(a.measured, func(m *measured) int64 { return m.stretches[0].from + shifts[m.index] }))
+	first := slices.Min(column(a.measured, func(m *measured) int64 { return m.stretches[0].From + shifts[m.index] }))
 	return column(shifts, func(shift int64) int64 { return shift - first })
 }
 

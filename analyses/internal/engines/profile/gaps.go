@@ -20,7 +20,7 @@ type gap struct {
 }
 
 func longestFirst(a, b gap) int {
-	return cmp.Or(cmp.Compare(b.length(), a.length()), cmp.Compare(a.from, b.from))
+	return cmp.Or(cmp.Compare(b.Length(), a.Length()), cmp.Compare(a.From, b.From))
 }
 
 // findGaps keeps the longest gaps of each step, since a reader may choose any steps.
@@ -28,7 +28,7 @@ func (r *rank) findGaps(events []event, trace *kineto.Trace, first int64, public
 	byStep, reach, cursor := make([][]gap, len(r.Steps)+1), int64(0), 0
 	for _, e := range events {
 		if e.start > reach {
-			found, at := gap{stretch: stretch{reach, e.start}, step: kineto.Unknown}, stepAt(r.Steps, e.start, &cursor)
+			found, at := gap{stretch: stretch{From: reach, To: e.start}, step: kineto.Unknown}, stepAt(r.Steps, e.start, &cursor)
 			if at != kineto.Unknown {
 				found.step = r.Steps[at].Number
 			}
@@ -37,14 +37,14 @@ func (r *rank) findGaps(events []event, trace *kineto.Trace, first int64, public
 		reach = max(reach, e.end)
 	}
 	r.gaps = slices.Concat(byStep...)
-	slices.SortFunc(r.gaps, func(a, b gap) int { return cmp.Compare(a.from, b.from) })
+	slices.SortFunc(r.gaps, func(a, b gap) int { return cmp.Compare(a.From, b.From) })
 
 	seen := make([]witnesses, len(r.gaps))
 	for i := range trace.CPU {
 		op := &trace.CPU[i]
 		from, to := op.Start-first, op.Start-first+op.Duration
-		for at := sort.Search(len(r.gaps), func(at int) bool { return r.gaps[at].to > from }); at < len(r.gaps) && r.gaps[at].from < to; at++ {
-			seen[at].consider(op, min(to, r.gaps[at].to)-max(from, r.gaps[at].from), r.gaps[at].length())
+		for at := sort.Search(len(r.gaps), func(at int) bool { return r.gaps[at].To > from }); at < len(r.gaps) && r.gaps[at].From < to; at++ {
+			seen[at].consider(op, min(to, r.gaps[at].To)-max(from, r.gaps[at].From), r.gaps[at].Length())
 		}
 	}
 	names := map[int32]string{}
@@ -58,7 +58,7 @@ func (r *rank) findGaps(events []event, trace *kineto.Trace, first int64, public
 		return names[op.Name]
 	}
 	for i, w := range seen {
-		best := w.best(r.gaps[i].length())
+		best := w.best(r.gaps[i].Length())
 		r.gaps[i].op, r.gaps[i].around, r.gaps[i].call, r.gaps[i].overlap = name(best.op), name(w.outer.op), name(w.call.op), best.overlap
 	}
 }
@@ -66,12 +66,12 @@ func (r *rank) findGaps(events []event, trace *kineto.Trace, first int64, public
 // keepLongest adds a gap to a list of at most maxTop, longest first.
 func keepLongest(gaps []gap, found gap) []gap {
 	if len(gaps) == maxTop {
-		if found.length() <= gaps[maxTop-1].length() {
+		if found.Length() <= gaps[maxTop-1].Length() {
 			return gaps
 		}
 		gaps = gaps[:maxTop-1]
 	}
-	at := sort.Search(len(gaps), func(at int) bool { return gaps[at].length() < found.length() })
+	at := sort.Search(len(gaps), func(at int) bool { return gaps[at].Length() < found.Length() })
 	return slices.Insert(gaps, at, found)
 }
 

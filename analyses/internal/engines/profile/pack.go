@@ -32,9 +32,10 @@ func (data profiles) Pack(param.Set) (packed []byte, columns []string, err error
 			p.Rising(column(r.calls, func(c straggler.Call) int64 { return int64(c.Step) }))
 			p.Rising(column(r.calls, func(c straggler.Call) int64 { return c.Start }))
 			p.Ints(column(r.calls, func(c straggler.Call) int64 { return c.Duration }))
+			p.Ints(column(r.calls, func(c straggler.Call) int64 { return c.Hidden }))
 
-			p.Rising(column(r.gaps, func(g gap) int64 { return g.from }))
-			p.Ints(column(r.gaps, gap.length))
+			p.Rising(column(r.gaps, func(g gap) int64 { return g.From }))
+			p.Ints(column(r.gaps, gap.Length))
 			p.Rising(column(r.gaps, func(g gap) int64 { return int64(g.step) }))
 			p.Ints(column(r.gaps, func(g gap) int64 { return g.overlap }))
 			p.Texts(slices.Concat(column(r.gaps, func(g gap) []string { return []string{g.op, g.around, g.call} })...))
@@ -76,16 +77,16 @@ func (r *rank) unpackEvents(u *dataset.Unpacker) {
 }
 
 func (r *rank) unpackCallsAndGaps(u *dataset.Unpacker) {
-	series, steps, starts, durations := u.Texts(), u.Rising(), u.Rising(), u.Ints()
-	if u.Require(len(steps) == len(series) && len(starts) == len(series) && len(durations) == len(series)) {
+	series, steps, starts, durations, hidden := u.Texts(), u.Rising(), u.Rising(), u.Ints(), u.Ints()
+	if u.Require(len(steps) == len(series) && len(starts) == len(series) && len(durations) == len(series) && len(hidden) == len(series)) {
 		for i := range series {
-			r.calls = append(r.calls, straggler.Call{Series: series[i], Step: int(steps[i]), Start: starts[i], Duration: durations[i]})
+			r.calls = append(r.calls, straggler.Call{Series: series[i], Step: int(steps[i]), Start: starts[i], Duration: durations[i], Hidden: hidden[i]})
 		}
 	}
 	starts, durations, steps, overlaps, names := u.Rising(), u.Ints(), u.Rising(), u.Ints(), u.Texts()
 	if n := len(starts); u.Require(len(durations) == n && len(steps) == n && len(overlaps) == n && len(names) == 3*n) {
 		for i := range n {
-			r.gaps = append(r.gaps, gap{stretch{starts[i], starts[i] + durations[i]}, int(steps[i]), names[3*i], names[3*i+1], names[3*i+2], overlaps[i]})
+			r.gaps = append(r.gaps, gap{stretch{From: starts[i], To: starts[i] + durations[i]}, int(steps[i]), names[3*i], names[3*i+1], names[3*i+2], overlaps[i]})
 		}
 	}
 }

@@ -56,6 +56,18 @@ func TestStragglerIsNamedOnlyIfThereIsOne(t *testing.T) {
 	}
 }
 
+// In a short trace, a rank that falls behind by chance stays last for the rest of the step.
+func TestFewStepsAccuseNobodyByChance(t *testing.T) {
+	for seed := range uint64(24) {
+		job := ranks.Options{Seed: seed, Ranks: 2 << (seed % 3), Steps: 1 + int(seed/3%2), Layers: 8, Noise: 0.05, Jitter: 300 * time.Microsecond, Terse: true}
+		if r := judged(t, written(t, engine.Memory{}, "", job)); value(r, "straggler") != nil {
+			t.Errorf("%+v: %s", job, r.Summary)
+		}
+		job.Late, job.SlowerBy = []int{1}, 0.05
+		expect(t, judged(t, written(t, engine.Memory{}, "", job)), map[string]any{"straggler": 1})
+	}
+}
+
 func TestHarderStragglers(t *testing.T) {
 	job := ranks.Options{Ranks: 16, Steps: 4, Layers: 6, Noise: 0.02, Late: []int{4, 5, 6, 7}, SlowerBy: 0.2, Terse: true}
 	if r := judged(t, written(t, engine.Memory{}, "", job)); value(r, "stragglers") != 4 {

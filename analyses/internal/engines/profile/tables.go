@@ -137,9 +137,9 @@ var gapsSheet = sheet{
 		return column(a.longestGaps(), func(g placedGap) []any {
 			var share any
 			if g.op != "" {
-				share = float64(g.overlap) / float64(g.length())
+				share = float64(g.overlap) / float64(g.Length())
 			}
-			return []any{g.Number, numberOrNil(g.step), milliseconds(g.from + shifts[g.index]), milliseconds(g.length()), orNil(g.op), share, orNil(g.around), orNil(g.call)}
+			return []any{g.Number, numberOrNil(g.step), milliseconds(g.From + shifts[g.index]), milliseconds(g.Length()), orNil(g.op), share, orNil(g.around), orNil(g.call)}
 		})
 	},
 }

@@ -118,7 +118,7 @@ func (a *analysis) timelineBlock(profiles int) report.Block {
 func (t *timeline) addRank(m *measured, lanes [][]event, gaps []placedGap, shift int64) {
 	for _, g := range gaps {
 		if g.measured == m {
-			t.Gaps = append(t.Gaps, timelineGap{len(t.Lanes), g.from + shift, g.to + shift, g.op})
+			t.Gaps = append(t.Gaps, timelineGap{len(t.Lanes), g.From + shift, g.To + shift, g.op})
 		}
 	}
 	if len(t.Lanes) == 0 && len(m.steps) <= mostMarkedSteps {
