@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	hugo   = "Hugo"
-	pandas = "pandas"
+	hugo        = "Hugo"
+	pandas      = "pandas"
+	plainPython = "Python"
 	// runTimeout ends a program that hangs.
 	runTimeout = 30 * time.Minute
 )
@@ -49,8 +50,9 @@ func newBench(ctx context.Context, o options, scratch string, progress io.Writer
 	hugoProgram := b.find(o.hugo, "version")
 	hugoProgram.version, _, _ = strings.Cut(hugoProgram.version, "-") // its commit and vendor follow
 	b.peers = map[string]program{
-		hugo:   hugoProgram,
-		pandas: b.find(o.python, "-c", "import pandas, platform; print('pandas', pandas.__version__, 'on Python', platform.python_version())"),
+		hugo:        hugoProgram,
+		plainPython: b.find(o.python, "--version"),
+		pandas:      b.find(o.python, "-c", "import pandas, platform; print('pandas', pandas.__version__, 'on Python', platform.python_version())"),
 	}
 	return b, b.obtainLibraries()
 }

@@ -39,8 +39,12 @@ var cases = []benchCase{
 		target: "50 ms at 10,000 pages"},
 	{name: "transfers", size: 1_000_000, least: 100, label: counted("transfer", 1), peer: pandas, prepare: prepareTransfers,
 		target: "0.4 of pandas' time and 150 MB at 1,000,000 transfers"},
-	{name: "stream", size: 100, least: 1, label: func(mb int) string { return units.Format(float64(mb), "") + " MB" }, prepare: prepareStream,
+	{name: "stream", size: 100, least: 1, label: megabytes, prepare: prepareStream,
 		target: "150 MB/s and 200 MB at 1,000 MB"},
+	{name: "profile", size: 100, least: 1, label: megabytes, peer: plainPython, prepare: prepareProfile,
+		target: "0.12 of the time of a script in plain Python"},
+	{name: "ranks", size: 10, least: 1, label: func(mb int) string { return "64 ranks of " + megabytes(mb) }, prepare: prepareRanks,
+		target: "1 GB at 64 ranks of 100 MB"},
 	{name: "schedule", size: 1024 / devices, least: 1, label: counted("op", 2*stages*devices), prepare: prepareSchedule,
 		target: "50 ms to simulate 524,288 ops"},
 	{name: "leaderboard", size: 100_000, least: 100, label: counted("row", 1), prepare: prepareLeaderboard,
@@ -60,6 +64,8 @@ func caseNames() []string {
 func counted(noun string, each int) func(int) string {
 	return func(size int) string { return units.Count(size*each, noun) }
 }
+
+func megabytes(mb int) string { return units.Format(float64(mb), "") + " MB" }
 
 func (t *trial) build(site string) func() (cost, error) {
 	return func() (cost, error) { return t.time(t.shardbook.path, "build", site) }

@@ -45,12 +45,15 @@ type arrival struct {
 	step   int
 	// How long another rank waited for this one, and the part of that outside computation.
 	wait, exposed int64
+	group         uint64
 }
 
 // alone takes only the last rank for late, by as much as the one before it waited.
 func alone(m Meeting, place int) arrival {
 	stake := m[1].Duration - m[0].Duration
-	return arrival{place == 0 && stake > 0, 1 / float64(len(m)), stake, m[place].Step, stake, max(stake-m[1].Hidden, 0)}
+	return arrival{
+		late: place == 0 && stake > 0, chance: 1 / float64(len(m)), stake: stake, step: m[place].Step, wait: stake, exposed: max(stake-m[1].Hidden, 0),
+	}
 }
 
 // together takes all ranks for late that are nearer to the last than to the median rank,
@@ -60,7 +63,9 @@ func together(m Meeting, place int) arrival {
 	stake := median.Duration - m[0].Duration
 	late, _ := slices.BinarySearchFunc(m, median.Duration-stake/2, func(p Part, limit int64) int { return cmp.Compare(p.Duration, limit) })
 	wait := median.Duration - m[place].Duration
-	return arrival{place < late, float64(max(late, 1)) / float64(len(m)), stake, m[place].Step, wait, max(wait-median.Hidden, 0)}
+	return arrival{
+		late: place < late, chance: float64(max(late, 1)) / float64(len(m)), stake: stake, step: m[place].Step, wait: wait, exposed: max(wait-median.Hidden, 0),
+	}
 }
 
 type seat struct{ meeting, place int32 }
@@ -68,8 +73,10 @@ type seat struct{ meeting, place int32 }
 // Judge names a rank only if it is late far more often than chance explains, and by enough to matter.
 func Judge(meetings []Meeting, ranks int) Verdict {
 	verdict, seats := Verdict{Meetings: len(meetings)}, make([][]seat, ranks)
+	groups := make([]uint64, len(meetings)) // a number that meetings of the same ranks share
 	for i, m := range meetings {
 		for place, part := range m {
+			groups[i] += uint64(part.Rank+1) * uint64(part.Rank+1) * uint64(part.Rank+1<<20)
 			seats[part.Rank] = append(seats[part.Rank], seat{int32(i), int32(place)})
 		}
 	}
@@ -89,6 +96,7 @@ func Judge(meetings []Meeting, ranks int) Verdict {
 			arrivals := make([]arrival, len(own))
 			for i, s := range own {
 				arrivals[i] = arrive(meetings[s.meeting], int(s.place))
+				arrivals[i].group = groups[s.meeting]
 			}
 			if late, is := judgeRank(arrivals, usually, ranks, last-first); is {
 				late.Rank = rank
@@ -99,11 +107,29 @@ func Judge(meetings []Meeting, ranks int) Verdict {
 		single, several = test(single, alone, usuallyAlone), test(several, together, usuallyTogether)
 	}
 	verdict.Late = single
-	if len(several) > len(single) {
+	if several = withoutVictims(several, meetings, seats); len(several) > len(single) {
 		verdict.Late = several
 	}
 	slices.SortStableFunc(verdict.Late, func(a, b Late) int { return cmp.Compare(b.Cost, a.Cost) })
 	return verdict
+}
+
+// withoutVictims drops the ranks that are late because they waited for another late rank, as the
+// tensor-parallel peers of a slow GPU are when they reach the data-parallel collectives.
+func withoutVictims(all []Late, meetings []Meeting, seats [][]seat) []Late {
+	isLate := map[int]bool{}
+	for _, late := range all {
+		isLate[late.Rank] = true
+	}
+	return slices.DeleteFunc(all, func(late Late) bool {
+		var waited int64
+		for _, s := range seats[late.Rank] {
+			if m := meetings[s.meeting]; isLate[m[0].Rank] {
+				waited += max(m[s.place].Duration-m[0].Duration-m[s.place].Hidden, 0)
+			}
+		}
+		return 2*waited > late.Cost
+	})
 }
 
 func judgeRank(arrivals []arrival, usually float64, ranks int, span int64) (late Late, is bool) {
@@ -161,18 +187,28 @@ func lateInEachStep(steps map[int]*score, chance float64, ranks int, span int64)
 
 // A score adds up arrivals. Its waits are those of the late ones.
 type score struct {
-	times, of                     int
-	chance                        float64
-	stake, wait, exposed, longest int64
+	times, of            int
+	chance               float64
+	stake, wait, longest int64
+	exposed              map[uint64]int64 // by group, since one lag makes each group of the rank wait
 }
 
 func (s *score) add(a arrival) {
 	if s.of, s.chance, s.stake = s.of+1, s.chance+a.chance, s.stake+a.stake; a.late {
-		s.times, s.wait, s.exposed, s.longest = s.times+1, s.wait+a.wait, s.exposed+a.exposed, max(s.longest, a.wait)
+		if s.times, s.wait, s.longest = s.times+1, s.wait+a.wait, max(s.longest, a.wait); s.exposed == nil {
+			s.exposed = map[uint64]int64{}
+		}
+		s.exposed[a.group] += a.exposed
 	}
 }
 
-func (s *score) cost() int64 { return max(s.exposed, s.longest) }
+func (s *score) cost() int64 {
+	cost := s.longest
+	for _, exposed := range s.exposed {
+		cost = max(cost, exposed)
+	}
+	return cost
+}
 
 // atLeast is the binomial chance of k or more in n.
 func atLeast(k, n int, chance float64) (sum float64) {

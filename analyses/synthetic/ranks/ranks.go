@@ -17,6 +17,11 @@ type Options struct {
 	Ranks, Steps, Layers int
 	// Layer is the time of one layer's forward pass, and Transfer that of its gradients: 2 ms and 1 ms if 0.
 	Layer, Transfer time.Duration
+	// Exchange, unless it is 0, is the time of a blocking all-reduce in pairs of ranks after each
+	// layer, as with a tensor parallelism of 2.
+	Exchange time.Duration
+	// World is the size of the whole job, if Ranks is only a part of it.
+	World int
 	// Noise is the share by which a kernel's time varies, and Jitter the most that loading a batch may take longer.
 	Noise  float64
 	Jitter time.Duration
@@ -60,8 +65,9 @@ var (
 // An event is a kernel or a copy, in nanoseconds. Collective is the name of the operation, if it is one.
 type event struct {
 	kernel
-	collective      string
-	start, duration int64
+	collective       string
+	group, groupSize int
+	start, duration  int64
 }
 
 type step struct {
@@ -82,14 +88,17 @@ type Job struct {
 // Simulate runs the job.
 func (o Options) Simulate() *Job {
 	o.Layer, o.Transfer = cmp.Or(o.Layer, 2*time.Millisecond), cmp.Or(o.Transfer, time.Millisecond)
+	o.World = max(o.World, o.Ranks)
 	j := &Job{Options: o, steps: make([][]step, o.Ranks), random: rand.New(rand.NewPCG(o.Seed, 1)), free: make([]int64, o.Ranks)}
 	for range o.Steps {
 		j.loadBatch()
 		for range o.Layers {
 			j.compute(1, forward...)
+			j.exchange()
 		}
 		for range o.Layers {
 			j.compute(1, backward...)
+			j.exchange()
 			j.communicate("ReduceScatter_Sum_bf16", "_reduce_scatter_base", 1)
 		}
 		j.await()
@@ -152,10 +161,23 @@ func (j *Job) communicate(name, collective string, transfers float64) {
 	end += j.varied(transfers * float64(j.Transfer))
 	for rank, ready := range j.free {
 		start := max(ready, j.linkFree) + j.random.Int64N(2000)
-		k := kernel{name: "ncclDevKernel_" + name + "_RING_LL(ncclDevKernelArgsStorage<4096ul>)", op: "record_param_comms"}
-		j.current(rank).events = append(j.current(rank).events, event{k, collective, start, end - start})
+		j.current(rank).events = append(j.current(rank).events, event{nccl(name), collective, 0, j.World, start, end - start})
 	}
 	j.linkFree = end
+}
+
+func nccl(name string) kernel {
+	return kernel{name: "ncclDevKernel_" + name + "_RING_LL(ncclDevKernelArgsStorage<4096ul>)", op: "record_param_comms"}
+}
+
+func (j *Job) exchange() {
+	for pair := 0; j.Exchange > 0 && pair < j.Ranks/2; pair++ {
+		end := max(j.free[2*pair], j.free[2*pair+1]) + j.varied(float64(j.Exchange))
+		for _, rank := range []int{2 * pair, 2*pair + 1} {
+			e := event{nccl("AllReduce_Sum_bf16"), "allreduce", pair + 1, 2, j.free[rank], end - j.free[rank]}
+			j.current(rank).events, j.free[rank] = append(j.current(rank).events, e), end
+		}
+	}
 }
 
 func (j *Job) await() {

@@ -17,7 +17,7 @@ func (j *Job) Writer(rank int) func(io.Writer) error {
 		t := traceWriter{Job: j, out: bufio.NewWriter(w), clock: 4_000_000_000_000_000 + int64(rank*7919%64)*1_234_567_891}
 		fmt.Fprint(t.out, "{\n  \"schemaVersion\": 1,\n  \"deviceProperties\": [{\"id\": 0, \"name\": \"Synthetic GPU\"}],\n")
 		if !j.Unranked {
-			fmt.Fprintf(t.out, "  \"distributedInfo\": {\"backend\": \"nccl\", \"rank\": %d, \"world_size\": %d},\n", rank, j.Ranks)
+			fmt.Fprintf(t.out, "  \"distributedInfo\": {\"backend\": \"nccl\", \"rank\": %d, \"world_size\": %d},\n", rank, j.World)
 		}
 		fmt.Fprint(t.out, "  \"traceEvents\": [")
 		for i, s := range j.steps[rank] {
@@ -66,8 +66,8 @@ func (t *traceWriter) gpuEvent(e event, launch int64) {
 	}
 	if e.collective != "" {
 		const elements = 1 << 26
-		args = append(args, fmt.Sprintf(`"Collective name": %q, "In msg nelems": %d, "Out msg nelems": %[2]d, "Group size": %d, "dtype": "BFloat16", "Process Group Name": "0"`,
-			e.collective, elements, t.Ranks))
+		args = append(args, fmt.Sprintf(`"Collective name": %q, "In msg nelems": %d, "Out msg nelems": %[2]d, "Group size": %d, "dtype": "BFloat16", "Process Group Name": "%d"`,
+			e.collective, elements, e.groupSize, e.group))
 	}
 	t.event(category, e.name, e.start, e.duration, strings.Join(args, ", "))
 }

@@ -68,6 +68,7 @@ func (c *comparison) changes(key, short func(*analysis, int) string) (changes []
 			}
 		}
 	}
+	changes = slices.DeleteFunc(changes, func(c change) bool { return c.before == 0 && c.after == 0 })
 	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(math.Abs(b.by()), math.Abs(a.by())) })
 	return changes
 }
@@ -106,7 +107,10 @@ func (c *comparison) sentence() string {
 		return fmt.Sprintf("%s takes about as long on the GPU in %s as in %s%s.", subject, c.after.label(), c.before.label(), caveat)
 	}
 	sameWay := func(a, b change) int { return cmp.Compare(a.by()*total.by(), b.by()*total.by()) }
-	cause, kind := slices.MaxFunc(c.causes(), sameWay), c.kinds[0]
+	cause, kind := slices.MaxFunc(c.causes(), sameWay), change{}
+	if len(c.kinds) > 0 {
+		kind = c.kinds[0]
+	}
 	return sentences(
 		fmt.Sprintf("%s takes %s (%s) %s on the GPU in %s than in %s%s.", subject, formatMS(math.Abs(total.by())), percent(math.Abs(total.by())/total.before),
 			map[bool]string{true: "more", false: "less"}[total.by() > 0], c.after.label(), c.before.label(), caveat),
@@ -123,7 +127,13 @@ func (c change) cells() []any {
 	return []any{c.before, c.after, c.by(), report.Finite(c.by() / c.before)}
 }
 
-func (c *comparison) topKernels() []change { return c.kernels[:min(len(c.kernels), c.after.top)] }
+func (c *comparison) topKernels() []change {
+	distinct := variants{}
+	return column(c.kernels[:min(len(c.kernels), c.after.top)], func(each change) change {
+		each.short = distinct.name(each.short)
+		return each
+	})
+}
 
 func addComparisons(r *report.Report, comparisons []*comparison) {
 	for i, c := range comparisons {

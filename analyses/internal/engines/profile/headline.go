@@ -15,7 +15,7 @@ const ms = "ms"
 // scaleMS gives milliseconds in the unit that suits them.
 func scaleMS(time float64) (value float64, unit string) {
 	switch size := math.Abs(time); {
-	case size >= 10_000:
+	case size >= 1000:
 		return time / 1000, "s"
 	case size < 0.1 && size > 0:
 		return time * 1000, "µs"
@@ -67,11 +67,12 @@ func (a *analysis) leadFigures(r *report.Report, where string) {
 	}
 	r.Lead(first)
 	b := a.whole
-	r.Lead(report.Figure{Label: "Computation", Value: b.compute / b.span, Unit: units.Fraction, Detail: formatMS(b.compute) + " of " + formatMS(b.span)})
+	share := func(time float64) float64 { return math.Round(1000*time/b.span) / 1000 }
+	r.Lead(report.Figure{Label: "Computation", Value: share(b.compute), Unit: units.Fraction, Detail: "of a span of " + formatMS(b.span)})
 	if b.comm > 0 {
-		r.Lead(report.Figure{Label: "Exposed communication", Value: b.exposedComm / b.span, Unit: units.Fraction, Detail: percent(b.overlap()) + " of all is overlapped"})
+		r.Lead(report.Figure{Label: "Exposed communication", Value: share(b.exposedComm), Unit: units.Fraction, Detail: "overlap " + percent(b.overlap())})
 	}
-	r.Lead(report.Figure{Label: "Idle", Value: b.idle / b.span, Unit: units.Fraction, Detail: formatMS(b.idle)})
+	r.Lead(report.Figure{Label: "Idle", Value: share(b.idle), Unit: units.Fraction, Detail: formatMS(b.idle)})
 	if late := a.verdict.Late; len(late) > 0 {
 		r.Lead(report.Figure{Label: "Straggler", Value: fmt.Sprintf("Rank %d", late[0].Rank), Detail: "costs " + a.eachStep(a.cost), Alert: true})
 	}

@@ -74,6 +74,14 @@ func shortName(full string) string {
 	return prose.Shorten(cmp.Or(outer, full, unnamed)+when(wrapped != "", ": %s", wrapped), longestShort)
 }
 
+// variants tells apart the kernels of one table that differ only in their template arguments.
+type variants map[string]int
+
+func (v variants) name(short string) string {
+	v[short]++
+	return short + when(v[short] > 1, " (variant %d)", v[short])
+}
+
 // splitTemplate gives a function's qualified name, and all that is in angle brackets before its arguments.
 func splitTemplate(signature string) (name, inner string) {
 	var outside, inside strings.Builder

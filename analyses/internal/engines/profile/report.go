@@ -134,7 +134,8 @@ func (a *analysis) explain(r *report.Report, prefix string, planned plan) {
 		r.Info("%sNo rank is given in %s or in their names, so they are numbered in the order of their names.", prefix, units.Count(a.Unranked, "trace"))
 	}
 	if world > len(a.Ranks) && len(a.measured) > 0 {
-		r.Info("%sThe job has %s, and this profile has %d of them. A late rank can be found only among those here.", prefix, units.Count(world, "rank"), len(a.Ranks))
+		r.Info("%sThe job has %s, and this profile has %d of them. %s", prefix, units.Count(world, "rank"), len(a.Ranks),
+			map[bool]string{true: "Add the others to look for a straggler.", false: "A straggler can be found only among those."}[len(a.Ranks) == 1])
 	}
 	if unlisted > 0 {
 		r.Info("%sCounted as computation, since only known communication kernels count as communication: %s that a collective launched.", prefix, units.Count(unlisted, "kernel"))

@@ -68,6 +68,20 @@ func TestFewStepsAccuseNobodyByChance(t *testing.T) {
 	}
 }
 
+func TestPeerOfTheStragglerIsNotBlamed(t *testing.T) {
+	job := ranks.Options{Ranks: 8, Steps: 3, Layers: 8, Noise: 0.02, Exchange: 200 * time.Microsecond, Terse: true}
+	healthy := judged(t, written(t, engine.Memory{}, "", job))
+	expect(t, healthy, map[string]any{"stragglers": 0})
+	for _, fault := range []ranks.Options{{LateBy: 8 * time.Millisecond}, {SlowerBy: 0.15}} {
+		job.Late, job.LateBy, job.SlowerBy = []int{5}, fault.LateBy, fault.SlowerBy
+		r := judged(t, written(t, engine.Memory{}, "", job))
+		expect(t, r, map[string]any{"straggler": 5, "stragglers": 1})
+		if ratio := numberOf(t, r, "straggler_cost_ms") / (numberOf(t, r, "step_ms") - numberOf(t, healthy, "step_ms")); ratio < 0.8 || ratio > 1.2 {
+			t.Errorf("the cost is %v of what the step lost", ratio)
+		}
+	}
+}
+
 func TestHarderStragglers(t *testing.T) {
 	job := ranks.Options{Ranks: 16, Steps: 4, Layers: 6, Noise: 0.02, Late: []int{4, 5, 6, 7}, SlowerBy: 0.2, Terse: true}
 	if r := judged(t, written(t, engine.Memory{}, "", job)); value(r, "stragglers") != 4 {

@@ -105,10 +105,10 @@ var kernelsSheet = sheet{
 	columns: slices.Concat([]report.Column{{Name: "kernel", Label: "Kernel"}, kindColumn}, tallyColumns,
 		[]report.Column{{Name: "mean_us", Label: "Mean", Unit: "µs"}, {Name: "name", Label: "Full name", Hidden: true}}),
 	rows: func(a *analysis) [][]any {
-		total, kernels := a.totalMS(), a.groupBy(a.kernelName)
+		total, kernels, distinct := a.totalMS(), a.groupBy(a.kernelName), variants{}
 		return column(kernels[:min(len(kernels), a.top)], func(g group) []any {
 			mean := 1000 * g.ms * float64(len(a.measured)) / float64(g.count)
-			return []any{a.shortNames[g.kernel], a.kindsOfName(g.kernel), g.ms, report.Finite(g.ms / total), g.count, mean, a.Kernels[g.kernel].Name}
+			return []any{distinct.name(a.shortNames[g.kernel]), a.kindsOfName(g.kernel), g.ms, report.Finite(g.ms / total), g.count, mean, a.Kernels[g.kernel].Name}
 		})
 	},
 }

@@ -102,7 +102,7 @@ func (a *analysis) timelineBlock(profiles int) report.Block {
 			t.addRank(m, lanes[:lanesEach], gaps, shifts[m.index])
 		}
 	}
-	rankHeight := min(max(560/len(shown), 16), 12+20*lanesEach)
+	rankHeight := min(max(440/len(shown), 16), 8+32*lanesEach)
 	drawn := chart.Custom("lanes", "A timeline of what the GPU of each rank ran. "+a.timeSentence(), rankHeight*len(shown)+72, overview.timelineData)
 	if overview.Merged {
 		drawn.Detail, _ = json.Marshal(detail.timelineData) // it holds only text and whole numbers

@@ -1,4 +1,4 @@
-// Draws the kernels of a profile: one bar each where there is room, and stacked columns where there is not.
+// Draws the kernels of a profile: one bar each where there is room, and bands where there is not.
 
 import { inkOn, mix, type Palette } from "../../figure/palette";
 import { labelSize, shorten, textWidth } from "../../figure/text";
@@ -6,8 +6,11 @@ import type { Frame } from "../gantt/frame";
 import { type Box, px, type Sketch } from "../sketch/sketch";
 import { type Bar, type Lane, ms, type Profile } from "./data";
 
-/** Bars narrower than this many pixels are gathered into columns of this width. */
-const column = 3;
+/** In pixels. In a crowded lane, narrower bars are gathered into bands, which a wider gap ends. */
+const narrowestBar = 12;
+const widestGap = 5;
+const widestBand = 60;
+const pixelsForEachBar = 4;
 const narrowestNamed = 44;
 const mostNamed = 400;
 /** The share of a rank's row that computation gets, above communication. */
@@ -49,30 +52,24 @@ export class Painter {
 
   private drawLane(sketch: Sketch, lane: Lane, row: number, index: number): void {
     const { frame } = this;
-    const columns = new Map<number, number[]>(); // the pixels of each kind
-    lane.each(...frame.visible, (bar) => {
-      const [left, right] = [frame.x(bar.from), frame.x(bar.to)];
-      if ((bar.to - bar.from) * frame.pixelsPerTime >= column || frame.visible[1] - frame.visible[0] < 2) {
-        this.drawBar(sketch, bar, this.box(row, index, bar.from, bar.to));
-        return;
-      }
-      for (let at = Math.floor(left / column); at * column < right; at++) {
-        const widths = columns.get(at) ?? [];
-        widths[bar.kind] = (widths[bar.kind] ?? 0) + bar.busy * (Math.min(right, (at + 1) * column) - Math.max(left, at * column));
-        columns.set(at, widths);
-      }
+    const bars: Bar[] = [];
+    lane.each(...frame.visible, (bar) => bars.push(bar));
+    const isCrowded = bars.length * pixelsForEachBar > frame.plot.width;
+    const isThin = ({ from, to, name }: Bar) => (to - from) * frame.pixelsPerTime < (isCrowded || !name ? narrowestBar : 0);
+    for (const band of bandsOf(bars.filter(isThin), 1 / frame.pixelsPerTime)) this.drawBand(sketch, band, this.box(row, index, band.from, band.to));
+    sketch.flush();
+    for (const bar of bars) if (!isThin(bar)) this.drawBar(sketch, bar, this.box(row, index, bar.from, bar.to));
+  }
+
+  /** Stacks the kinds by their share of the time, so that idle time stays empty. */
+  private drawBand(sketch: Sketch, { from, to, times, busy }: Band, box: Box): void {
+    const height = Math.max(box.height * Math.min(busy / (to - from || 1), 1), 1);
+    const x = Math.round(box.x);
+    let y = box.y + box.height;
+    times.forEach((time, kind) => {
+      const part = (height * time) / (busy || 1);
+      sketch.box(this.color(kind), { x, y: (y -= part), width: Math.max(Math.round(box.x + box.width) - x, 1), height: part });
     });
-    // Each kind gets its share of a column's height, so that idle time stays empty.
-    const { y, height } = this.box(row, index, 0, 0);
-    for (const [at, widths] of columns) {
-      const whole = Math.max(column, widths.reduce((sum, width) => sum + width, 0));
-      const x = Math.max(at * column, frame.plot.x);
-      let floor = y + height;
-      widths.forEach((width, kind) => {
-        const part = Math.max((height * width) / whole, floor === y + height ? 1 : 0);
-        sketch.box(this.color(kind), { x, y: (floor -= part), width: Math.min((at + 1) * column, frame.plot.x + frame.plot.width) - x, height: part });
-      });
-    }
   }
 
   private drawBar(sketch: Sketch, bar: Bar, box: Box): void {
@@ -112,4 +109,37 @@ export class Painter {
     });
     sketch.path(ticks, { stroke: palette.axis, lineWidth: 1 });
   }
+}
+
+/** Neighbouring bars, with the time that they spend on each kind, and in all. */
+interface Band {
+  from: number;
+  to: number;
+  times: number[];
+  busy: number;
+}
+
+/** Gathers bars a few pixels at a time, and then joins neighbours that are about as busy. */
+function bandsOf(bars: readonly Bar[], pixel: number): Band[] {
+  const gather = (parts: Band[], belongs: (band: Band, next: Band) => boolean) => {
+    const bands: Band[] = [];
+    for (const next of parts) {
+      const band = bands.at(-1);
+      if (!band || next.from - band.to > widestGap * pixel || !belongs(band, next)) {
+        bands.push(next);
+        continue;
+      }
+      next.times.forEach((time, kind) => (band.times[kind] = (band.times[kind] ?? 0) + time));
+      Object.assign(band, { to: Math.max(band.to, next.to), busy: band.busy + next.busy });
+    }
+    return bands;
+  };
+  const share = ({ from, to, busy }: Band) => busy / (to - from);
+  const single = bars.map(({ from, to, kind, busy }): Band => {
+    const times: number[] = [];
+    times[kind] = busy * (to - from);
+    return { from, to, times, busy: busy * (to - from) };
+  });
+  const short = gather(single, (band) => band.to - band.from < widestGap * pixel);
+  return gather(short, (band, next) => band.to - band.from < widestBand * pixel && Math.abs(share(band) - share(next)) < 0.2);
 }
