@@ -9,6 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard"
 	"github.com/shardbook/shardbook/analyses/internal/engines/network"
 	"github.com/shardbook/shardbook/analyses/internal/engines/plan"
+	"github.com/shardbook/shardbook/analyses/internal/engines/profile"
 	"github.com/shardbook/shardbook/analyses/internal/engines/schedule"
 	"github.com/shardbook/shardbook/analyses/internal/engines/topology"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training"
@@ -20,6 +21,7 @@ var Engines = []*engine.Engine{
 	schedule.Engine,
 	plan.Engine,
 	training.Engine,
+	profile.Engine,
 	benchmark.Engine,
 	network.Engine,
 	leaderboard.Engine,

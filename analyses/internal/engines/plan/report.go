@@ -46,6 +46,7 @@ func run(p param.Set, file *config, data engine.Dataset) (*report.Report, error)
 	r.Settled = a.workedOut(p)
 	r.Derived = a.derived()
 	r.Derived["training"] = a.forTraining(p, file)
+	r.Derived["profile"] = a.forProfile()
 	if a.ranking != nil {
 		a.addSearch(r)
 	}

@@ -39,8 +39,8 @@ const (
 var builtInKinds = []kind{
 	products: {"matrix products", 1}, attention: {"attention", 7}, elementwise: {"normalisation and element-wise", 5}, optimizer: {"optimizer", 3},
 	otherKind: {"other", 0}, copying: {"copies", 8},
-	allReduce: {"all-reduce", 2}, allGather: {"all-gather", 6}, reduceScatter: {"reduce-scatter", 18}, allToAll: {"all-to-all", 4},
-	sendReceive: {"send and receive", 14}, broadcast: {"broadcast", 10}, reduce: {"reduce", 12}, otherCommunication: {"other communication", 26},
+	allReduce: {"all-reduce", 2}, allGather: {"all-gather", 6}, reduceScatter: {"reduce-scatter", 4}, allToAll: {"all-to-all", 10},
+	sendReceive: {"send and receive", 14}, broadcast: {"broadcast", 18}, reduce: {"reduce", 12}, otherCommunication: {"other communication", 26},
 }
 
 var kindOfOp = map[string]int{

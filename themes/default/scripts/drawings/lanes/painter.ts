@@ -11,7 +11,7 @@ const narrowestBar = 12;
 const widestGap = 5;
 const widestBand = 60;
 const pixelsForEachBar = 4;
-const narrowestNamed = 44;
+const narrowestNamed = 64;
 const mostNamed = 400;
 /** The share of a rank's row that computation gets, above communication. */
 const upperShare = 0.58;
@@ -63,7 +63,7 @@ export class Painter {
 
   /** Stacks the kinds by their share of the time, so that idle time stays empty. */
   private drawBand(sketch: Sketch, { from, to, times, busy }: Band, box: Box): void {
-    const height = Math.max(box.height * Math.min(busy / (to - from || 1), 1), 1);
+    const height = Math.max(box.height * Math.min(busy / Math.max(to - from, 1 / this.frame.pixelsPerTime), 1), 1);
     const x = Math.round(box.x);
     let y = box.y + box.height;
     times.forEach((time, kind) => {
@@ -125,7 +125,7 @@ function bandsOf(bars: readonly Bar[], pixel: number): Band[] {
     const bands: Band[] = [];
     for (const next of parts) {
       const band = bands.at(-1);
-      if (!band || next.from - band.to > widestGap * pixel || !belongs(band, next)) {
+      if (!band || next.from - band.to > widestGap * pixel || (next.from >= band.to && !belongs(band, next))) {
         bands.push(next);
         continue;
       }
