@@ -91,6 +91,10 @@ func (c XY) Build() *report.Chart {
 		detail, built.Detail = detail.within(limit)
 	}
 	built.Note = c.note(total+c.Sifted, overview, detail, built.Detail != nil)
+	if c.Finer != nil {
+		c.Series = c.Finer
+		_, built.Detail = c.thinned(lineDetail*limit, pointDetail*limit).within(limit)
+	}
 	return built
 }
 

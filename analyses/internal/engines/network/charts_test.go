@@ -13,11 +13,12 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/enginetest"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
+	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/synthetic/trace"
 )
 
 func TestThinningKeepsOutliersAndPeaks(t *testing.T) {
-	p := decoded(t, everyOne)
+	p := decoded(t, everyOne+"\ninflight_window_ms = 1")
 	data, err := Engine.Read(p, engine.Memory{"t": written(t, trace.Options{Seed: 2, Transfers: 50_000}.WriteCSV)})
 	if err != nil {
 		t.Fatal(err)
@@ -46,6 +47,11 @@ func TestThinningKeepsOutliersAndPeaks(t *testing.T) {
 			t.Errorf("the stall of %v ms at %v is gone", latency, end)
 		}
 	})
+	for _, block := range []report.Block{a.latencyBlock(), a.inFlightBlock(), a.throughputBlock()} {
+		if first, zoomed := len(block.Chart.Data), len(block.Chart.Detail); zoomed <= first {
+			t.Errorf("%s has %d bytes at first, and %d for zooming", block.Title, first, zoomed)
+		}
+	}
 	condensed, bytes := condense(a.Throughput, 100), 0.0
 	for i, mean := range condensed.mean {
 		bytes += mean / 8 * 1e6 * float64(min(condensed.windows, a.Throughput.Windows-int64(i)*condensed.windows))

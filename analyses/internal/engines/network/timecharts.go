@@ -81,9 +81,12 @@ func (c clock) draw(series *chart.Series, values []float64, width time.Duration)
 
 func (a *analysis) sharedSteps() int { return min(maxSharedSteps, 4*maxSharedSteps/a.crowd) }
 
-func (a *analysis) inFlightBlock() report.Block {
-	clock, most := a.clock(), a.sharedSteps()
-	series := a.bandSeries(chart.Step)
+// zoomedSteps is how many times more steps a line has once the reader zooms in.
+const zoomedSteps = 10
+
+// inFlightSeries draws the peaks of each size, and of all sizes, in at most so many steps.
+func (a *analysis) inFlightSeries(most int) ([]chart.Series, steps) {
+	clock, series := a.clock(), a.bandSeries(chart.Step)
 	for i := range series {
 		if band := &a.Bands[i].InFlight; band.Peak > 0 {
 			condensed := condense(band, most)
@@ -95,16 +98,27 @@ func (a *analysis) inFlightBlock() report.Block {
 		clock.draw(&total, condensed.peak, condensed.width)
 		series = append([]chart.Series{total}, series...)
 	}
+	return series, condensed
+}
+
+func (a *analysis) inFlightBlock() report.Block {
+	clock := a.clock()
+	series, condensed := a.inFlightSeries(a.sharedSteps())
+	var finer []chart.Series
+	var zoomed steps
+	if condensed.windows > 1 {
+		finer, zoomed = a.inFlightSeries(zoomedSteps * a.sharedSteps())
+	}
 	return report.Block{
 		Title: "Transfers in flight",
 		Caption: sentences(fmt.Sprintf("The most that were open at once in each %s%s.", formatDuration(condensed.width),
-			when(condensed.windows > 1, ", thinned from windows of %s", formatDuration(a.InFlight.Width))),
+			when(finer != nil, ", or in each %s once you zoom in", formatDuration(zoomed.width))),
 			when(len(series) > 1, "Sizes peak at different moments, so they do not add up to the total."),
 			when(a.InFlight.Windows < 3, "A smaller inflight_window_ms shows more detail.")),
 		Chart: chart.XY{
 			Alt: fmt.Sprintf("Transfers in flight over time, by size. The peak is %s.", units.Format(a.InFlight.Peak, "")),
 			X:   clock.axis, Y: chart.Axis{Name: "In flight", Integer: true, Min: new(0.0)},
-			Series: series, Zoom: clock.zoom, Height: lineChartHeight,
+			Series: series, Finer: finer, Zoom: clock.zoom, Height: lineChartHeight,
 		}.Build(),
 	}
 }
@@ -113,15 +127,20 @@ func (a *analysis) throughputBlock() report.Block {
 	clock, condensed := a.clock(), condense(a.Throughput, maxLoneSteps/a.crowd)
 	window := formatDuration(a.Throughput.Width)
 	series := []chart.Series{{Name: "Throughput", Mark: chart.Area, Role: chart.Outline}}
+	var finer []chart.Series
+	zoomed := condensed
 	if condensed.windows > 1 {
-		condensed = condense(a.Throughput, a.sharedSteps())
-		series = []chart.Series{
-			{Name: "Busiest " + window, Mark: chart.Area, Role: chart.Muted},
-			{Name: "Mean of " + formatDuration(condensed.width), Mark: chart.Step, Role: chart.Outline},
+		peakAndMean := func(s steps) []chart.Series {
+			both := []chart.Series{{Name: "Busiest " + window, Mark: chart.Area, Role: chart.Muted}, {Name: "Mean", Mark: chart.Step, Role: chart.Outline}}
+			clock.draw(&both[0], s.peak, s.width)
+			clock.draw(&both[1], s.mean, s.width)
+			return both
 		}
-		clock.draw(&series[1], condensed.mean, condensed.width)
+		condensed, zoomed = condense(a.Throughput, a.sharedSteps()), condense(a.Throughput, zoomedSteps*a.sharedSteps())
+		series, finer = peakAndMean(condensed), peakAndMean(zoomed)
+	} else {
+		clock.draw(&series[0], condensed.peak, condensed.width)
 	}
-	clock.draw(&series[0], condensed.peak, condensed.width)
 	var rules []chart.Rule
 	if a.limit > 0 {
 		rules = []chart.Rule{{Label: "Link limit, " + units.Format(a.limit, gbps), At: a.limit}}
@@ -130,11 +149,11 @@ func (a *analysis) throughputBlock() report.Block {
 		Title: "Throughput",
 		Caption: sentences("In windows of "+window+", with the bytes of each transfer spread evenly over its life.",
 			when(a.limit > 0 && a.Throughput.Peak > a.limit, "That is a model, so a window can pass the link limit."),
-			when(condensed.windows > 1, "Thinned to the peak and the mean of every %s windows.", formatCount(condensed.windows))),
+			when(finer != nil, "Thinned to the peak and the mean of each %s, or of each %s once you zoom in.", formatDuration(condensed.width), formatDuration(zoomed.width))),
 		Chart: chart.XY{
 			Alt: fmt.Sprintf("Throughput over time. The peak is %s and the mean %s.", units.Format(a.Throughput.Peak, gbps), units.Format(a.Throughput.Mean, gbps)),
 			X:   clock.axis, Y: chart.Axis{Name: "Throughput", Unit: gbps, Min: new(0.0)},
-			Series: series, Rules: rules, Zoom: clock.zoom, Height: lineChartHeight,
+			Series: series, Finer: finer, Rules: rules, Zoom: clock.zoom, Height: lineChartHeight,
 		}.Build(),
 	}
 }

@@ -33,11 +33,11 @@ function ungrouped(text: string): string {
 }
 
 /** Judges each different cell of a column once, since writing a million numbers is slow. */
-function cellTest(data: Rows, column: Column, judge: (shown: string, cell: Cell) => boolean): Test {
+function cellTest(data: Rows, column: Column, judge: (shown: () => string, cell: Cell) => boolean): Test {
   const known = new Map<Cell, boolean>();
   return (row) => {
     const cell = cellAt(data, row, column.index);
-    const passes = known.get(cell) ?? judge(ungrouped(cellText(cell, column)).toLowerCase().trim(), cell);
+    const passes = known.get(cell) ?? judge(() => ungrouped(cellText(cell, column)).toLowerCase().trim(), cell);
     if (known.size < 100_000) known.set(cell, passes);
     return passes;
   };
@@ -48,7 +48,7 @@ function wordTest(term: string, { data, shown, mark }: Filterable): Test {
   const hasDigit = /\d/.test(word);
   const hasWords = ({ index, numeric, unit }: Column) =>
     !numeric || unit === "B" || data.rows.some((_, row) => unpack(cellAt(data, row, index)).text);
-  const tests = shown.filter((column) => hasDigit || hasWords(column)).map((column) => cellTest(data, column, (text) => text.includes(word)));
+  const tests = shown.filter((column) => hasDigit || hasWords(column)).map((column) => cellTest(data, column, (text) => text().includes(word)));
   const marked = new Set(mark?.toLowerCase().includes(word) ? data.marked : []);
   return (row) => marked.has(row) || tests.some((passes) => passes(row));
 }
@@ -62,7 +62,7 @@ function columnTest(term: string, { data, columns }: Filterable): Test | undefin
   return cellTest(data, column, (shown, cell) => {
     const { value } = unpack(cell);
     const isInOrder = orders[sign];
-    if (!isInOrder) return (shown === ungrouped(wanted) || value === number) === (sign === "=");
+    if (!isInOrder) return (shown() === ungrouped(wanted) || value === number) === (sign === "=");
     if (typeof value === "number") return isInOrder(value - number);
     return typeof value === "string" && isInOrder(value.toLowerCase().localeCompare(wanted, "en", { numeric: true }));
   });

@@ -73,6 +73,7 @@ function decimalsFor(size: number): number {
 
 /** toFixed, but an exact half goes to the even digit, as in Go. */
 function fixed(value: number, decimals: number): string {
+  if (!Number.isInteger(value * 2 ** (decimals + 1))) return value.toFixed(decimals); // it cannot end in exactly a half
   const exactDigits = 30;
   const half = /^(.*[02468])\.?50{29}$/.exec(value.toFixed(decimals + exactDigits));
   return half?.[1] ?? value.toFixed(decimals);
