@@ -1,15 +1,26 @@
 package markdown
 
 import (
+	"bytes"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // Some text means one thing in CommonMark and another in Python-Markdown. It is read in Python's way
 // only on a page that has syntax of MkDocs elsewhere, so that other pages stay as they are on GitHub.
+
+// MkDocsMark, as the first line of a page, says that it was written for MkDocs although it has no such syntax.
+const MkDocsMark = "<!-- syntax: mkdocs -->"
+
+// IsAmbiguous tells whether MkDocsMark would change how the page is read.
+func (d *Document) IsAmbiguous() bool { return d.isAmbiguous }
 
 // A dialect is what is known of the generator that a page was written for.
 type dialect struct {
@@ -39,7 +50,46 @@ func (p lateDefinitionParser) Open(parent ast.Node, reader text.Reader, pc parse
 	return p.BlockParser.Open(parent, reader, pc)
 }
 
-// strongParser lets ** close after punctuation and before a letter, as in **Note:**text. CommonMark
+// overIndentParser reads as Markdown what CommonMark takes for code or for more of a paragraph. Python-Markdown
+// indents each level of a list by four spaces, whatever its marker, and lets a fence start at any depth.
+type overIndentParser struct{ indentedBody }
+
+func (overIndentParser) Trigger() []byte { return nil }
+
+func (overIndentParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	indent := pc.BlockIndent()
+	if indent < 4 || !isOverIndented(parent, reader, pc) || !parsingOf(pc).followsPython() {
+		return nil, parser.NoChildren
+	}
+	skipIndent(reader, indent)
+	return &group{container{bodyIndent: indent}}, parser.HasChildren
+}
+
+func isOverIndented(parent ast.Node, reader text.Reader, pc parser.Context) bool {
+	line, _ := reader.PeekLine()
+	if util.IsBlank(line) {
+		return false
+	}
+	if above := pc.LastOpenedBlock().Node; ast.IsParagraph(above) {
+		const longestSpan = 2000 // bytes
+		last := above.Lines().At(above.Lines().Len() - 1)
+		if typed := reader.Source()[max(above.Lines().At(0).Start, last.Stop-longestSpan):last.Stop]; bytes.Count(typed, []byte("`"))%2 == 1 {
+			return false // inside a code span
+		}
+		marker, language := cutFence(line)
+		expectsList := parent.Kind() == ast.KindListItem || bytes.HasSuffix(bytes.TrimSpace(last.Value(reader.Source())), []byte(":"))
+		line = bytes.TrimLeft(line, " \t")
+		return marker != "" && language != "" && !slices.Contains(parsingOf(pc).directives, language) ||
+			expectsList && (bytes.HasPrefix(line, []byte("- ")) || bytes.HasPrefix(line, []byte("* ")))
+	}
+	codeIndent := 4
+	for item, ok := parent.(*ast.ListItem); ok; item, ok = item.Parent().Parent().(*ast.ListItem) {
+		codeIndent += 4 - item.Offset
+	}
+	return pc.BlockIndent() < codeIndent
+}
+
+// strongParser pairs ** whatever stands beside it, as in **Note:**text, **Note: ** text and a**`b`**. CommonMark
 // does not, which shows most in languages that have no spaces.
 type strongParser struct{ parser.InlineParser }
 
@@ -47,11 +97,23 @@ func (p strongParser) Parse(parent ast.Node, block text.Reader, pc parser.Contex
 	before := block.PrecendingCharacter()
 	node := p.InlineParser.Parse(parent, block, pc)
 	mark, _ := node.(*parser.Delimiter)
-	if mark == nil || mark.CanClose || mark.Length != 2 || !strings.ContainsRune(":.!?)：。，！？）”", before) {
+	if mark == nil || mark.Length != 2 || mark.CanOpen && mark.CanClose {
 		return node
 	}
-	if opener := mark.PreviousDelimiter; opener != nil && opener.Char == mark.Char && opener.Length == 2 && opener.CanOpen && parsingOf(pc).followsPython() {
-		mark.CanOpen, mark.CanClose = false, true
+	opener := mark.PreviousDelimiter
+	isOpen := opener != nil && opener.Char == mark.Char && opener.Length == 2 && opener.CanOpen
+	after, _ := block.PeekLine()
+	switch {
+	case isOpen && !mark.CanClose:
+		endsLabel := before == ' ' && !mark.CanOpen && !util.IsNumeric(byteAt(bytes.TrimSpace(after), 0)) // not 2 ** 8
+		if (endsLabel || strings.ContainsRune(":.!?)]`\"%：。，！？）”", before)) && parsingOf(pc).followsPython() {
+			mark.CanOpen, mark.CanClose = false, true
+		}
+	case !isOpen && mark.Char == '*' && mark.CanClose && unicode.IsLetter(before):
+		next, _ := utf8.DecodeRune(after)
+		if strings.ContainsRune("[`\"（“", next) && bytes.Contains(after, []byte("**")) && parsingOf(pc).followsPython() {
+			mark.CanOpen, mark.CanClose = true, false
+		}
 	}
 	return node
 }

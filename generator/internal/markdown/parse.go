@@ -34,6 +34,7 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
 			util.Prioritized(depthLimit{parser.NewListParser()}, 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(depthLimit{overIndentParser{}}, 450),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(fenceParser{parser.NewFencedCodeBlockParser()}, 700),
@@ -81,6 +82,8 @@ type Document struct {
 	fenceIndex map[ast.Node]int // of the nodes that are directives; -1 for a broken one
 	problems   diag.List
 
+	isAmbiguous bool
+
 	origins  []origin // one for each line of source, if the page has includes
 	includes []string
 	pageWide
@@ -103,14 +106,14 @@ func Parse(body []byte, o Options) *Document {
 	if o.Include != nil && hasIncludes(body) {
 		d.expandIncludes()
 	}
-	found := d.parse(d.includes != nil)
+	found := d.parse(d.includes != nil || bytes.HasPrefix(bytes.TrimLeft(body, "\n"), []byte(MkDocsMark)))
 	if found.isMkDocs && found.wasInDoubt {
 		found = d.parse(true)
 	}
 	for pass := 0; pass < maxCommentPasses && found.openComments != nil && d.cutComments(found.openComments); pass++ {
 		found = d.parse(found.isMkDocs)
 	}
-	d.pageWide = found.pageWide
+	d.pageWide, d.isAmbiguous = found.pageWide, found.wasInDoubt
 	at := d.newLocator()
 	d.survey(d.root, at)
 	d.warnOfComments(found.openComments, at)

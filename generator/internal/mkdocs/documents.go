@@ -56,7 +56,6 @@ func (c *converter) oldOutput(name string) string {
 
 func (c *converter) listDocuments() error {
 	excluded, drafts := c.exclusions(), parsePathSpec(texts(c.settings.Get("draft_docs"))...)
-	var left []string
 	taken := map[string]bool{}
 	c.walk(".", nil, func(name string) {
 		d := &document{name: name, path: c.inDocs(name), output: c.oldOutput(name), newName: name, isPage: isMarkdown(name)}
@@ -64,7 +63,7 @@ func (c *converter) listDocuments() error {
 		d.isStatic = !d.isPage && !d.isDraft && wantedByHosts.MatchString(name)
 		if excluded.matches(name) {
 			if d.isPage && !strings.Contains("/"+name, "/.") {
-				left = append(left, name)
+				c.excluded = append(c.excluded, name)
 			}
 		} else if rival := c.byOutput[d.output]; rival != nil {
 			c.lose(d.path, 0, "is left out, because it has the same address as %s; rename it to keep it", rival.name)
@@ -74,9 +73,6 @@ func (c *converter) listDocuments() error {
 	})
 	if !slices.ContainsFunc(c.ordered, func(d *document) bool { return d.isPage }) {
 		return diag.At(c.docs, 0, "has no Markdown pages; set docs_dir to the folder of the wiki's pages")
-	}
-	if left != nil {
-		c.loseSetting("exclude_docs", "the wiki excludes these files, so they are not pages: %s", someOf(left))
 	}
 	return nil
 }

@@ -39,8 +39,8 @@ func oldSlug(heading, separator string) string {
 	return slugGaps.ReplaceAllLiteralString(strings.ToLower(kept), separator)
 }
 
-// keepHeadingIDs writes {#id} after each heading whose id would change, so that links to it keep working. A
-// meaningless id, such as _2 or example_1, is kept only if the wiki links to it.
+// keepHeadingIDs writes {#id} after each heading whose id would change, so that links to it keep working.
+// An id that has lost the heading's words, such as _2, is kept only if the wiki links to it.
 func (c *converter) keepHeadingIDs(lines []string) {
 	toc := c.extension("toc")
 	taken, takenHere := map[string]bool{}, map[string]int{}
@@ -62,7 +62,7 @@ func (c *converter) keepHeadingIDs(lines []string) {
 			now += "-" + strconv.Itoa(takenHere[body.TitleID])
 		}
 		takenHere[body.TitleID]++
-		if now != "" && old != now && (c.mentioned[old] || old == base && !c.mentioned[now] && isASCII(now)) {
+		if now != "" && old != now && (c.mentioned[old] || !c.mentioned[now] && base != "" && isASCII(now)) {
 			heading, others := parts[1], ""
 			if list := attributes.FindStringSubmatch(heading); list != nil {
 				heading, others = strings.TrimSuffix(heading, list[0]), " "+strings.TrimSpace(list[1])

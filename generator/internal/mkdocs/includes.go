@@ -24,6 +24,7 @@ const (
 type fragment struct {
 	path, text string
 	page       *document // the first that includes it
+	hasMacros  bool      // a plugin includes it, and so fills in its macros whatever its language
 }
 
 // An include is a line that names a file to include.
@@ -32,21 +33,17 @@ type include struct {
 	indent     string
 	name, part string // part is ":section", ":3:9" or empty
 	inBlock    bool
-	isPlugins  bool // written for the include-markdown plugin, whose paths start from the page or docs_dir
+	tag        *includeTag // nil for --8<--
 }
 
 var (
-	includeLine   = regexp.MustCompile(`^(\s*)-+8<-+(?:[ \t]+(?:"(.+)"|'(.+)'))?\s*$`)
-	pluginInclude = regexp.MustCompile(`^(\s*)(?:\{%-?\s*include(?:-markdown)?\s+["']([^"']+)["']\s*-?%\}|\{!\s*([^\s!>]+)\s*!\})\s*$`)
-	listedFile    = regexp.MustCompile(`^\s*(;.*|\S*[./]\S*)?\s*$`)
-	includePart   = regexp.MustCompile(`(?i)(?::[-\d:,]*|:[a-z][-\w]*)$`)
+	includeLine = regexp.MustCompile(`^(\s*)-+8<-+(?:[ \t]+(?:"(.+)"|'(.+)'))?\s*$`)
+	listedFile  = regexp.MustCompile(`^\s*(;.*|\S*[./]\S*)?\s*$`)
+	includePart = regexp.MustCompile(`(?i)(?::[-\d:,]*|:[a-z][-\w]*)$`)
 )
 
 func (c *converter) findIncludes(lines []string) (found []include) {
-	_, hasPlugin := c.plugin("include-markdown")
-	_, hasMacros := c.plugin("macros")
-	_, hasExtension := c.components("markdown_extensions").Find("markdown_include.include")
-	inBlock := false
+	inBlock, hasTags := false, c.hasIncludeTags()
 	for i, line := range lines {
 		in := include{line: i, indent: line[:len(line)-len(strings.TrimLeft(line, " \t"))], inBlock: inBlock}
 		if parts := includeLine.FindStringSubmatch(line); parts != nil {
@@ -56,8 +53,8 @@ func (c *converter) findIncludes(lines []string) (found []include) {
 			}
 		} else if inBlock {
 			in.name = strings.TrimSpace(line)
-		} else if parts := pluginInclude.FindStringSubmatch(line); parts != nil && (hasPlugin || hasMacros || hasExtension) {
-			in.name, in.isPlugins = parts[2]+parts[3], true
+		} else if hasTags {
+			in.name, in.tag = readIncludeTag(lines[i:])
 		}
 		if in.name != "" && in.name[0] != ';' {
 			in.part = includePart.FindString(in.name)
@@ -77,8 +74,8 @@ func listsFiles(lines []string) bool {
 // locate gives the file that an include names, or "".
 func (c *converter) locate(in include, page *document) string {
 	bases := texts(c.extension("pymdownx.snippets").Get("base_path"))
-	if in.isPlugins {
-		bases = []string{pageFolder, "$docs_dir", "."}
+	if in.tag != nil {
+		bases = c.tagBases()
 	} else if bases == nil {
 		bases = []string{"."}
 	}
@@ -116,7 +113,7 @@ func (c *converter) findFragments() {
 				c.lose(file, 0, "cannot be read: %v", errors.Unwrap(err))
 				continue
 			}
-			c.fragments[file] = &fragment{path: file, text: content, page: page}
+			c.fragments[file] = &fragment{path: file, text: content, page: page, hasMacros: in.tag != nil}
 			follow(content, page)
 		}
 	}
@@ -132,6 +129,7 @@ func (c *converter) dropIncludedPages() {
 	for _, d := range c.ordered {
 		if c.fragments[d.path] != nil && d.isPage && !d.inNav && !isIndex(d.name) && !c.isLinked(d) {
 			c.unpublish(d)
+			c.merged = append(c.merged, d)
 		}
 	}
 }
@@ -172,6 +170,12 @@ func (c *converter) convertIncludes(lines []string, at textPlace) {
 	eachProseLine(lines, func(i int) { isProse[i] = isMarkdown(at.path) })
 	for _, in := range c.findIncludes(lines) {
 		f, line := c.fragments[c.locate(in, at.page)], at.firstLine+in.line
+		if in.tag != nil {
+			clear(lines[in.line : in.line+in.tag.lines])
+			if f != nil {
+				in.part = c.partOf(f, in.tag, at.path, line)
+			}
+		}
 		switch lines[in.line] = ""; {
 		case config.IsWebAddress(in.name):
 			if c.lose(at.path, line, "%s is not downloaded; save it in %s/, and include that file", in.name, includesDir); !in.inBlock {
@@ -205,6 +209,9 @@ func (c *converter) convertFragments() {
 		if isMarkdown(file) {
 			lines = c.convertText(lines, at)
 		} else {
+			if f.hasMacros {
+				c.fillMacros(lines, at)
+			}
 			c.convertIncludes(lines, at)
 		}
 		if d := c.published[relative(c.docs, file)]; d != nil && d.isPage {

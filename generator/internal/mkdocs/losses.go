@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// carriedPlugins are the plugins whose work shardbook does itself, or does not need.
+// carriedPlugins are those whose work is done here or is not needed, or whose losses are listed page by page.
 var carriedPlugins = []string{
 	"search", "tags", "autorefs", "redirects", "awesome-nav", "awesome-pages", "literate-nav", "section-index", "exclude",
-	"minify", "offline", "optimize", "typeset", "mermaid2", "info",
+	"minify", "offline", "optimize", "typeset", "mermaid2", "info", "macros", "markdownextradata", "include-markdown",
 }
 
 // pluginAdvice says what is missing of a plugin that is partly carried over.
@@ -16,9 +16,6 @@ var pluginAdvice = map[string]string{
 	"git-revision-date-localized": lastChangeAdvice,
 	"git-revision-date":           lastChangeAdvice,
 	"blog":                        "the blog's posts are now ordinary pages; its archive, categories and authors are not carried over",
-	"macros":                      "macros are not run: only the plain values of extra are filled in",
-	"markdownextradata":           "only the plain values of extra are filled in",
-	"include-markdown":            "includes that have options, such as start or end, are left as typed; write them with --8<--",
 	"meta":                        "of the defaults in .meta.yml files, only draft is carried over",
 }
 
@@ -26,6 +23,9 @@ const lastChangeAdvice = "the copied pages have no git history yet; once they ar
 
 // reportSettings lists the settings that have no equivalent here.
 func (c *converter) reportSettings() {
+	if left := slices.DeleteFunc(c.excluded, func(name string) bool { return c.fragments[c.inDocs(name)] != nil }); len(left) > 0 {
+		c.loseSetting("exclude_docs", "the wiki excludes these files, so they are not pages: %s", someOf(left))
+	}
 	var plugins []string
 	for _, name := range c.components("plugins").Keys() {
 		if advice := pluginAdvice[name]; advice != "" {
@@ -64,4 +64,4 @@ func (c *converter) reportSettings() {
 var knownExtensions = strings.Fields(`admonition attr_list def_list footnotes md_in_html meta sane_lists smarty tables toc
 	codehilite fenced_code extra arithmatex betterem blocks.caption details emoji highlight snippets superfences tabbed
 	abbr keys mark inlinehilite blocks.admonition blocks.details blocks.tab
-	tasklist tilde magiclink saneheaders mdx_math mdx_truly_sane_lists github-callouts markdown_include.include`)
+	tasklist tilde caret magiclink saneheaders mdx_math mdx_truly_sane_lists github-callouts markdown_include.include mdx_include`)

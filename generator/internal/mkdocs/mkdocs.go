@@ -48,7 +48,9 @@ type converter struct {
 	fragments map[string]*fragment // by path on disk
 	// mentioned has the ids that the wiki's links name.
 	mentioned map[string]bool
-	appended  [][]string // matches of definitionLine
+	appended  [][]string  // matches of definitionLine
+	excluded  []string    // the names of the Markdown files that the wiki does not publish
+	merged    []*document // pages that are now only a part of another
 	nav       []config.NavEntry
 	redirects param.Table
 }
@@ -148,7 +150,8 @@ func relative(folder, path string) string {
 
 // lose records something that was not converted, at a line of a file on disk.
 func (c *converter) lose(path string, line int, format string, args ...any) {
-	c.Losses = append(c.Losses, diag.At(relative(c.home, path), line, format, args...).AsWarning())
+	message := strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ") // a setting may have several lines
+	c.Losses = append(c.Losses, diag.At(relative(c.home, path), line, "%s", message).AsWarning())
 }
 
 func (c *converter) loseSetting(key, format string, args ...any) {

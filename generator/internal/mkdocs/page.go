@@ -128,6 +128,9 @@ func (c *converter) convertPage(d *document) string {
 	if template, ok := f.Params["template"].(string); ok {
 		c.lose(d.path, 1, "the template %s is not carried over, so the page shows only its Markdown", template)
 	}
+	if markdown.Parse([]byte(strings.Join(f.body, "\n")+"\n"), markdown.Options{}).IsAmbiguous() {
+		f.body = slices.Insert(f.body, 0, markdown.MkDocsMark)
+	}
 	return strings.Join(slices.Concat(f.head, f.body), "\n")
 }
 
@@ -171,7 +174,9 @@ type textPlace struct {
 
 // convertText rewrites the Markdown of a page or of a file that it includes.
 func (c *converter) convertText(lines []string, at textPlace) []string {
-	c.fillVariables(lines)
+	c.fillMacros(lines, at)
+	c.convertDialect(lines)
+	c.convertHTML(lines, at)
 	c.convertLinks(lines, at)
 	c.convertShortLinks(lines)
 	c.spaceHeadings(lines)

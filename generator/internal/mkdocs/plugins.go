@@ -5,39 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/shardbook/shardbook/analyses/param"
 )
-
-var (
-	variableUse = regexp.MustCompile(`\{\{-?\s*([\w.]+)\s*-?\}\}`)
-	rawMark     = regexp.MustCompile(`\{%-?\s*(end)?raw\s*-?%\}`)
-)
-
-// fillVariables writes out the values of extra that the macros or markdownextradata plugin would fill in.
-func (c *converter) fillVariables(lines []string) {
-	_, hasMacros := c.plugin("macros")
-	if _, hasData := c.plugin("markdownextradata"); !hasMacros && !hasData {
-		return
-	}
-	extra := c.settings.Get("extra")
-	variables := table(extra).With(param.Entry{Key: "config", Value: c.settings}, param.Entry{Key: "extra", Value: extra})
-	isRaw := false
-	either := regexp.MustCompile(variableUse.String() + "|" + rawMark.String())
-	for i := range lines {
-		lines[i] = either.ReplaceAllStringFunc(lines[i], func(use string) string {
-			if mark := rawMark.FindStringSubmatch(use); mark != nil {
-				isRaw = mark[1] == ""
-				return ""
-			}
-			entry, found := variables.Find(strings.Split(variableUse.FindStringSubmatch(use)[1], ".")...)
-			if value := text(entry.Value); found && value != "" && !isRaw {
-				return strings.Join(strings.Fields(value), " ")
-			}
-			return use
-		})
-	}
-}
 
 var definitionLine = regexp.MustCompile(`(?m)^ {0,3}(\*?)\[([^\]^]+)\]:\s+\S.*$`)
 
@@ -72,7 +40,7 @@ func (c *converter) appendDefinitions(lines []string) []string {
 	return slices.Concat(lines, used, []string{""})
 }
 
-var shortLink = regexp.MustCompile(`(<|\]\(|\]: +)gh-(issue|pr|file|dir):([^\s)>#]+)(#[^\s)>]*)?>?`)
+var shortLink = regexp.MustCompile(`(<|\]\(|\]: +)gh-(issue|pr|project|file|dir):([^\s)>#]+)(#[^\s)>]*)?>?`)
 
 // convertShortLinks writes out links such as <gh-issue:123>, which many wikis expand with a hook.
 func (c *converter) convertShortLinks(lines []string) {
@@ -84,6 +52,9 @@ func (c *converter) convertShortLinks(lines []string) {
 			label, address := "`"+parts[3]+"`", c.repositoryAddress(parts[3])
 			if folder, isNumber := map[string]string{"issue": "/issues/", "pr": "/pull/"}[parts[2]]; isNumber {
 				label, address = "#"+parts[3], c.repoURL()+folder+parts[3]
+			} else if parts[2] == "project" { // which belongs to the repository's owner
+				host, owner := path.Split(c.repoURL()[:strings.LastIndexByte(c.repoURL(), '/')])
+				label, address = "project "+parts[3], host+"orgs/"+owner+"/projects/"+parts[3]
 			}
 			if parts[1] == "<" {
 				return "[" + label + "](" + address + parts[4] + ")"

@@ -61,6 +61,11 @@ func (c *converter) readRedirects() {
 			add(cmp.Or(c.postOutput(d), d.output), d.newName)
 		}
 	}
+	for _, d := range c.merged {
+		if whole := c.fragments[d.path].page; c.published[whole.name] != nil {
+			add(d.output, whole.newName)
+		}
+	}
 	options, _ := c.plugin("redirects")
 	maps := table(options.Get("redirect_maps"))
 	for _, entry := range maps {
