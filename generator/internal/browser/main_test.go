@@ -36,15 +36,14 @@ func figureSite(t *testing.T, blocks ...report.Block) browser.Site {
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	var page strings.Builder
-	err := builtInTheme().Render(&page, &theme.Page{
+	page, err := builtInTheme().Render(nil, &theme.Page{
 		Site: &theme.Site{Title: "Test", Language: "en"}, Kind: theme.KindPage,
 		Title: "Test", Content: template.HTML(rendered.HTML), Needs: needs,
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := map[string]string{"index.html": page.String()}
+	files := map[string]string{"index.html": string(page)}
 	for _, asset := range assets {
 		files[asset.Path] = string(asset.Content)
 	}

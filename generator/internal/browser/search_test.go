@@ -26,13 +26,12 @@ func searchable(title, source string, terms ...string) search.Page {
 func searchSite(t *testing.T, pages ...search.Page) browser.Site {
 	t.Helper()
 	browser.Require(t)
-	var start strings.Builder
 	assets, problems := builtInTheme().Assets(theme.Needs{})
-	err := builtInTheme().Render(&start, &theme.Page{Site: &theme.Site{Title: "Test", Language: "en"}, Kind: theme.KindPage, Title: "Start", Root: "../"})
+	start, err := builtInTheme().Render(nil, &theme.Page{Site: &theme.Site{Title: "Test", Language: "en"}, Kind: theme.KindPage, Title: "Start", Root: "../"})
 	if err != nil || len(problems) > 0 {
 		t.Fatal(err, problems)
 	}
-	files := map[string]string{"deep/start.html": start.String()}
+	files := map[string]string{"deep/start.html": string(start)}
 	for _, asset := range assets {
 		files[asset.Path] = string(asset.Content)
 	}
