@@ -48,12 +48,12 @@ type constants struct {
 }
 
 var fitted = constants{
-	matmul:          [architectures]float64{0.762, 0.679, 0.576, 0.727, 0.554},
-	attention:       [architectures]float64{0.33, 0.519, 0.394, 0.47, 0.34},
-	portedAttention: 0.188, genericAttention: 0.0593, untunedMatmul: 0.844, speedup: [formats]float64{1, 1.85, 1.82, 3.17},
-	castBytes: [2]float64{3.52, 1.82}, streamBytes: [kernelKinds]float64{77.7, 35.6, 24}, scoreBytes: 11.1,
-	link: [2]float64{0.657, 0.75}, round: [2]float64{5.26e-5, 1.06e-5}, tensorOverlap: 0.817, expertOverlap: 0.595,
-	grouped: 0.847, routingBytes: 5.96, routingSeconds: 0.00275, expertLaunch: 0.00696,
+	matmul:          [architectures]float64{0.762, 0.68, 0.576, 0.728, 0.553},
+	attention:       [architectures]float64{0.33, 0.522, 0.394, 0.468, 0.341},
+	portedAttention: 0.188, genericAttention: 0.0593, untunedMatmul: 0.843, speedup: [formats]float64{1, 1.85, 1.82, 3.17},
+	castBytes: [2]float64{3.52, 1.85}, streamBytes: [kernelKinds]float64{77.9, 35.6, 24}, scoreBytes: 11.1,
+	link: [2]float64{0.657, 0.745}, round: [2]float64{5.26e-5, 1.07e-5}, tensorOverlap: 0.818, expertOverlap: 0.61,
+	grouped: 0.848, routingBytes: 5.94, routingSeconds: 0.00275, expertLaunch: 0.00696,
 	fragmentation: [2]float64{0.1, 0.04}, gatheredTensors: 80, mostPinned: 0.75, cached: 1.5,
 }
 

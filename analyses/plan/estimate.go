@@ -63,7 +63,8 @@ func (s *stage) microbatch(l *load, each *[parts]Time) (t Time, x exchanges) {
 	x = s.layerTraffic(l, t)
 	t.TP, t.CP, t.EP = x.tp.exposed, x.cp.exposed, x.ep.exposed+x.etp.exposed
 	t.Launch += max(0, s.launchSeconds(l)-t.Total())
-	x.dp = s.layerSharding(l, t.Total())
+	// Weights cannot cross the network while routed tokens do.
+	x.dp = s.layerSharding(l, t.Total()-when(s.groups.ep.usesNetwork, x.ep.seconds))
 	t.DP = x.dp.exposed
 	return t, x
 }
@@ -71,7 +72,7 @@ func (s *stage) microbatch(l *load, each *[parts]Time) (t Time, x exchanges) {
 func (s *stage) estimate() *Estimate { return s.estimateWith(s.memories()) }
 
 func (s *stage) estimateWith(first, inner, last Memory) *Estimate {
-	e := &Estimate{Scenario: *s.Scenario, DP: s.Scenario.dp(), Microbatches: s.microbatches(), LinkDomain: s.domain}
+	e := &Estimate{Scenario: *s.Scenario, DP: s.dp(), Microbatches: s.microbatches(), LinkDomain: s.groups.domain}
 	e.FirstStage, e.InnerStage, e.LastStage = first, inner, last
 
 	var each [parts]Time

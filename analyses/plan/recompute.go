@@ -53,7 +53,7 @@ func (m Modules) Names() (names []string) {
 	return names
 }
 
-func (m Modules) has(any Modules) bool { return m&any != 0 }
+func (m Modules) has(other Modules) bool { return m&other != 0 }
 
 // modules gives those that the model has.
 func (s *Shape) modules() Modules {

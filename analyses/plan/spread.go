@@ -24,7 +24,7 @@ const (
 var spreads = [kinds]spread{
 	fusedDense:  {0.87, 1.18, "dense models with fused kernels"},
 	otherDense:  {0.90, 1.33, "dense models with FSDP, or without fused kernels"},
-	withExperts: {0.81, 1.38, "mixture-of-experts models"},
+	withExperts: {0.81, 1.39, "mixture-of-experts models"},
 	untested:    {0.6, 2, "untested hardware or layers"}, // chosen, not measured,
 }
 
@@ -81,12 +81,13 @@ func (c *Calibration) margin(e *Estimate, usual float64) float64 {
 	share := unlikeShare
 	for _, run := range c.timed {
 		if run.Model == s.Model && run.Cluster.GPU == s.Cluster.GPU && run.Precision == s.Precision {
-			if share = min(share, alikeShare); run.Layout == s.Layout && run.SeqLen == s.SeqLen {
+			if share = min(share, alikeShare); run.Layout == s.Layout && run.Cluster == s.Cluster && run.SeqLen == s.SeqLen && run.GlobalBatch == s.GlobalBatch {
 				share = sameShare
 			}
 		}
 	}
-	expected := math.Pow(share*usual/nineInTen, 2)
+	deviation := share * usual / nineInTen
+	expected := deviation * deviation
 	seen := (priorRuns*expected + dot(c.misses, c.misses)) / float64(priorRuns+len(c.misses))
 	switch share {
 	case sameShare:

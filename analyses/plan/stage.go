@@ -6,10 +6,10 @@ import "github.com/shardbook/shardbook/analyses/schedule"
 type stage struct {
 	*Scenario
 	*constants
-	*groups
 	pipeline
-	loads []load
-	pace  pace
+	groups *groups
+	loads  []load
+	pace   pace
 
 	tokens  float64
 	tp, etp float64

@@ -55,6 +55,12 @@ func (a *analysis) explain(r *report.Report, p param.Set) {
 	if !p.Has("kernels") && a.asked.kernels == model.FusedKernels && layout.ZeRO == 3 {
 		r.Info(`Fused kernels are assumed, as in Transformer Engine. For torchtitan, which is slower, set kernels = "compiled".`)
 	}
+	if s.Precision == model.NVFP4 && strings.HasPrefix(p.Text("gpu"), "mi") {
+		r.Info("This GPU has MXFP4, and not NVFP4. It is estimated in the same way.")
+	}
+	if a.asked.Layout.ETP > 1 && s.Model.Experts.Count == 0 {
+		r.Info("etp has no effect: this model has no experts.")
+	}
 	if asked := a.asked.Layout.VirtualStages; a.ranking == nil && asked > 1 && asked != layout.VirtualStages {
 		r.Info("virtual_stages = %d has no effect: it needs an interleaved strategy.", asked)
 	}

@@ -64,10 +64,10 @@ var layoutParams = group("Layout",
 		Name: "zero", Label: "ZeRO stage", Kind: param.Int, Default: 1, Range: param.Between(0, 3),
 		Help: "ZeRO stage: 1 shards the optimizer, 2 also gradients, 3 also weights (FSDP).",
 	},
+	param.Spec{Name: "overlap", Label: "Overlap traffic", Kind: param.Bool, Default: false, Help: "Hides traffic behind computation, as a tuned run does."},
 )
 
 var tuningParams = group("Tuning",
-	param.Spec{Name: "overlap", Label: "Overlap traffic", Kind: param.Bool, Default: false, Help: "Hides traffic behind computation, as a tuned run does."},
 	number("overlap_share", "Share hidden", model.UsualOverlap, "", param.Between(0, 1), "With overlap, the most that is hidden."),
 	param.Spec{
 		Name: "kernels", Label: "Kernels", Kind: param.Text, Choices: texts(model.PlainKernels, model.CompiledKernels, model.FusedKernels), Level: param.Advanced,

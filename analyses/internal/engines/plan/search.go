@@ -73,7 +73,11 @@ func choicesName(l model.Layout, dp int) string {
 
 // held lists the choices that a search leaves alone: those of `hold`, and those that a sweep sets.
 func held(p param.Set) []string {
-	return slices.DeleteFunc(slices.Concat(p.Texts("hold"), p.Swept()), func(name string) bool { return !slices.Contains(model.Searched(), name) })
+	names := slices.Concat(p.Texts("hold"), p.Swept())
+	if slices.Contains(names, "recompute_modules") {
+		names = append(names, "recompute")
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(model.Searched(), name) })
 }
 
 // layoutKeys gives the parameters that describe a search's layout without the search.
