@@ -123,6 +123,10 @@ func finishNemotronH(r *reader, s *plan.Shape) {
 	if len(layers) == 0 {
 		r.cannotCount(`has no "hybrid_override_pattern" to give its layers' kinds`)
 	}
+	if len(layers) > plan.MaxLayers {
+		s.Layers = len(layers) // which Shape.Check refuses
+		return
+	}
 	var attention, mlp []byte
 	for _, kind := range layers {
 		letters, known := nemotronLayers[kind]

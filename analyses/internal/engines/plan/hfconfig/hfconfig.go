@@ -59,6 +59,12 @@ func Read(file string, text []byte) (*Model, error) {
 	}
 	r.defaults = f.defaults
 	r.readShape(f)
+	if r.uncountable {
+		r.Shape.Experts, r.Shape.Latent, r.Shape.Mix, r.Defaults = plan.Experts{}, plan.Latent{}, plan.Mix{}, nil
+	}
+	if r.uncountable || !known {
+		r.Doubts = append(r.Doubts, fmt.Sprintf("This model of the type %.40q is not known, so it is counted as a plain decoder. Check the parameter count.", kind))
+	}
 	r.MTPLayers = r.size("num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules", "num_mtp_layers")
 	if err := r.problems.Err(); err != nil {
 		return nil, err
@@ -110,7 +116,6 @@ func (r *reader) unknownFamily(kind string) family {
 	case !strings.Contains(activation, "silu") && !strings.Contains(activation, "swi"):
 		r.need(fmt.Sprintf("has the unknown model_type %.40q, and does not say whether its MLP is gated", kind), "gated_mlp")
 	}
-	r.Doubts = append(r.Doubts, fmt.Sprintf("The model_type %.40q is not known, so it is counted as a plain decoder. Check the parameter count.", kind))
 	// Transformers leaves out a key that has its general default, and this one's is true.
 	return family{defaults: keys{"tie_word_embeddings": true}}
 }

@@ -74,6 +74,19 @@ func TestOmittedKeysTakeTheFamilysDefaultsAndAreListed(t *testing.T) {
 	}
 }
 
+func TestOddValuesGiveAnErrorOrASoundShape(t *testing.T) {
+	for name, f := range families {
+		for key := range f.defaults {
+			for _, value := range []any{nil, 0, 1, 1 << 30, "x", []any{1}} {
+				text, _ := json.Marshal(keys{"model_type": name, "hybrid_override_pattern": "ME*-", key: value}) // plain values
+				if m, err := Read("config.json", text); err == nil && m.Needs == nil && m.Shape.Parameters() <= 0 {
+					t.Errorf("%s has %d parameters", text, m.Shape.Parameters())
+				}
+			}
+		}
+	}
+}
+
 func TestWhatCannotBeCountedNamesTheKeysToGive(t *testing.T) {
 	const basics = `"num_hidden_layers":2,"hidden_size":64,"num_attention_heads":4,"vocab_size":100,"intermediate_size":128,`
 	for text, want := range map[string]string{
