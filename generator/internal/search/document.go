@@ -88,10 +88,8 @@ func (e *entry) addText(documents []document) []File {
 	var list []byte
 	count := 0
 	flush := func() {
-		list[0] = '[' // in place of the first comma
-		list = append(list, ']')
-		name := contentName(list)
-		files = append(files, script(name, list))
+		name, file := listFile(list)
+		files = append(files, file)
 		e.TextFiles, e.TextCounts = append(e.TextFiles, name), append(e.TextCounts, count)
 		list, count = list[:0], 0
 	}

@@ -93,7 +93,11 @@ func script(name string, data []byte) File {
 	return File{Path: folder + name + ".js", Content: slices.Concat([]byte(opening), data, []byte("\n"))}
 }
 
-func contentName(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:6])
+// listFile makes a file, named by its content, of JSON values that each follow a comma. It modifies values.
+func listFile(values []byte) (name string, file File) {
+	values[0] = '['
+	values = append(values, ']')
+	sum := sha256.Sum256(values)
+	name = hex.EncodeToString(sum[:6])
+	return name, script(name, values)
 }

@@ -132,7 +132,7 @@ func FuzzTokenize(f *testing.F) {
 	f.Add("Größe tp = \"8\" 通信 3.5 a_b=c \xff")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, term := range termsOf(text) {
-			if term == "" || !utf8.ValidString(term) || utf8.RuneCountInString(term) > 2*maxTerm+2 {
+			if term == "" || string(appendTerm(nil, term)) != string(encode(term)) || !utf8.ValidString(term) || utf8.RuneCountInString(term) > 2*maxTerm+2 {
 				t.Errorf("term %q", term)
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // maxTermFile is in bytes. Only a term that is larger by itself makes a larger file.
@@ -25,6 +24,7 @@ const (
 // postings lists the documents that have a term, as pairs of numbers: the step from the last
 // document, and the weight. The first step is left out, since it depends on the list that comes before.
 type postings struct {
+	term            string
 	encoded         []byte
 	first, last     int
 	place, mentions int // in the document being read
@@ -74,8 +74,8 @@ func (v *inverter) read(text string, weight int) {
 func (v *inverter) note(term []byte, weight int) {
 	p := v.terms[string(term)]
 	if p == nil {
-		p = new(postings)
-		v.terms[string(term)] = p
+		p = &postings{term: string(term)}
+		v.terms[p.term] = p
 	}
 	if p.place == 0 && p.mentions == 0 {
 		v.current = append(v.current, p)
@@ -106,52 +106,66 @@ func appendNumber(text []byte, n int) []byte {
 
 const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
-// invert gives the postings of each term. Each of the parts of the documents is read by its own goroutine.
-func invert(documents []document, parts int) map[string]*postings {
-	found := make([]map[string]*postings, parts)
-	var workers sync.WaitGroup
-	for part := range parts {
-		workers.Go(func() {
-			v := inverter{terms: map[string]*postings{}}
-			for i := part * len(documents) / parts; i < (part+1)*len(documents)/parts; i++ {
-				v.add(i, &documents[i])
-			}
-			found[part] = v.terms
-		})
+// invert gives the postings of each term in a range of the documents, sorted by term.
+// It divides the work among the given number of goroutines.
+func invert(documents []document, start, end, workers int) []*postings {
+	if workers > 1 {
+		middle := start + (end-start)*(workers/2)/workers
+		earlier := make(chan []*postings)
+		go func() { earlier <- invert(documents, start, middle, workers/2) }()
+		later := invert(documents, middle, end, workers-workers/2)
+		return merge(<-earlier, later)
 	}
-	workers.Wait()
-	all := found[0]
-	for _, terms := range found[1:] {
-		for term, p := range terms {
-			if before := all[term]; before == nil {
-				all[term] = p
-			} else {
-				before.encoded, before.last = append(appendNumber(before.encoded, p.first-before.last), p.encoded...), p.last
-			}
+	v := inverter{terms: map[string]*postings{}}
+	for i := start; i < end; i++ {
+		v.add(i, &documents[i])
+	}
+	return slices.SortedFunc(maps.Values(v.terms), func(a, b *postings) int { return strings.Compare(a.term, b.term) })
+}
+
+// merge joins the results of invert for two ranges. It modifies the earlier one's postings.
+func merge(earlier, later []*postings) []*postings {
+	merged := make([]*postings, 0, len(earlier)+len(later))
+	for len(earlier) > 0 && len(later) > 0 {
+		switch a, b := earlier[0], later[0]; strings.Compare(a.term, b.term) {
+		case -1:
+			merged, earlier = append(merged, a), earlier[1:]
+		case 1:
+			merged, later = append(merged, b), later[1:]
+		default:
+			a.encoded, a.last = append(appendNumber(a.encoded, b.first-a.last), b.encoded...), b.last
+			later = later[1:]
 		}
 	}
-	return all
+	return append(append(merged, earlier...), later...)
 }
 
 // addTerms packs the vocabulary into term files, in order, and lists those in the entry.
 func (e *entry) addTerms(documents []document) []File {
-	all := invert(documents, runtime.GOMAXPROCS(0))
 	var files []File
-	for terms := slices.Sorted(maps.Keys(all)); len(terms) > 0; {
-		var pairs [][2]string
-		size := 0
-		for _, term := range terms {
-			encoded := string(appendNumber(nil, all[term].first)) + string(all[term].encoded)
-			if size += len(term) + len(encoded) + len(`["",""],`); size > maxTermFile && pairs != nil {
-				break
-			}
-			pairs = append(pairs, [2]string{term, encoded})
+	var list, pair []byte
+	flush := func() {
+		name, file := listFile(list)
+		files, e.TermFiles, list = append(files, file), append(e.TermFiles, name), list[:0]
+	}
+	for _, p := range invert(documents, 0, len(documents), runtime.GOMAXPROCS(0)) {
+		pair = append(appendTerm(append(pair[:0], ",["...), p.term), `,"`...)
+		pair = append(append(appendNumber(pair, p.first), p.encoded...), `"]`...)
+		if len(list) > 0 && len(list)+len(pair) > maxTermFile {
+			flush()
 		}
-		data := encode(pairs)
-		name := contentName(data)
-		files = append(files, script(name, data))
-		e.TermFiles, e.FirstTerms = append(e.TermFiles, name), append(e.FirstTerms, terms[0])
-		terms = terms[len(pairs):]
+		if len(list) == 0 {
+			e.FirstTerms = append(e.FirstTerms, p.term)
+		}
+		list = append(list, pair...)
+	}
+	if len(list) > 0 {
+		flush()
 	}
 	return files
+}
+
+// appendTerm adds a term as a JSON string. Terms hold only letters, digits, marks and "=-_.:", none of which needs an escape.
+func appendTerm(json []byte, term string) []byte {
+	return append(append(append(json, '"'), term...), '"')
 }
