@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"path"
 	"strings"
-	"unique"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -61,15 +60,9 @@ type Link struct {
 	Targets  []string
 	Suffix   string // the query and fragment, as written
 	Fragment string // decoded
-	// Likeliest and Anchor are the first target and the fragment, interned.
-	Likeliest, Anchor Name
 	// InRepository marks a first target that exists, but outside content/ and static/. Only a page with an Origin looks there.
 	InRepository bool
 }
-
-// A Name is interned text. Following every link of a large site is bound by memory, and names
-// compare and hash without reading their bytes.
-type Name = unique.Handle[string]
 
 // ParseLink reads a destination written in a source file.
 func ParseLink(source, destination string) Link {
@@ -80,7 +73,6 @@ func ParseLink(source, destination string) Link {
 	_, fragment, _ := strings.Cut(link.Suffix, "#")
 	fragment, _, _ = strings.Cut(fragment, ":~:") // the rest is text for the browser to find
 	link.Fragment = decode(fragment)
-	link.Anchor = unique.Make(link.Fragment)
 	if destination == "" {
 		return link
 	}
@@ -95,7 +87,6 @@ func ParseLink(source, destination string) Link {
 			link.Targets = append(link.Targets, path.Join(path.Dir(source), name))
 		}
 	}
-	link.Likeliest = unique.Make(link.Targets[0])
 	return link
 }
 

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unique"
 
 	"github.com/shardbook/shardbook/generator/internal/analysis"
 	"github.com/shardbook/shardbook/generator/internal/config"
@@ -28,7 +27,7 @@ func (p *Page) followOrigin(site *config.Site) {
 			continue
 		}
 		name = filepath.ToSlash(name)
-		link.Targets, link.Likeliest = slices.Insert(link.Targets, 0, name), unique.Make(name)
+		link.Targets = slices.Insert(link.Targets, 0, name)
 		if top, _, _ := strings.Cut(name, "/"); top == config.ContentDir || top == config.StaticDir {
 			continue
 		}

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/textfile"
@@ -22,7 +21,6 @@ import (
 // A Page is a compiled source file. It is not changed once made, so a preview can serve it freely.
 type Page struct {
 	Source string // from the site's root: content/a/b.md
-	Name   Name   // Source, interned
 	Origin string // if Source is a symbolic link, the real file, also from the root
 	Digest [sha256.Size]byte
 	Address
@@ -36,7 +34,6 @@ type Page struct {
 	Body        *markdown.Body // nil for a draft that is left out
 	Definitions []markdown.Definition
 	Links       []Link // one for each of Body.Links
-	Anchors     []Name // what links may point at
 	Analyses    []*analysis.Analysis
 	Problems    diag.List // but for those of Analyses
 
@@ -80,7 +77,7 @@ type Options struct {
 
 // Compile makes a page of the content of a source file.
 func Compile(source string, content []byte, runner *analysis.Runner, o Options) *Page {
-	p := &Page{Source: source, Name: unique.Make(source), Origin: o.Origin, Digest: sha256.Sum256(content)}
+	p := &Page{Source: source, Origin: o.Origin, Digest: sha256.Sum256(content)}
 	output, isIndex := OutputOf(source)
 	p.Address, p.Folder, p.IsIndex = AddressOf(output), path.Dir(output), isIndex
 
@@ -112,7 +109,7 @@ func (p *Page) CitesOthers() bool { return p.unrendered != nil && p.Body != nil 
 // Citing gives a copy of a page that CitesOthers, with those values.
 func (p *Page) Citing(find Finder) *Page {
 	whole := *p
-	whole.Anchors, whole.unrendered = nil, nil
+	whole.unrendered = nil
 	whole.render(p.unrendered, find)
 	return &whole
 }
@@ -140,12 +137,6 @@ func (p *Page) render(from *parsed, find Finder) {
 	}
 	if p.Origin != "" {
 		p.followOrigin(from.config)
-	}
-	for _, anchor := range p.Body.Anchors {
-		p.Anchors = append(p.Anchors, unique.Make(anchor))
-	}
-	for _, a := range p.Analyses {
-		p.Anchors = append(p.Anchors, unique.Make(a.Frame.DOMID))
 	}
 }
 

@@ -1,6 +1,7 @@
 package site
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -10,19 +11,25 @@ import (
 )
 
 // Edited gives the file that a new version of one page will make, without joining the site again.
-// It declines if the edit could bear on the page's own navigation, comparisons or errors, or if it cites other pages.
+// It declines if the page has errors, comparisons or values from other pages, or if only a join can give its navigation.
 func (s *Site) Edited(p *page.Page) (output.File, bool) {
 	e := s.entries[p.Folded]
 	if e == nil || e.origin != p.Source || e.node == nil || p.Body == nil || p.CitesOthers() || p.AllProblems().Errors() > 0 || s.Errors(p.Output) != nil ||
 		slices.ContainsFunc(p.Analyses, func(a *analysis.Analysis) bool { return a.Compare != nil }) {
 		return output.File{}, false
 	}
-	if old := e.node.page; p.Title != old.Title || !reflect.DeepEqual(p.Meta, old.Meta) {
+	edited := *e.node
+	edited.page, edited.compared = p, nil
+	if !s.relink(&edited, e.node) {
 		return output.File{}, false
 	}
-	edited := *e.node
-	edited.page, edited.first, edited.compared = p, e.node, nil
-	if !s.relink(&edited, e.node) {
+	switch old := e.node.page; {
+	case p.Title == old.Title && reflect.DeepEqual(p.Meta, old.Meta):
+		edited.first = e.node // whose place it takes in the navigation
+	case s.canMove(e.node, p):
+		edited.title, edited.sortKey = cmp.Or(p.Title, s.Config.Title), p.SortKey
+		s = s.moved(&edited)
+	default:
 		return output.File{}, false
 	}
 	return s.file(&entry{File: e.File, node: &edited}), true

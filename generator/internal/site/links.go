@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/internal/config"
@@ -68,7 +67,7 @@ func (s *Site) followPlain(link *page.Link) (target, bool) {
 	if link.Targets == nil {
 		return target{}, true
 	}
-	if n := s.bySource[link.Likeliest]; n != nil {
+	if n := s.bySource[link.Targets[0]]; n != nil {
 		return target{url: n.URL, node: n}, true
 	}
 	return target{}, false
@@ -115,7 +114,7 @@ func (j *joiner) find(name string) (target, bool) {
 
 // findOutput is find among what is already published.
 func (j *joiner) findOutput(name string) (target, bool) {
-	if n := j.bySource[unique.Make(name)]; n != nil {
+	if n := j.bySource[name]; n != nil {
 		return target{url: n.URL, node: n}, true
 	}
 	top, inside, _ := strings.Cut(name, "/")

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/internal/config"
@@ -48,7 +47,7 @@ type Site struct {
 	needs    theme.Needs
 	home     *node
 	pages    []*node // those with a source file, by its path
-	bySource map[page.Name]*node
+	bySource map[string]*node
 	folders  map[string]*node // by path from content/
 	entries  map[string]*entry
 	tagIndex *node // nil if no page has a tag
@@ -82,7 +81,7 @@ type joiner struct {
 func Join(in Input) *Site {
 	s := &Site{
 		Config: in.Config, Problems: slices.Clone(in.Problems), theme: in.Theme, committed: in.Committed,
-		bySource: make(map[page.Name]*node, len(in.Pages)),
+		bySource: make(map[string]*node, len(in.Pages)),
 		folders:  map[string]*node{}, entries: make(map[string]*entry, len(in.Pages)+len(in.Pages)/8),
 	}
 	s.identity = theme.Site{Title: in.Config.Title, Description: in.Config.Description, Language: in.Config.Language, RepoURL: in.Config.RepoURL}
@@ -116,7 +115,7 @@ func (j *joiner) shareErrors() {
 		if problem.Warning {
 			continue
 		}
-		if n := j.bySource[unique.Make(problem.File)]; n != nil && !n.page.InDirective(problem.Line) {
+		if n := j.bySource[problem.File]; n != nil && !n.page.InDirective(problem.Line) {
 			n.errors = append(n.errors, problem)
 		} else if problem.File == config.File && len(problem.Key) > 0 && problem.Key[0] == "presets" {
 			ofPresets = append(ofPresets, problem)

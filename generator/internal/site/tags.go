@@ -34,6 +34,7 @@ func (j *joiner) addTags() {
 					index.adopt(bySlug[slug])
 				}
 				tag, bySpelling[name] = bySlug[slug], bySlug[slug]
+				tag.spellings++
 			}
 			if !slices.Contains(n.tags, tag) {
 				n.tags, tag.children = append(n.tags, tag), append(tag.children, n)

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unique"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/generator/figure"
@@ -31,6 +30,7 @@ type node struct {
 	children       []*node // a folder's, in order; or what a tag page lists
 	count          int     // the pages under a folder or tag
 	previous, next *node
+	spellings      int // of a tag
 
 	// A long listing goes on over further nodes, whose first is the folder or tag.
 	first  *node
@@ -56,9 +56,9 @@ func (j *joiner) addPages(pages []*page.Page) {
 		if !j.claim(n.Address, &entry{origin: p.Source, node: n}) {
 			continue
 		}
-		j.pages, j.bySource[p.Name] = append(j.pages, n), n
+		j.pages, j.bySource[p.Source] = append(j.pages, n), n
 		if p.Origin != "" && !page.IsSource(p.Origin) {
-			j.bySource[unique.Make(p.Origin)] = n
+			j.bySource[p.Origin] = n
 		}
 		if p.IsIndex {
 			n.kind, j.folders[p.Folder] = theme.KindSection, n
