@@ -17,15 +17,23 @@ const (
 	goMinimumHeap    = 4 << 20 // which the runtime scales by the percentage too
 )
 
+// A collection takes time for the bytes that can hold pointers. Pages have many and data columns have
+// few, so the heap may grow by a multiple of those bytes, up to a limit.
+const (
+	growthPerScanned = 6
+	pagesHeap        = 380 << 20
+)
+
 // paceCollections sets how far the heap may grow, now and after every collection.
 func paceCollections() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
 	metrics.Read(sample)
 	live := max(int(sample[0].Value.Uint64()), goMinimumHeap)
-	percent := max(leanGrowPercent, 100*(smallHeap-live)/live)
+	goal := max(smallHeap, min(live+growthPerScanned*int(sample[1].Value.Uint64()), pagesHeap))
+	percent := max(leanGrowPercent, 100*(goal-live)/live)
 	if live > largeHeap {
 		percent = largeGrowPercent
 	}
