@@ -51,3 +51,30 @@ func FuzzScannerKeepsTheCode(f *testing.F) {
 		}
 	})
 }
+
+// BenchmarkHighlight gives the reason for the scanner. It times the cases whose language both know.
+func BenchmarkHighlight(b *testing.B) {
+	var languages, codes []string
+	for _, c := range cases {
+		if grammars[c.language] != nil && chromaLexers()[c.language] != nil {
+			languages, codes = append(languages, c.language), append(codes, mark.ReplaceAllString(c.marked, "")+"\n")
+		}
+	}
+	run := func(highlight func(html []byte, language, code string) []byte) func(*testing.B) {
+		return func(b *testing.B) {
+			var html []byte
+			all := func() {
+				for i, code := range codes {
+					html = highlight(html[:0], languages[i], code)
+				}
+			}
+			all() // chroma compiles its patterns on first use
+			b.SetBytes(int64(len(strings.Join(codes, ""))))
+			for b.Loop() {
+				all()
+			}
+		}
+	}
+	b.Run("scanner", run(Append))
+	b.Run("chroma", run(appendWithChroma))
+}
