@@ -16,6 +16,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/schedule"
 	"github.com/shardbook/shardbook/analyses/synthetic/board"
+	"github.com/shardbook/shardbook/analyses/synthetic/joblog"
 	"github.com/shardbook/shardbook/analyses/synthetic/trace"
 	"github.com/shardbook/shardbook/analyses/units"
 	"github.com/shardbook/shardbook/cmd/speed/internal/wiki"
@@ -34,21 +35,23 @@ type benchCase struct {
 
 var cases = []benchCase{
 	{name: "wiki", size: 1000, least: 5, label: counted("page", 1), peer: hugo, peerAtTenfold: true, prepare: prepareWiki,
-		target: "cold 0.6 of Hugo's time, with directives 1, unchanged 0.15; at 10,000 pages 0.33 of its memory"},
+		target: "cold 0.2 of Hugo's time and growth of 11, with directives 1, unchanged 0.15; at 10,000 pages 0.33 of its memory"},
 	{name: "save", size: 1000, least: 5, label: counted("page", 1), peer: hugo, peerAtTenfold: true, prepare: prepareSave,
-		target: "50 ms at 10,000 pages"},
+		target: "at 10,000 pages 50 ms, and twice a text edit for a new title"},
 	{name: "transfers", size: 1_000_000, least: 100, label: counted("transfer", 1), peer: pandas, prepare: prepareTransfers,
-		target: "0.4 of pandas' time and 150 MB at 1,000,000 transfers"},
+		target: "0.25 of pandas' time and 150 MB at 1,000,000 transfers"},
 	{name: "stream", size: 100, least: 1, label: megabytes, prepare: prepareStream,
 		target: "150 MB/s and 200 MB at 1,000 MB"},
 	{name: "profile", size: 100, least: 1, label: megabytes, peer: plainPython, prepare: prepareProfile,
 		target: "0.12 of the time of a script in plain Python"},
 	{name: "ranks", size: 10, least: 1, label: func(mb int) string { return "64 ranks of " + megabytes(mb) }, prepare: prepareRanks,
 		target: "1 GB at 64 ranks of 100 MB"},
+	{name: "training", size: 100, least: 1, label: megabytes, prepare: prepareTraining,
+		target: "300 MB/s and 200 MB at 1,000 MB"},
 	{name: "schedule", size: 1024 / devices, least: 1, label: counted("op", 2*stages*devices), prepare: prepareSchedule,
 		target: "50 ms to simulate 524,288 ops"},
 	{name: "leaderboard", size: 100_000, least: 100, label: counted("row", 1), prepare: prepareLeaderboard,
-		target: "1 s at 100,000 rows"},
+		target: "3 s and 600 MB at 1,000,000 rows"},
 	{name: "table", size: 100_000, least: 100, label: counted("row", 1), peer: pandas, peerAtTenfold: true, prepare: prepareTable,
 		target: "0.6 of pandas' time at 1,000,000 rows"},
 }
@@ -113,6 +116,14 @@ func prepareStream(t *trial) error {
 		return err
 	}
 	_, err := t.enterData("XSpace profile", "shardbook", "network", "trace.xplane.pb", xspace.WriteXSpace)
+	return err
+}
+
+func prepareTraining(t *trial) error {
+	const stepsPerMB = 2550
+	steps := t.size * stepsPerMB
+	log := joblog.Options{Seed: 1, Steps: steps, Spikes: []int{steps / 3}, Stalls: []int{steps / 2}}
+	_, err := t.enterData("training log", "shardbook", "training", "train.log", log.Write)
 	return err
 }
 

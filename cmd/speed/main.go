@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 type options struct {
@@ -88,10 +89,12 @@ func run(ctx context.Context, o options, results, progress io.Writer) error {
 		if !slices.Contains(strings.Split(o.cases, ","), c.name) {
 			continue
 		}
+		start := time.Now()
 		samples, err := b.measure(c)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
+		fmt.Fprintf(progress, "%s: took %s\n", c.name, time.Since(start).Round(time.Second))
 		printSummary(results, c, samples)
 		switch peer := b.peers[c.peer]; {
 		case c.peer != "" && peer.path == "":

@@ -66,22 +66,28 @@ func (t *trial) enterServer(tool string, pages wiki.Options, site, suffix, name 
 		return err
 	}
 	url := home + strings.TrimSuffix(article, ".md") + suffix
-	saves := 0
-	t.enter(contender{work: "save to served", tool: tool, run: func() (cost, error) {
+	saves, title, ending := 0, "", ""
+	// save changes the title or the ending, and keeps the other as it was.
+	save := func(changed *string) (cost, error) {
 		// An author has the page open, and Hugo renders such pages first.
 		if err := t.await(url, "See also"); err != nil {
 			return cost{}, err
 		}
 		time.Sleep(saveRest)
 		saves++
-		news := fmt.Sprintf("This is revision %d.", saves)
+		*changed = fmt.Sprintf("%c is revision %d. ", 'A'+saves*7%26, saves) // the letter moves a title in the sidebar
+		edited := strings.Replace(string(text), `title = "`, `title = "`+title, 1) + "\n" + ending + "\n"
 		start := time.Now()
-		if err := os.WriteFile(source, fmt.Appendf(nil, "%s\n%s\n", text, news), 0o644); err != nil {
+		if err := os.WriteFile(source, []byte(edited), 0o644); err != nil {
 			return cost{}, err
 		}
-		err := t.await(url, news)
+		err := t.await(url, strings.TrimSpace(*changed))
 		return cost{seconds: time.Since(start).Seconds()}, err
-	}})
+	}
+	t.enter(contender{work: "save to served", tool: tool, run: func() (cost, error) { return save(&ending) }})
+	if tool != hugo {
+		t.enter(contender{work: "save to served", tool: tool + " with a new title", run: func() (cost, error) { return save(&title) }})
+	}
 	return nil
 }
 

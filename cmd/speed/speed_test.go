@@ -45,7 +45,7 @@ func TestEveryCaseRunsWithoutPeers(t *testing.T) {
 	if err := run(t.Context(), o, &printed, io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"shardbook with directives", "save to served", "10,000 transfers", "Hugo was not found", "pandas was not found"} {
+	for _, want := range []string{"shardbook with directives", "shardbook with a new title", "10,000 transfers", "Hugo was not found", "pandas was not found"} {
 		if !strings.Contains(printed.String(), want) {
 			t.Errorf("the results lack %q:\n%s", want, &printed)
 		}
