@@ -25,10 +25,6 @@ var Engine = &engine.Engine{
 	Params: param.Schema{
 		{Name: "nodes", Label: "Nodes", Group: "Cluster", Kind: param.Int, Default: 8, Range: anySize, Help: "Nodes in the cluster."},
 		{Name: "gpus_per_node", Label: "GPUs per node", Group: "Cluster", Kind: param.Int, Default: 8, Range: param.Between(1, maxGPUsPerNode), Help: "GPUs in each node."},
-		{
-			Name: "link_domain", Label: "GPUs per link domain", Group: "Cluster", Kind: param.Int, Range: anySize, Auto: "a node", Level: param.Advanced,
-			Help: "GPUs that share the fast link, such as 72 in a GB200 rack.",
-		},
 		{Name: "tp", Label: "Tensor parallel", Group: "Layout", Kind: param.Int, Default: 1, Range: anySize, Help: "The GPUs that share each layer."},
 		{Name: "pp", Label: "Pipeline parallel", Group: "Layout", Kind: param.Int, Default: 1, Range: anySize, Help: "The stages that the layers are cut into."},
 		{Name: "cp", Label: "Context parallel", Group: "Layout", Kind: param.Int, Default: 1, Range: anySize, Help: "The GPUs that share each sequence."},
@@ -40,6 +36,10 @@ var Engine = &engine.Engine{
 		{
 			Name: "order", Label: "Rank order", Group: "Layout", Kind: param.Text, Default: model.DefaultOrder,
 			Examples: append([]string{model.DefaultOrder}, model.Presets()...), Help: "The axes, fastest first, or the name of a framework.",
+		},
+		{
+			Name: "link_domain", Label: "GPUs per link domain", Group: "Cluster", Kind: param.Int, Range: anySize, Auto: "a node", Level: param.Advanced,
+			Help: "GPUs that share the fast link, such as 72 in a GB200 rack.",
 		},
 		{
 			Name: "nodes_per_row", Label: "Nodes per row", Group: "Drawing", Kind: param.Int, Range: anySize, Auto: "8, or as fits best", Level: param.Advanced,
