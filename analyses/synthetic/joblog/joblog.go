@@ -111,7 +111,7 @@ func (o Options) writeArguments(w io.Writer) {
 		{"bf16", "True"}, {"context_parallel_size", 1}, {"ffn_hidden_size", 14336}, {"global_batch_size", GlobalBatch}, {"group_query_attention", "True"},
 		{"hidden_size", 4096}, {"log_interval", o.Interval}, {"micro_batch_size", 1}, {"num_attention_heads", 32}, {"num_layers", 32}, {"num_query_groups", 8},
 		{"overlap_grad_reduce", "True"}, {"overlap_param_gather", "True"}, {"pipeline_model_parallel_size", 1}, {"seq_length", SeqLen},
-		{"sequence_parallel", "True"}, {"swiglu", "True"}, {"tensor_model_parallel_size", 2}, {"train_iters", o.Steps},
+		{"sequence_parallel", "True"}, {"swiglu", "True"}, {"tensor_model_parallel_size", 2}, {"tp_comm_overlap", "True"}, {"train_iters", o.Steps},
 		{"untie_embeddings_and_output_weights", "True"}, {"use_distributed_optimizer", "True"}, {"use_flash_attn", "True"}, {"vocab_size", 128256}, {"world_size", GPUs},
 	} {
 		name := argument[0].(string)

@@ -86,22 +86,22 @@ func (a *analysis) draw(m metric, points, marks int) *drawing {
 	d.Y.Log = m.known == logs.Loss && a.p.Text("y_scale") == "log" || m.known == logs.LossScale
 	for i, o := range a.runs {
 		if of := m.of(o); of != nil {
-			d.addRun(o, of, chart.Series{Name: m.title, Color: i + 1})
+			d.addRun(o, of, chart.Series{Name: m.title, Color: i + 1}, !isSchedule(m.known))
+			if o.restarts > 0 {
+				d.add(o, of, chart.Series{Name: "Lost in a restart", Role: chart.Muted}, undone)
+			}
 			d.mark(o, max(1, marks/len(a.runs)), marks == mostMarks)
 		}
 	}
 	return d
 }
 
-func (d *drawing) addRun(o *outcome, of source, style chart.Series) {
+func (d *drawing) addRun(o *outcome, of source, style chart.Series, isNoisy bool) {
 	if len(d.runs) > 1 {
 		style.Name = prose.Shorten(o.Name, longestName)
 	}
-	if o.restarts > 0 {
-		d.add(o, of, chart.Series{Name: "Lost in a restart", Role: chart.Muted}, undone)
-	}
 	amount := d.p.Float("smooth")
-	if amount == 0 || int(amount) == 1 {
+	if !isNoisy || amount == 0 || int(amount) == 1 {
 		d.add(o, of, style, 0)
 		return
 	}
@@ -131,11 +131,12 @@ func (d *drawing) add(o *outcome, of source, s chart.Series, which uint8) {
 			continue
 		}
 		value := y(row)
+		isBroken = isBroken || which == undone && flags&launches != 0
 		switch {
-		case math.IsInf(value, 0) || d.Y.Log && value <= 0 || which == undone && flags&launches != 0 && math.IsNaN(value):
+		case math.IsInf(value, 0) || d.Y.Log && value <= 0:
 			isBroken = true
 		case !math.IsNaN(value):
-			line.add(row, value, isBroken || which == undone && flags&launches != 0, flags&stays != 0)
+			line.add(row, value, isBroken, flags&stays != 0)
 			isBroken = false
 		}
 	}

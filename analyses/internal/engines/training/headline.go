@@ -32,18 +32,18 @@ func (a *analysis) lead(r *report.Report) {
 	}
 	add(stepTime)
 	if rate := o.medians[logs.TokenRate]; isFinite(rate) {
-		add(report.Figure{Label: "Tokens a second", Value: rate, Unit: units.Compact})
+		add(report.Figure{Label: "Tokens per second", Value: rate, Unit: units.Compact})
 	} else {
-		add(report.Figure{Label: "Tokens a second for each GPU", Value: o.medians[logs.GPUTokenRate], Unit: units.Compact})
+		add(report.Figure{Label: "Tokens per second per GPU", Value: o.medians[logs.GPUTokenRate], Unit: units.Compact})
 	}
-	add(report.Figure{Label: "MFU", Value: o.medians[logs.MFU], Unit: units.Fraction})
+	add(report.Figure{Label: "MFU", Value: toTenthPercent(o.medians[logs.MFU]), Unit: units.Fraction})
 	if math.IsInf(o.finalLoss, 0) {
 		add(report.Figure{Label: "Final loss", Value: "NaN", Alert: true})
 	}
 	add(report.Figure{Label: "Final loss", Value: o.finalLoss})
 	if goodput := o.goodput(); isFinite(goodput) {
 		const poor = 0.9
-		add(report.Figure{Label: "Goodput", Value: goodput, Unit: units.Fraction, Detail: "of " + inWords(o.wallTime()), Alert: goodput < poor})
+		add(report.Figure{Label: "Goodput", Value: toTenthPercent(goodput), Unit: units.Fraction, Detail: "of " + inWords(o.wallTime()), Alert: goodput < poor})
 	}
 	if len(r.Figures) < 3 {
 		add(report.Figure{Label: "Lowest loss", Value: o.minLoss})
@@ -57,7 +57,31 @@ func (a *analysis) lead(r *report.Report) {
 	if assumed := a.assumptions(); assumed != nil {
 		sentence += ", assuming " + prose.List(assumed, "and")
 	}
-	r.Summary = sentence + "."
+	r.Summary = sentence + "." + a.otherEvents()
+}
+
+func toTenthPercent(share float64) float64 { return math.Round(share*1000) / 1000 }
+
+// otherEvents keeps a quiet first run from hiding what happened in the others.
+func (a *analysis) otherEvents() string {
+	var found []string
+	for _, each := range [][2]string{{restart, "restart"}, {stall, "stall"}, {spike, "loss spike"}, {nonfinite, "NaN event"}} {
+		total := 0
+		for _, o := range a.runs[1:] {
+			count, _ := o.cost(each[0])
+			total += count
+		}
+		if total > 0 {
+			found = append(found, units.Count(total, each[1]))
+		}
+	}
+	switch {
+	case found == nil:
+		return ""
+	case len(a.runs) == 2:
+		return " " + prose.Shorten(a.runs[1].Name, longestName) + " has " + prose.List(found, "and") + "."
+	}
+	return " The other runs have " + prose.List(found, "and") + "."
 }
 
 const longestName = 48

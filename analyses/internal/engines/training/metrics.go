@@ -55,6 +55,11 @@ func (m metric) of(o *outcome) source {
 	return sourceOf(columnNamed(o.Run, m.title))
 }
 
+// isSchedule reports whether a metric is set by the job, not measured.
+func isSchedule(m logs.Metric) bool {
+	return slices.Contains([]logs.Metric{logs.Tokens, logs.Samples, logs.Batch, logs.LearningRate, logs.LossScale}, m)
+}
+
 func (m metric) hasOwnBlock() bool { return m.known == logs.Loss || m.known == logs.StepTime }
 
 func (a *analysis) any(test func(o *outcome) bool) bool { return slices.ContainsFunc(a.runs, test) }
@@ -80,7 +85,8 @@ func (a *analysis) chooseMetrics(r *report.Report) error {
 		}
 	}
 	r.Hint("loss", report.Hint{Choices: losses, Hidden: len(losses) < 2})
-	r.Hint("metrics", report.Hint{Choices: namesOf(slices.DeleteFunc(slices.Clone(a.offered), metric.hasOwnBlock))})
+	others := namesOf(slices.DeleteFunc(slices.Clone(a.offered), metric.hasOwnBlock))
+	r.Hint("metrics", report.Hint{Choices: others, Hidden: others == nil})
 	if !a.p.Has("metrics") {
 		a.chooseUsual()
 		r.Settle("metrics", param.ListOf(namesOf(a.drawn)))
@@ -212,7 +218,7 @@ func (a *analysis) describe(o *outcome, c *logs.Column) dataset.Use {
 	if at := slices.IndexFunc(knownMetrics, func(m metric) bool { return string(m.known) == use.As }); at >= 0 {
 		use.Better = knownMetrics[at].better
 	}
-	if slices.Contains([]logs.Metric{logs.Tokens, logs.Samples, logs.Batch, logs.LearningRate}, c.Metric) {
+	if isSchedule(c.Metric) {
 		use.Role = vocabulary.Setting
 	}
 	return use

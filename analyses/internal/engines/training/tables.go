@@ -66,7 +66,8 @@ func (o *outcome) chiefEvents(most int) []event {
 func (a *analysis) eventsTable(most int) *report.Table {
 	table := &report.Table{Columns: []report.Column{
 		{Name: "step", Label: "Step"}, {Name: "kind", Label: "Kind"}, {Name: "detail", Label: "What happened"},
-		{Name: "steps", Label: "Steps", Help: "Steps that were lost or affected."}, {Name: "cost_s", Label: "Cost", Unit: "s"}, a.runColumn(),
+		{Name: "steps", Label: "Steps", Help: "Steps that were lost or affected."},
+		{Name: "cost_s", Label: "Cost", Unit: "s", Hidden: !a.any(func(o *outcome) bool { return o.durations.Held() > 0 })}, a.runColumn(),
 	}}
 	for _, o := range a.runs {
 		for _, e := range o.chiefEvents(max(1, most/len(a.runs))) {

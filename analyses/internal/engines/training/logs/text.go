@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"math"
-	"unicode"
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/textfile"
@@ -58,11 +57,6 @@ type parser struct {
 
 	lastEvaluation float64
 	numbered       bool // the dicts have a step
-}
-
-type field struct {
-	name   string
-	column int
 }
 
 func readText(from io.Reader, head []byte) (*File, error) {
@@ -170,111 +164,6 @@ func hash(text []byte) (sum uint32) {
 		sum = sum*31 + uint32(c)
 	}
 	return sum
-}
-
-// Columns of a field that are not the builder's.
-const (
-	noColumn   = -1
-	stepColumn = -2
-	timeColumn = -3
-)
-
-// readFields reads "name: value" or "name=value" between separators, up to the text of another step.
-func (p *parser) readFields(text []byte, separator byte) (rest []byte) {
-	for len(text) > 0 {
-		value, known := p.expected(text)
-		if known { // nearly always a plain number and the separator follow
-			digits := skipSpaces(value)
-			found, length := number(digits)
-			if after := skipSpaces(digits[length:]); length > 0 && len(after) > 0 && after[0] == separator {
-				p.store(found, true)
-				text = after[1:]
-				continue
-			}
-		}
-		end := bytes.IndexByte(value, separator)
-		if end < 0 {
-			end = len(value)
-		}
-		if !known {
-			if p.count > 0 && p.find(text) >= 0 && p.find(text) < end {
-				return text
-			}
-			colon := bytes.IndexAny(text[:end], ":=")
-			if colon < 0 {
-				text = text[min(end+1, len(text)):]
-				continue
-			}
-			p.learn(text[:colon+1])
-			value, end = text[colon+1:], end-colon-1
-		}
-		isLoss := p.fields[p.count].column == p.loss && p.loss >= 0
-		after := p.put(value[:end])
-		p.require(!isLoss || separator != '|' || !bytes.ContainsFunc(after, unicode.IsLetter)) // other output has cut into it
-		if len(after) > len(" GiB)}]") {                                                       // another rank's line goes on from here
-			if next := value[end-len(after):]; p.find(next) >= 0 {
-				return next
-			}
-		}
-		if end == len(value) && len(after) == 0 {
-			p.tail = skipSpaces(value)
-		}
-		text = value[min(end+1, len(value)):]
-	}
-	return nil
-}
-
-// expected cuts off the name that the last step had in this place.
-func (p *parser) expected(text []byte) (rest []byte, ok bool) {
-	if p.count < len(p.fields) {
-		if name := p.fields[p.count].name; len(text) >= len(name) && string(text[:len(name)]) == name {
-			return text[len(name):], true
-		}
-	}
-	return text, false
-}
-
-// learn notes the name in the next place, as it was written.
-func (p *parser) learn(written []byte) {
-	const longest = 60
-	f, name := field{string(written), noColumn}, bytes.Trim(written, ` :={'"`)
-	isPlain := len(name) > 0 && len(name) <= longest && isLetter(name[0]) && !bytes.ContainsFunc(name, func(r rune) bool {
-		return r > 'z' || !isLetter(byte(r)) && !isDigit(byte(r)) && !bytes.ContainsRune([]byte(" _-/()%@."), r)
-	})
-	switch {
-	case string(name) == "global_step" || string(name) == "step" || string(name) == "global_step/max_steps":
-		f.column = stepColumn
-	case string(name) == "timestamp":
-		f.column = timeColumn
-	case isPlain:
-		f.column = p.column(string(name))
-	}
-	if p.count == len(p.fields) {
-		p.fields = append(p.fields, f)
-	}
-	p.fields[p.count] = f
-}
-
-// put reads the value of the next field, and gives the text after its number.
-func (p *parser) put(text []byte) (after []byte) {
-	value, after, sound := quantity(text)
-	p.store(value, sound)
-	return after
-}
-
-func (p *parser) store(value float64, sound bool) {
-	column := p.fields[p.count].column
-	switch p.count++; {
-	case column == stepColumn:
-		p.record.step = value
-	case column == timeColumn && isFinite(value):
-		p.record.time = toMillis(value)
-	case column < 0:
-	case !sound && (column == p.loss || column == p.stepTime):
-		p.verdict = isUnreadable
-	case !math.IsNaN(value):
-		p.record.cells = append(p.record.cells, cell{column, value})
-	}
 }
 
 // value gives what the text in hand has for a metric, or NaN.

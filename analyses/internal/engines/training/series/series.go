@@ -5,6 +5,7 @@ package series
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -25,6 +26,8 @@ type block struct {
 	start, length        int
 	first, rise, divisor float64
 	raw                  bool
+	origin               int64 // of the differences
+	width                int   // bytes for each value
 	data                 []byte
 }
 
@@ -34,6 +37,8 @@ const (
 	codeInfinite
 	codes
 )
+
+const wordBytes = 8
 
 // Len counts the values.
 func (s *Series) Len() int { return s.length }
@@ -58,9 +63,9 @@ func (s *Series) Append(values []float64, per float64) {
 	if len(values) > 1 && values[1] > values[0] {
 		b.rise = values[1] - values[0]
 	}
-	next := b.first
-	for _, value := range values {
-		varies, next = varies || value != next && !(math.IsNaN(value) && math.IsNaN(next)), next+b.rise
+	for i, value := range values {
+		next := b.first + float64(float64(i)*b.rise) // the conversion keeps processors from fusing the two
+		varies = varies || value != next && (!math.IsNaN(value) || !math.IsNaN(next))
 		if !math.IsNaN(value) {
 			s.held++
 		}
@@ -89,11 +94,32 @@ func (s *Series) Extend(other Series) {
 }
 
 func (b *block) encode(values []float64) {
+	var room [BlockSize]uint64
+	words, scale := b.differences(room[:0], values)
+	if b.raw = words == nil; b.raw {
+		for _, value := range values {
+			words = append(words, math.Float64bits(value))
+		}
+	}
+	widest := uint64(1)
+	for _, word := range words {
+		widest |= word
+	}
+	// Each word overwrites the zeros at the end of the one before.
+	b.width, b.divisor = (bits.Len64(widest)+7)/8, b.divisor*scale
+	b.data = make([]byte, b.width*len(words)+wordBytes)
+	for i, word := range words {
+		binary.LittleEndian.PutUint64(b.data[i*b.width:], word)
+	}
+}
+
+// differences codes values as whole numbers over the smallest power of ten that serves, or gives nil.
+func (b *block) differences(room []uint64, values []float64) (words []uint64, scale float64) {
 	const largestWhole, mostDecimals = 1 << 50, 22 // within these, a float holds both numbers exactly
-	var room [8 * BlockSize]byte
 decimals:
 	for decimals := range mostDecimals + 1 {
-		data, scale, previous := room[:0], math.Pow10(decimals), int64(0)
+		words, scale = room[:0], math.Pow10(decimals)
+		previous, isFirst := int64(0), true
 		for _, value := range values {
 			whole := math.Floor(value*scale + 0.5)
 			switch {
@@ -101,55 +127,46 @@ decimals:
 				if whole/scale != value {
 					continue decimals
 				}
+				if isFirst {
+					b.origin, previous, isFirst = int64(whole), int64(whole), false
+				}
 				difference := int64(whole) - previous
-				data, previous = binary.AppendUvarint(data, codes+uint64(difference<<1^difference>>63)), int64(whole)
+				words, previous = append(words, codes+uint64(difference<<1^difference>>63)), int64(whole)
 			case math.IsNaN(value):
-				data = append(data, codeMissing)
+				words = append(words, codeMissing)
 			case math.IsInf(value, 1):
-				data = append(data, codeInfinite)
+				words = append(words, codeInfinite)
 			default:
-				break decimals
+				return nil, 1
 			}
 		}
-		b.data, b.divisor = slices.Clone(data), b.divisor*scale
-		return
+		return words, scale
 	}
-	b.raw, b.data = true, make([]byte, 0, 8*len(values))
-	for _, value := range values {
-		b.data = binary.LittleEndian.AppendUint64(b.data, math.Float64bits(value))
-	}
+	return nil, 1
 }
 
 func (b *block) decode(into []float64) []float64 {
 	into = slices.Grow(into[:0], b.length)[:b.length]
-	switch {
-	case b.data == nil:
-		next := b.first
+	if b.data == nil {
 		for i := range into {
-			into[i], next = next, next+b.rise
+			into[i] = b.first + float64(float64(i)*b.rise)
 		}
-	case b.raw:
-		for i := range into {
-			into[i] = math.Float64frombits(binary.LittleEndian.Uint64(b.data[8*i:])) / b.divisor
-		}
-	default:
-		at, whole := 0, int64(0)
-		for i := range into {
-			code := uint64(b.data[at])
-			at++
-			for shift := 7; b.data[at-1] >= 0x80; shift, at = shift+7, at+1 {
-				code = code&^(1<<shift) | uint64(b.data[at])<<shift
-			}
-			switch code {
-			case codeMissing:
-				into[i] = math.NaN()
-			case codeInfinite:
-				into[i] = math.Inf(1)
-			default:
-				code -= codes
-				whole += int64(code>>1) ^ -int64(code&1)
-				into[i] = float64(whole) / b.divisor
-			}
+		return into
+	}
+	data, width, divisor, whole := b.data, b.width, b.divisor, b.origin
+	mask := uint64(math.MaxUint64) >> (64 - 8*width)
+	for i := range into {
+		switch word := binary.LittleEndian.Uint64(data[i*width:]) & mask; {
+		case b.raw:
+			into[i] = math.Float64frombits(word) / divisor
+		case word >= codes:
+			word -= codes
+			whole += int64(word>>1) ^ -int64(word&1)
+			into[i] = float64(whole) / divisor
+		case word == codeMissing:
+			into[i] = math.NaN()
+		default:
+			into[i] = math.Inf(1)
 		}
 	}
 	return into

@@ -1,0 +1,140 @@
+package logs
+
+import (
+	"bytes"
+	"math"
+	"unicode"
+)
+
+// A field is a place in a step's line.
+type field struct {
+	name   string
+	column int
+	// Many fields never change. Whole is the text of one that has had its value twice.
+	value float64
+	whole []byte
+}
+
+// Columns of a field that are not the builder's.
+const (
+	noColumn   = -1
+	stepColumn = -2
+	timeColumn = -3
+)
+
+// readFields reads "name: value" or "name=value" between separators, up to the text of another step.
+func (p *parser) readFields(text []byte, separator byte) (rest []byte) {
+	for len(text) > 0 {
+		if text = p.readUsual(text, separator); len(text) == 0 {
+			break
+		}
+		value, known := p.expected(text)
+		end := bytes.IndexByte(value, separator)
+		if end < 0 {
+			end = len(value)
+		}
+		if !known {
+			if p.count > 0 && p.find(text) >= 0 && p.find(text) < end {
+				return text
+			}
+			colon := bytes.IndexAny(text[:end], ":=")
+			if colon < 0 {
+				text = text[min(end+1, len(text)):]
+				continue
+			}
+			p.learn(text[:colon+1])
+			value, end = text[colon+1:], end-colon-1
+		}
+		isLoss := p.fields[p.count].column == p.loss && p.loss >= 0
+		after := p.put(value[:end])
+		p.require(!isLoss || separator != '|' || !bytes.ContainsFunc(after, unicode.IsLetter)) // other output has cut into it
+		if len(after) > len(" GiB)}]") {                                                       // another rank's line goes on from here
+			if next := value[end-len(after):]; p.find(next) >= 0 {
+				return next
+			}
+		}
+		if end == len(value) && len(after) == 0 {
+			p.tail = skipSpaces(value)
+		}
+		text = value[min(end+1, len(value)):]
+	}
+	return nil
+}
+
+// readUsual reads fields for as long as they have the last step's names and a plain number, as nearly all do.
+func (p *parser) readUsual(text []byte, separator byte) (rest []byte) {
+	for p.count < len(p.fields) {
+		f := &p.fields[p.count]
+		if n := len(f.whole); n > 0 && n <= len(text) && bytes.Equal(text[:n], f.whole) {
+			p.store(f.value, true)
+			text = text[n:]
+			continue
+		}
+		digits, known := p.expected(text)
+		digits = skipSpaces(digits)
+		value, length := number(digits)
+		after := skipSpaces(digits[length:])
+		if !known || length == 0 || len(after) == 0 || after[0] != separator {
+			break
+		}
+		if f.whole = f.whole[:0]; value == f.value {
+			f.whole = append(f.whole, text[:len(text)-len(after)+1]...)
+		}
+		f.value, text = value, after[1:]
+		p.store(value, true)
+	}
+	return text
+}
+
+// expected cuts off the name that the last step had in this place.
+func (p *parser) expected(text []byte) (rest []byte, ok bool) {
+	if p.count < len(p.fields) {
+		if name := p.fields[p.count].name; len(text) >= len(name) && string(text[:len(name)]) == name {
+			return text[len(name):], true
+		}
+	}
+	return text, false
+}
+
+// learn notes the name in the next place, as it was written.
+func (p *parser) learn(written []byte) {
+	const longest = 60
+	f, name := field{name: string(written), column: noColumn}, bytes.Trim(written, ` :={'"`)
+	isPlain := len(name) > 0 && len(name) <= longest && isLetter(name[0]) && !bytes.ContainsFunc(name, func(r rune) bool {
+		return r > 'z' || !isLetter(byte(r)) && !isDigit(byte(r)) && !bytes.ContainsRune([]byte(" _-/()%@."), r)
+	})
+	switch {
+	case string(name) == "global_step" || string(name) == "step" || string(name) == "global_step/max_steps":
+		f.column = stepColumn
+	case string(name) == "timestamp":
+		f.column = timeColumn
+	case isPlain:
+		f.column = p.column(string(name))
+	}
+	if p.count == len(p.fields) {
+		p.fields = append(p.fields, f)
+	}
+	p.fields[p.count] = f
+}
+
+// put reads the value of the next field, and gives the text after its number.
+func (p *parser) put(text []byte) (after []byte) {
+	value, after, sound := quantity(text)
+	p.store(value, sound)
+	return after
+}
+
+func (p *parser) store(value float64, sound bool) {
+	column := p.fields[p.count].column
+	switch p.count++; {
+	case column == stepColumn:
+		p.record.step = value
+	case column == timeColumn && isFinite(value):
+		p.record.time = toMillis(value)
+	case column < 0:
+	case !sound && (column == p.loss || column == p.stepTime):
+		p.verdict = isUnreadable
+	case !math.IsNaN(value):
+		p.record.cells = append(p.record.cells, cell{column, value})
+	}
+}
