@@ -39,6 +39,9 @@ func eachLine(from io.Reader, take func(line []byte, number int, ended bool)) er
 }
 
 func split(text []byte, number int, take func(line []byte, number int, ended bool)) int {
+	if bytes.IndexByte(text, noBreakSpace[1]) >= 0 { // as a log has that was copied from a web page
+		text = bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
+	}
 	hasReturns, hasEscapes := bytes.IndexByte(text, '\r') >= 0, bytes.IndexByte(text, escape) >= 0
 	for len(text) > 0 {
 		line, isWhole := text, false
@@ -64,7 +67,7 @@ func split(text []byte, number int, take func(line []byte, number int, ended boo
 	return number
 }
 
-const escape = '\x1b'
+const escape, noBreakSpace = '\x1b', "\u00a0"
 
 // withoutEscapes removes a terminal's control sequences in place. A regular expression would take
 // ten times as long as all the rest of the reading.

@@ -3,6 +3,7 @@ package logs
 import (
 	"bytes"
 	"math"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,9 +52,23 @@ func readTable(files engine.Files, file dataset.File, decimal string) (*File, er
 	if err != nil {
 		return nil, err
 	}
+	in := formats.Input{Path: file.Name, Label: file.Title(), Content: content, Options: tabular.Options{Decimal: decimal}}
+	read, err := readCells(in)
+	if end := bytes.LastIndexByte(content, '\n') + 1; (err != nil || read.Runs == nil) && end > 0 && end < len(content) {
+		in.Content = content[:end] // the job may be writing the last row
+		if shorter, stillWrong := readCells(in); stillWrong == nil && shorter.Runs != nil {
+			shorter.Cut = true
+			return shorter, nil
+		}
+	}
+	return read, err
+}
+
+func readCells(in formats.Input) (*File, error) {
 	t := &table{file: &File{}}
-	if err := t.parse(formats.Input{Path: file.Name, Label: file.Title(), Content: content, Options: tabular.Options{Decimal: decimal}}); err != nil {
-		if header, _, _ := bytes.Cut(bytes.ToLower(content), []byte("\n")); contains(content, `"log_history"`) || contains(header, "loss") && stepWord.Match(header) {
+	if err := t.parse(in); err != nil {
+		header, _, _ := bytes.Cut(in.Content, []byte("\n"))
+		if t.format == trainerState || contains(bytes.ToLower(header), "loss") && stepWord.Match(header) {
 			return nil, err
 		}
 		return t.file, nil // a text that is no table has no steps
@@ -62,7 +77,7 @@ func readTable(files engine.Files, file dataset.File, decimal string) (*File, er
 	if step == nil {
 		return t.file, err
 	}
-	if err := t.sortColumns(step, file.Short); err != nil {
+	if err := t.sortColumns(step, path.Base(in.Path)); err != nil {
 		return nil, err
 	}
 	return t.file, t.build()
@@ -75,12 +90,6 @@ func (t *table) parse(in formats.Input) (err error) {
 		return err
 	}
 	read, err := formats.Read(in)
-	if end := bytes.LastIndexByte(in.Content, '\n') + 1; err != nil && end > 0 && end < len(in.Content) {
-		in.Content = in.Content[:end] // the job may be writing the last row
-		if shorter, stillWrong := formats.Read(in); stillWrong == nil {
-			read, err, t.file.Cut = shorter, nil, true
-		}
-	}
 	if err == nil {
 		t.Table, t.format, t.file.Summaries, t.file.Notices = read.Table, read.Format.Title, read.Summaries, read.Notices
 	}
@@ -131,7 +140,10 @@ func (t *table) sortColumns(step *tabular.Column, fileName string) error {
 		switch cut := strings.LastIndex(c.name, " - "); {
 		case cells == step || cells.IsEmpty() || t.format == trainerState && c.name == "train_loss": // the mean of the whole run
 			continue
-		case isExport && (cut < 0 || strings.HasSuffix(c.name, "__MIN") || strings.HasSuffix(c.name, "__MAX")):
+		case isExport && cut < 0:
+			t.labels = append(t.labels, cells)
+			continue
+		case isExport && isBound(c.name):
 			continue
 		case isExport:
 			t.format, c.run, c.name = "W&B chart export", c.name[:cut], c.name[cut+len(" - "):]
@@ -165,7 +177,22 @@ func (t *table) sortColumns(step *tabular.Column, fileName string) error {
 
 // isExport recognises W&B's headings, which are "RUN - metric".
 func (t *table) isExport(step *tabular.Column) bool {
-	return len(t.Columns()) > 1 && !slices.ContainsFunc(t.Columns(), func(c *tabular.Column) bool { return c != step && !strings.Contains(c.Name, " - ") })
+	named, others := 0, 0
+	for _, c := range t.Columns() {
+		switch isNamed := strings.Contains(c.Name, " - "); {
+		case isNamed && isBound(c.Name):
+			return true
+		case isNamed:
+			named++
+		case c != step && !c.IsEmpty():
+			others++
+		}
+	}
+	return named > others
+}
+
+func isBound(heading string) bool {
+	return strings.HasSuffix(heading, "__MIN") || strings.HasSuffix(heading, "__MAX")
 }
 
 // numbersOf reads cells in a unit.
