@@ -5,10 +5,13 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/enginetest"
@@ -206,5 +209,29 @@ func TestALongRunStaysSmallAndShowsEverySpike(t *testing.T) {
 		if !bytes.Contains(view.Blocks[0].Chart.Data, fmt.Appendf(nil, "[%d,", step)) {
 			t.Errorf("the spike at step %d is not drawn", step)
 		}
+	}
+}
+
+func TestRandomRestartsAgreeWithAPlainCount(t *testing.T) {
+	for seed := range uint64(12) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		var log []byte
+		losses, restarts, step, lines := map[int]float64{}, 0, 1, 1+random.IntN(4000)
+		for line := range lines {
+			if step++; line > 0 && step > 4 && random.IntN(300) == 0 {
+				step, restarts = 2+random.IntN(step-3), restarts+1
+			}
+			losses[step] = float64(1+random.IntN(9000)) / 1000
+			log = fmt.Appendf(log, "%s completed step: %d, seconds: 2.000, loss: %.3f\n", time.Unix(int64(1.8e9+2*line), 0).UTC().Format(time.DateTime), step, losses[step])
+		}
+		last := slices.Max(slices.Collect(maps.Keys(losses)))
+		r, err := enginetest.Try(Engine, "data = 'log'", engine.Memory{"log": log})
+		if err != nil {
+			t.Fatal(err)
+		}
+		want{
+			"steps": len(losses), "restarts": restarts, "last_step": last, "final_loss": losses[last], "min_loss": slices.Min(slices.Collect(maps.Values(losses))),
+			"goodput": float64(step-1) / float64(lines), "restart_cost_s": 2 * (lines - (step - 1)),
+		}.check(t, r, 1e-9)
 	}
 }

@@ -91,6 +91,7 @@ var samples = []struct {
 		want{"runs": 2, "a.final_loss": 4, "a.eval_loss": 9, "b.final_loss": 2}, ""},
 	{"a table of metrics by name", "step,tag,value\n1,lr,0.1\n2,lr,0.1\n1,train/loss,5\n2,train/loss,4\n", want{"steps": 2, "final_loss": 4, "restarts": 0}, ""},
 	{"a table whose last number is cut", "step,loss,lr\n1,3,1e-4\n2,2,1e-", want{"steps": 1}, "ends in the middle"},
+	{"losses in groups", "step,mtp/loss,train/lm_loss\n1,9,3\n", want{"final_loss": 3}, ""},
 	{"steps within epochs", "epoch,step,loss,elapsed_s\n0,0,5,2\n0,1,4,4\n1,0,3,6\n1,1,2,8\n", want{"steps": 4, "last_step": 3, "median_step_time_s": 2}, ""},
 	{"W&B's history as JSON Lines",
 		`{"_step": 0, "train/global_step": 10, "train/loss": 3, "_timestamp": 1770000000.5}` + "\n" + `{"_step": 1, "train/global_step": 20, "train/loss": 2, "_timestamp": 1770000020.5}` + "\n" + `{"_step": 2, "tra`,

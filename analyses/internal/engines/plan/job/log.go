@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
@@ -36,6 +38,9 @@ type logReader struct {
 	open, whole settings
 	inside      bool
 	dumps       int
+	// printed is the last dump alone, and changed says that two dumps differ.
+	printed settings
+	changed bool
 }
 
 // readLog streams a log of any size. A job that was restarted has several dumps, and the last counts.
@@ -67,7 +72,8 @@ func (l *logReader) read(line []byte) {
 	switch {
 	case bytes.Contains(line, []byte("- end of arguments -")):
 		if l.inside && l.open.hasAny("hidden_size") {
-			l.whole, l.dumps = l.open, l.dumps+1
+			l.changed = l.changed || l.dumps > 0 && !maps.EqualFunc(l.printed, l.open, func(a, b setting) bool { return slices.Equal(a.values, b.values) })
+			l.whole, l.printed, l.dumps = l.open, maps.Clone(l.open), l.dumps+1
 		}
 		l.open, l.inside = settings{}, false
 	case bytes.Contains(line, dumpStart):
@@ -93,7 +99,7 @@ func (l *logReader) read(line []byte) {
 
 func (l *logReader) result() (part, error) {
 	switch {
-	case l.dumps > 1:
+	case l.changed:
 		return part{settings: l.whole, doubts: []string{fmt.Sprintf("The log prints its arguments %d times, and the last list is used.", l.dumps)}}, nil
 	case l.whole != nil:
 		return part{settings: l.whole}, nil

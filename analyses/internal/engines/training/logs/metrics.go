@@ -110,7 +110,11 @@ func meaningOf(name string, own map[string]string) meaning {
 	}
 	// What stands before a slash may be a group, as in "train/loss", or a part of the name.
 	for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
-		if known, ok := spelled(vocabulary.Words(rest)); ok {
+		known, ok := spelled(vocabulary.Words(rest))
+		if group := strings.ToLower(strings.TrimSuffix(name, rest)); group != "" && !strings.Contains(group, "train") && !strings.Contains(group, "learn") {
+			known.rank += rankOfWord / 2 // such as "mtp/loss" or "layer_3/grad_norm"
+		}
+		if ok {
 			return known
 		}
 	}

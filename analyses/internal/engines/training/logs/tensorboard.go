@@ -47,6 +47,9 @@ type tagSurvey struct {
 	lastStep float64
 }
 
+// bySamples starts the tags that DeepSpeed writes.
+const bySamples = "Train/Samples/"
+
 // readEvents first surveys the tags, since only the loss can say which of them count steps.
 func readEvents(files engine.Files, name string) (*File, error) {
 	var tags []*tagSurvey
@@ -74,7 +77,7 @@ func readEvents(files engine.Files, name string) (*File, error) {
 	columns[leader] = b.column(leader.name)
 	for _, tag := range tags {
 		// Megatron and DeepSpeed write many tags again with samples or tokens in place of the step.
-		if tag.lastStep <= 2*leader.lastStep+1 && !strings.Contains(tag.name, " vs ") && !strings.HasPrefix(tag.name, "Train/Samples/") {
+		if tag.lastStep <= 2*leader.lastStep+1 && !strings.Contains(tag.name, " vs ") && !strings.HasPrefix(tag.name, bySamples) {
 			columns[tag] = b.column(tag.name)
 		}
 	}
@@ -95,7 +98,9 @@ func readEvents(files engine.Files, name string) (*File, error) {
 		}
 	})
 	if run := b.finish(); run != nil {
-		run.Dated = true
+		if run.Dated = true; strings.HasPrefix(leader.name, bySamples) {
+			run.AssumedTime = "that each sample is a step, since DeepSpeed counts only samples here"
+		}
 		file.add(run)
 	}
 	return file, err
