@@ -39,7 +39,7 @@ const (
 	Bins               // from Histogram: X holds the edges, and is one longer than Y
 )
 
-// Role sets a series apart from the usual.
+// Role marks a series as special.
 type Role int
 
 // The roles.
@@ -66,12 +66,11 @@ type Series struct {
 	Low, High []float64 // a spread, drawn as whiskers
 	Size      []float64 // a third measure, drawn as area; see XY.Size
 	Labels    []string  // heads the point's tooltip
-	Notes     []string  // further lines of the tooltip, apart by "\n"
+	Notes     []string  // further lines of the tooltip, separated by "\n"
 	Callouts  []string  // written beside the point, where not empty and there is room
 	Links     []string  // http or https URLs that a click on the point opens; any other is left out
 
-	// Describe stands in for Labels, Notes and Links in a long series. It is called only for the
-	// points that are drawn.
+	// Describe replaces Labels, Notes and Links in a long series. It is called only for the points that are drawn.
 	Describe func(point int) Tip
 	// Keep lists the points that thinning must keep. Those with a callout stay too.
 	Keep []int
@@ -107,7 +106,7 @@ type Band struct {
 type Event struct {
 	Label string
 	At    float64
-	Notes string // further lines of the tooltip, apart by "\n"
+	Notes string // further lines of the tooltip, separated by "\n"
 	Link  string // as in Series.Links
 	Alert bool   // bad news
 }

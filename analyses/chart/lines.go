@@ -33,7 +33,7 @@ func (c XY) thinLines(kept [][]int, most int) {
 	c.alignStack(kept, stacked)
 }
 
-// shortGaps picks every point of a line but the inner ones of its gaps.
+// shortGaps picks every point of a line, except those inside its gaps.
 func shortGaps(y []float64) (kept []int) {
 	for i := range y {
 		if i == 0 || i == len(y)-1 || isFinite(y[i]) || isFinite(y[i-1]) {
@@ -111,8 +111,8 @@ func lineExtremes(x, y []float64, log bool, most int) []int {
 	return append(kept, len(x)-1)
 }
 
-// gaps gives three points for each gap: the one before, a missing one, and the one after. Of more
-// than most gaps it keeps those that are wide enough to see, or the line would fall apart into dots.
+// gaps gives three points for each gap: the one before, a missing one, and the one after. If the number of gaps
+// exceeds most, it keeps only the visible ones, so that the line does not become dots.
 func gaps(x, y []float64, cell func(i, count int) int, most int) []int {
 	var all, wide []int
 	before := -1

@@ -17,8 +17,8 @@ const noise = 1e-13
 
 func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
 
-// appendNumber writes a JSON number, or null for a gap. Whole numbers stay exact, so that a
-// size in bytes still meets its tick.
+// appendNumber writes a JSON number, or null for a gap. Whole numbers stay exact, so that a size in bytes still
+// matches its tick.
 func appendNumber(out []byte, value float64, digits int) []byte {
 	switch {
 	case !isFinite(value):
@@ -65,8 +65,8 @@ func rows(n int, digits []int, at func(row, column int) float64) json.RawMessage
 	return append(out, ']')
 }
 
-// digitsFor tells how many digits keep the coordinates of one axis apart. Values that lie close
-// together far from zero, such as timestamps, need more than usual.
+// digitsFor returns how many digits are needed to distinguish the coordinates of one axis. Values that are close
+// together but far from zero, such as timestamps, need more than usual.
 func digitsFor(series []Series, coordinates func(Series) []float64) int {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, one := range series {

@@ -82,7 +82,7 @@ func (s *Sieve[T]) keepLeast(held, p *Point[T], difference float64) {
 	}
 }
 
-// shuffled is an order that looks random. Keeping the highest of each cell would draw the grid itself.
+// shuffled is an order that looks random. Keeping the highest point of each cell would make the grid visible.
 func (s *Sieve[T]) shuffled(p, q *Point[T]) int {
 	hash := func(p *Point[T]) uint64 {
 		const scramble = 0x9e3779b97f4a7c15

@@ -21,7 +21,7 @@ func Smooth(values []float64, amount float64) []float64 {
 			if len(window) > int(amount) {
 				left := window[0]
 				window, sum = window[1:], sum-left
-				if math.Abs(left) > 1e6*math.Abs(sum) { // a spike has rounded the other values away
+				if math.Abs(left) > 1e6*math.Abs(sum) { // a very large value has destroyed the precision of the others
 					sum = total(window)
 				}
 			}

@@ -35,7 +35,7 @@ func (c XY) points() (count int) {
 	return count
 }
 
-// present counts the points that are no gaps.
+// present counts the points that are not gaps.
 func (s Series) present() (count int) {
 	for _, value := range s.Y[:s.len()] {
 		if isFinite(value) {
@@ -58,8 +58,8 @@ func (c XY) thinned(forLines, forPoints int) XY {
 	return c
 }
 
-// within thins a chart's detail until it stays within its size. It gives no JSON if the detail
-// would then be little finer than the first view.
+// within thins a chart's detail until it stays within its size. It gives no JSON if the result would add little to the
+// first view.
 func (c XY) within(limit int) (XY, json.RawMessage) {
 	for most := c.points(); ; c = c.thinned(most, most) {
 		encoded := Custom("xy", "", 0, c.data()).Data
@@ -120,7 +120,7 @@ func (c XY) thinPoints(kept [][]int, most int) {
 	}
 }
 
-// only gives the series with just these points and those that must stay; with nil, all.
+// only returns the series with just these points and those that must stay. With nil, it keeps all points.
 func (s Series) only(points []int) Series {
 	if points == nil && s.Describe == nil {
 		return s

@@ -6,9 +6,9 @@
 //  1. Load reads files into a Dataset. It sees only the parameters marked Loads.
 //  2. Run turns the parameters and the Dataset into a report.
 //
-// The split lets a sweep read a trace once, and lets the browser run step 2 on a packed
-// Dataset while the files stay private. Neither step may use the clock, the environment,
-// chance or the order of a map, and Run must leave the Dataset as it found it.
+// The split lets a sweep read a trace once, and lets the browser run step 2 on a packed Dataset while the files stay
+// private. Neither step may use the clock, the environment, random numbers or the order of a map, and Run must not
+// modify the Dataset.
 package engine
 
 import (
@@ -25,7 +25,7 @@ type Engine struct {
 	Blocks []BlockInfo
 	// Live says whether readers get controls when the directive does not say.
 	Live bool
-	// Uploads says whether a reader's own file can stand in for `data`.
+	// Uploads says whether a reader's own file can replace `data`.
 	Uploads bool
 	// Takes tells a reader, before the drop, which files and columns an upload may have.
 	Takes string
@@ -39,7 +39,7 @@ type Engine struct {
 	Load func(p param.Set, files Files) (Dataset, error)
 	// Unpack reverses Dataset.Pack.
 	Unpack func(packed []byte) (Dataset, error)
-	// Run reports bad input as diag errors that name the key to blame.
+	// Run reports bad input as diag errors that name the key that caused them.
 	Run func(p param.Set, data Dataset) (*report.Report, error)
 }
 

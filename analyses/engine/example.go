@@ -7,9 +7,8 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// An Example is a small directive that works. The tests draw each one in a browser, apply its
-// change, and compare the browser's engine with the native one. Between them, an engine's
-// examples should bring out each of its charts.
+// An Example is a small directive that works. The tests draw each one in a browser, apply its change, and compare the
+// browser's engine with the native one. Together, an engine's examples should show each of its charts.
 type Example struct {
 	// Directive is the body of the fence. It sets `id` only if Page cites it, and never `live`.
 	Directive string

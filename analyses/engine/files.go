@@ -13,8 +13,8 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// Files is all that an engine can see of the world. Names are slash-separated paths as the
-// author wrote them, which is why this is no fs.FS: they may start with "/" or "../".
+// Files is an engine's only access to the outside. Names are slash-separated paths as the author wrote them. They may
+// start with "/" or "../", which is why this is not an fs.FS.
 type Files interface {
 	// Match lists the files that a path, a folder or a glob names, sorted.
 	// Finding none is an error.
@@ -86,7 +86,7 @@ func Sources(p param.Set, files Files, name string) ([]Source, error) {
 // IsLFSPointer reads the start of a file and reports whether Git LFS left it in place of the data.
 func IsLFSPointer(file io.Reader) bool {
 	const opening = "version https://git-lfs"
-	head, _ := io.ReadAll(io.LimitReader(file, int64(len(opening)))) // an unreadable file is no pointer
+	head, _ := io.ReadAll(io.LimitReader(file, int64(len(opening)))) // an unreadable file is not a pointer
 	return string(head) == opening
 }
 

@@ -1,9 +1,8 @@
 // Package formula is the one expression language: for the columns of `y` and `derive`, and for
 // inline values in prose. It is not for outside use.
 //
-// From the loosest to the tightest, it has a ? b : c, or, and, not, comparisons, + -, * /, and
-// then names, numbers, brackets and the functions min, max, abs and has. A name that is not a
-// plain word goes in backticks.
+// From the lowest precedence to the highest, it has a ? b : c, or, and, not, comparisons, + -, * /, and then names,
+// numbers, brackets and the functions min, max, abs and has. A name that is not a plain word goes in backticks.
 //
 // [Parse] and [Formula.Eval] work on columns of numbers, in which true is 1 and false is 0.
 // [ParseInline] and [Formula.Value] work on single values, which may have units or be text.
@@ -73,8 +72,8 @@ func (f *Formula) Terms() []*Formula {
 	return terms
 }
 
-// Sense carries a direction, 1 or -1, from columns to the formula: subtracting a column or dividing
-// by it turns its direction round. It is 0 where no column has one, or they disagree.
+// Sense carries a direction, 1 or -1, from columns to the formula: subtracting a column or dividing by it reverses its
+// direction. It is 0 where no column has one, or they disagree.
 func (f *Formula) Sense(of func(column string) int) int {
 	operands := f.operands
 	switch {
@@ -169,7 +168,7 @@ var unary = map[string]func(float64) float64{
 	"has": func(a float64) float64 { return truth(!math.IsNaN(a)) },
 }
 
-// equal forgives rounding error, so that 0.1 + 0.2 == 0.3. Whole numbers, such as ids, must match exactly.
+// equal ignores rounding error, so that 0.1 + 0.2 == 0.3. Whole numbers, such as ids, must match exactly.
 func equal(a, b float64) bool {
 	areWhole := a == math.Trunc(a) && b == math.Trunc(b)
 	return a == b || !areWhole && math.Abs(a-b) <= 1e-14*max(math.Abs(a), math.Abs(b))

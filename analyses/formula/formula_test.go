@@ -44,7 +44,7 @@ func TestTerms(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"": "it ends", "(a": "closing bracket", "a b": "backticks", "`a": "closing backtick", "log(a)": "no function",
+		"": "it ends", "(a": "closing bracket", "a b": "backticks", "`a": "closing backtick", "log(a)": "is not a function",
 		"min(a)": "set aggregate", strings.Repeat("(", 99): "nested", strings.Repeat("a+", 3000): "longer than",
 		"1 < a < 3": "two values", "a ? 1": "other result", `a == "x"`: "backticks", strings.Repeat("!", 99): "nested", strings.Repeat("a?", 99): "nested",
 	} {

@@ -74,7 +74,7 @@ func (p *parser) take(tokens ...string) string {
 	return ""
 }
 
-// startsOperand tells the operator "not" from a column named "note", or "not".
+// startsOperand distinguishes the operator "not" from a column named "note", or "not".
 func startsOperand(rest string) bool {
 	trimmed := strings.TrimLeftFunc(rest, unicode.IsSpace)
 	next, _ := utf8.DecodeRuneInString(trimmed)
@@ -174,7 +174,7 @@ func (p *parser) call(written string) *Formula {
 	name := strings.ToLower(written)
 	joins := name == "min" || name == "max"
 	if !joins && unary[name] == nil {
-		p.refuse("%q is no function, as there are only min(), max(), abs() and has(); a name with brackets goes in backticks", written)
+		p.refuse("%q is not a function; the functions are min(), max(), abs() and has(), and a name with brackets goes in backticks", written)
 	}
 	f := &Formula{kind: chain, operands: []*Formula{p.nested(p.expression)}}
 	for joins && p.take(",") != "" {

@@ -20,7 +20,7 @@ func (q quantity) value() report.Value {
 	return report.Value{Value: report.Finite(q.number), Unit: q.unit}
 }
 
-// isPure tells a unit that only says how to write a count or a ratio.
+// isPure recognises a unit that only says how to write a count or a ratio.
 func isPure(unit string) bool {
 	switch unit {
 	case "", units.Fraction, units.Ratio, units.Compact, units.Index:
@@ -63,7 +63,8 @@ func align(left string, right quantity) (number float64, unit string, ok bool) {
 	return number, left, ok
 }
 
-// scale multiplies or divides. A unit carries through a count or a ratio, and cancels against its like.
+// scale multiplies or divides. A count or a ratio keeps the other operand's unit, and two units of one quantity
+// cancel.
 func scale(operator string, a, b quantity) quantity {
 	apply := binary[operator]
 	if b.unit == units.Percent && a.unit != "" {

@@ -146,7 +146,7 @@ func truthOf(value report.Value) (float64, error) {
 	if value.Value == nil {
 		return math.NaN(), nil
 	}
-	return math.NaN(), fmt.Errorf("%s is %s, not true or false; compare it with something, or ask has(%[1]s)", value.Name, kindOf(value))
+	return math.NaN(), fmt.Errorf("%s is %s, not true or false; compare it with something, or use has(%[1]s)", value.Name, kindOf(value))
 }
 
 func boolean(holds float64) report.Value {

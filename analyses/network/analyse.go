@@ -44,7 +44,7 @@ type Result struct {
 	// InFlight is the most transfers that are open at any one instant of each window.
 	// It is not the sum of the bands, which peak at different instants.
 	InFlight Series
-	// Throughput is in Gbit/s, with the bytes of each transfer spread evenly over its life.
+	// Throughput is in Gbit/s, with the bytes of each transfer spread evenly over its duration.
 	// It is nil when no size is known.
 	Throughput *Series
 

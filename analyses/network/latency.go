@@ -8,7 +8,7 @@ type Latencies struct {
 	Min, P50, P75, P90, P99, Max, Mean float64
 }
 
-// A Size sums up the transfers of one exact size.
+// A Size summarises the transfers of one exact size.
 type Size struct {
 	Bytes        int64
 	Count        int
@@ -16,7 +16,7 @@ type Size struct {
 	PeakInFlight int
 }
 
-// A Band sums up the transfers of a range of sizes.
+// A Band summarises the transfers of a range of sizes.
 type Band struct {
 	Count    int
 	Latency  Latencies
@@ -121,5 +121,5 @@ func (result *Result) groupLatencies(line *timeline) (latencies []int64, pairs [
 	return latencies, pairs, byPair
 }
 
-// lowerMedian never averages, so of two values it is not swayed by one stall.
+// lowerMedian never averages, so with two values one stall does not affect it.
 func lowerMedian[T any](sorted []T) T { return sorted[(len(sorted)-1)/2] }

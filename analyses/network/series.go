@@ -192,7 +192,7 @@ func (m *meter) advance(to int64) {
 		if len(m.crossing) > 0 {
 			next = min(to, m.crossing[0].at)
 		} else {
-			m.steady = 0 // sheds rounding errors, so that idle is exactly zero
+			m.steady = 0 // discards rounding errors, so that idle is exactly zero
 		}
 		m.hold(m.window, (m.parts+m.steady)*8/float64(width))
 		m.steady += m.joining

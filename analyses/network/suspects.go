@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	// A pair is a suspect from this slowdown on. With few transfers, chance explains more.
+	// A pair is a suspect from this slowdown on. With few transfers the limit is higher, because chance has a larger
+	// effect.
 	suspectSlowdown       = 1.5
 	suspectSlowdownOfFew  = 2.0
 	fewTransfers          = 20
@@ -64,8 +65,8 @@ func (result *Result) rankSuspects(samples []sample) {
 	slices.SortStableFunc(result.Suspects, func(a, b Pair) int { return cmp.Compare(b.Slowdown, a.Slowdown) })
 }
 
-// setExpected works out what each size should take. Every pair has one vote, so a slow pair
-// that carries most of the traffic does not set the standard.
+// setExpected works out what each size should take. Every pair has the same weight, so a slow pair that carries most
+// of the traffic does not set the standard.
 func setExpected(samples []sample) {
 	var fitted func(bytes int64) float64
 	var votes []float64

@@ -7,15 +7,15 @@ import (
 	"time"
 )
 
-// A Pair sums up the transfers from one endpoint to another.
+// A Pair summarises the transfers from one endpoint to another.
 type Pair struct {
 	Src, Dst      string
 	Count         int
 	Bytes         int64
 	MeanUS, MaxUS float64 // latency in microseconds
 
-	// Slowdown is how many times as long the pair typically takes as others do for the same
-	// sizes. It rests on Compared transfers, and is zero when there are none.
+	// Slowdown is how many times as long the pair typically takes as others do for the same sizes. It is based on Compared
+	// transfers, and is zero when there are none.
 	Slowdown float64
 	Compared int
 }
@@ -28,8 +28,7 @@ type Tail struct {
 	MaxUS    float64
 }
 
-// A Collective sums up one operation at one group size, over the transfers
-// that have a size and a latency.
+// A Collective summarises one operation at one group size, over the transfers that have a size and a latency.
 type Collective struct {
 	Op        string
 	GroupSize int
@@ -41,8 +40,8 @@ type Collective struct {
 // AlgorithmBandwidth is payload over time, in GB/s.
 func (c Collective) AlgorithmBandwidth() float64 { return float64(c.Bytes) / c.TimeUS / 1000 }
 
-// BusBandwidth scales AlgorithmBandwidth to what each link carries, as nccl-tests does,
-// so that it can be held against the hardware's peak at any group size.
+// BusBandwidth scales AlgorithmBandwidth to what each link carries, as nccl-tests does, so that it can be compared
+// with the hardware's peak at any group size.
 func (c Collective) BusBandwidth() float64 {
 	others := float64(c.GroupSize-1) / float64(c.GroupSize)
 	switch c.Op {

@@ -32,7 +32,7 @@ func newTimeline(trace *Trace, first, length int64) *timeline {
 		}
 	}
 
-	// Dealing the records into short stretches of time leaves only a few to sort in each.
+	// Distributing the records into short time intervals leaves only a few to sort in each.
 	shift := max(0, bits.Len64(uint64(length))-bits.Len(uint(trace.count)))
 	next := make([]uint32, length>>shift+1)
 	for _, chunk := range trace.chunks {

@@ -5,9 +5,8 @@ import "slices"
 // BaseKey is where each table of a Tables parameter keeps the parameters that it was written beside.
 const BaseKey = "base"
 
-// Anchor gives each table of a Tables parameter its base, unless it has one. Such a table states only
-// how it differs from the other parameters. It must go on meaning the same when a sweep, a reader or
-// a later directive changes those.
+// Anchor gives each table of a Tables parameter its base, unless it has one. Such a table states only how it differs
+// from the other parameters. Its meaning must stay the same when a sweep, a reader or a later directive changes those.
 func (s Schema) Anchor(raw Table) Table {
 	for _, spec := range s {
 		if spec.Kind != Tables || raw.Get(spec.Name) == nil {

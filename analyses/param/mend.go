@@ -15,7 +15,7 @@ var (
 	unquoted   = regexp.MustCompile(`^[^"'\[\]{}]+$`)
 )
 
-// mendLine rewrites a line that the parser refused, where the author's meaning is plain.
+// mendLine rewrites a line that the parser refused, where the author's meaning is clear.
 func mendLine(text string, index int) (string, bool) {
 	lines := strings.Split(text, "\n")
 	line := typography.Replace(lines[index])

@@ -10,7 +10,7 @@ func (s Set) WithProgress(progress Progress) Set {
 	return s
 }
 
-// Progress lets an engine tell whoever waits how far a long task has got.
+// Progress lets an engine report the progress of a long task.
 func (s Set) Progress(task string, done, total int) {
 	if s.progress != nil {
 		s.progress(task, done, total)

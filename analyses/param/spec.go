@@ -65,7 +65,7 @@ type Spec struct {
 	Or string
 
 	Range *Range
-	// Choices are the only values of a Text or TextList. Case, hyphens and spaces are forgiven.
+	// Choices are the only values of a Text or TextList. Case, hyphens and spaces are ignored.
 	Choices []string
 	// Examples are offered in the form, but other text is allowed.
 	Examples []string
@@ -93,7 +93,7 @@ type Spec struct {
 	FromSiteWith string
 }
 
-// A Schema is an engine's parameters, in the order in which people should meet them.
+// A Schema is an engine's parameters, in the order in which they are shown.
 type Schema []Spec
 
 // Find returns the declaration of name, or nil.

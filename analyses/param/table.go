@@ -59,7 +59,7 @@ func (t Table) With(entries ...Entry) Table {
 	return merged
 }
 
-// Without returns t less the given keys.
+// Without returns t without the given keys.
 func (t Table) Without(keys ...string) Table {
 	return slices.DeleteFunc(slices.Clone(t), func(e Entry) bool { return slices.Contains(keys, e.Key) })
 }

@@ -17,8 +17,8 @@ const (
 	maxRepairs = 200 // each repair parses the text again
 )
 
-// ParseTOML reads TOML whose first line is line firstLine of its file. Slips with one plain
-// meaning are mended: `tp: 4`, curly quotes, text without quotes. Diagnostics name no file.
+// ParseTOML reads TOML whose first line is line firstLine of its file. Common typing mistakes are accepted when their
+// meaning is clear: `tp: 4`, curly quotes, text without quotes. Diagnostics name no file.
 func ParseTOML(text string, firstLine int) (Table, diag.List) {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 	var firstFault diag.List
@@ -35,7 +35,7 @@ func ParseTOML(text string, firstLine int) (Table, diag.List) {
 		}
 		line, fault := syntaxFault(err, text, firstLine)
 		if earlier, again := mended[line]; again {
-			return nil, earlier // speak of what was typed, not of our repair
+			return nil, earlier // describe what was typed, not the repaired text
 		}
 		mended[line], firstFault = fault, fault
 		var changed bool

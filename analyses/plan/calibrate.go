@@ -23,7 +23,7 @@ type Calibration struct {
 	misses     []float64   // the log errors of LeftOut, where there were other timed runs
 }
 
-// A pace multiplies each kind of time and of memory.
+// A pace holds a factor for each kind of time and of memory.
 type pace [paces]float64
 
 const (
@@ -52,8 +52,8 @@ const (
 	memoryNoise = 0.01
 )
 
-// Calibrate fits a factor to each kind of time and memory. Factors that the runs cannot tell apart
-// move together, and those that they say nothing about stay near 1. The error is a *RuleError.
+// Calibrate fits a factor to each kind of time and memory. Factors that the runs cannot distinguish move together, and
+// those that they say nothing about stay near 1. The error is a *RuleError.
 func Calibrate(runs []Run) (*Calibration, error) {
 	stages := make([]*stage, len(runs))
 	for i, run := range runs {

@@ -2,7 +2,7 @@ package plan
 
 import "strings"
 
-// Time is the seconds of one step, by cause, on the GPU that sets the pace.
+// Time is the seconds of one step, by cause, on the slowest GPU.
 type Time struct {
 	Matmul      float64 // the layers' weight matrices
 	Attention   float64

@@ -18,7 +18,7 @@ type GPU struct {
 	kernels int
 }
 
-// The architectures whose kernels were measured apart.
+// The architectures whose kernels were measured separately.
 const (
 	ampere = iota
 	hopper
@@ -37,7 +37,7 @@ type product struct {
 	memoryGiB, memoryGBps, linkGBps float64
 	perNode, linkDomain             int
 	networkGbps                     float64
-	// tested says that sound measurements exist for it.
+	// tested says that reliable measurements exist for it.
 	tested bool
 }
 

@@ -9,9 +9,9 @@ import (
 	"github.com/shardbook/shardbook/analyses/topology"
 )
 
-// MegatronFlags gives the arguments of Megatron-LM's pretrain_gpt.py for the shape, layout and
-// batch, each flag with its value. Data, tokenizer and optimizer settings are the caller's to add,
-// and [Estimate.MegatronNotes] lists what no flag can say.
+// MegatronFlags gives the arguments of Megatron-LM's pretrain_gpt.py for the shape, layout and batch, each flag with
+// its value. Data, tokenizer and optimizer settings are the caller's to add, and [Estimate.MegatronNotes] lists what
+// no flag can express.
 func (e *Estimate) MegatronFlags() []string {
 	ranks, err := e.Scenario.Ranks()
 	if err != nil {

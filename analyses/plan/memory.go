@@ -6,7 +6,7 @@ import "github.com/shardbook/shardbook/analyses/schedule"
 type Memory struct {
 	Weights, Gradients, Optimizer float64
 	Activations, Logits           float64
-	// Reserve is what no tensor holds, yet must be free: fragmentation and buffers.
+	// Reserve is memory that holds no tensor but must be available, for fragmentation and buffers.
 	Reserve float64
 	// Temporaries are the tensors that live only during one layer's backward pass.
 	Temporaries float64
@@ -108,8 +108,8 @@ func (s *stage) states(l *load) Memory {
 	case 2:
 		return Memory{Weights: valueBytes * all, Gradients: gradient * shard, Optimizer: optimizer * shard}
 	}
-	// Weights and gradients come to 4 bytes together, as 32-bit gradients go with no 16-bit weights.
-	// The layer in use and the one being fetched are whole, unless no other GPU shares them.
+	// Weights and gradients take 4 bytes together, because with 32-bit gradients there are no separate 16-bit weights. The
+	// layer in use and the one being fetched are whole, unless no other GPU shares them.
 	layer := s.layerShare(l).times(1 / max(1, l.layers))
 	gathered := 2 * (layer.common + when(s.groups.edp.size > 1, layer.experts))
 	return Memory{Weights: valueBytes * (shard + gathered), Gradients: valueBytes * shard, Optimizer: optimizer * shard}

@@ -2,7 +2,7 @@ package plan
 
 import "cmp"
 
-// A part is one kind of half of a layer: what mixes the tokens, or the MLP after it.
+// A part is one half of a layer: a kind of token mixing, such as attention, or a kind of MLP.
 type part int
 
 const (
@@ -89,8 +89,8 @@ func (m matrix) local(gpus float64) (in, out float64) {
 	return in, out
 }
 
-// A block is the matrices of one part. Those that it does not need are empty,
-// which spares a search the allocation of millions of slices.
+// A block is the matrices of one part. Those that it does not need are empty, so that a search does not allocate
+// millions of slices.
 type block [5]matrix
 
 func (b block) weights() (total int64) {

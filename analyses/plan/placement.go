@@ -18,8 +18,8 @@ type load struct {
 // depth counts the layers, with those that predict further tokens.
 func (s *Scenario) depth() int { return s.Model.Layers + s.MTPLayers }
 
-// stageDepth gives the layers of one stage. Where they do not divide evenly, the last stages get one
-// less, and so does the first if two or more must: both ends have other work.
+// stageDepth gives the layers of one stage. Where they do not divide evenly, the last stages get one layer fewer. If
+// two or more stages must, the first is one of them, because both ends have other work.
 func stageDepth(stage, stages, layers int) int {
 	most := (layers + stages - 1) / stages
 	short := most*stages - layers
@@ -27,7 +27,7 @@ func stageDepth(stage, stages, layers int) int {
 	return most - when(stage < firstShort || stage >= stages-short+firstShort, 1)
 }
 
-// loads deals out the layers. It gives the first GPU, each different one after it, and the last.
+// loads distributes the layers. It gives the first GPU, each different one after it, and the last.
 func (s *Scenario) loads() []load {
 	devices, stages := s.Layout.PP, s.Layout.PP*s.Layout.VirtualStages
 	all := make([]load, devices)

@@ -16,7 +16,7 @@ import (
 type RuleError struct {
 	Field  string // the one to change, as a directive spells it: "tp", "global_batch"
 	Rule   string // what is wrong, in words that suit any scenario
-	Reason string // what is wrong with this one, and the cure
+	Reason string // what is wrong with this one, and the fix
 }
 
 func (e *RuleError) Error() string { return e.Reason }
@@ -87,7 +87,7 @@ func (s Shape) Check() error {
 	return nil
 }
 
-// checkSizes checks what a search does not vary, and that every size is fit to divide by.
+// checkSizes checks what a search does not vary, and that every size is a valid divisor.
 func (s Scenario) checkSizes() error {
 	if err := s.Model.Check(); err != nil {
 		return err
@@ -137,7 +137,7 @@ func (l Layout) checkVirtualStages() error {
 	return nil
 }
 
-// checkSplit holds tp, pp, cp and ep to Megatron-LM's rules, and places the ranks.
+// checkSplit checks tp, pp, cp and ep against Megatron-LM's rules, and places the ranks.
 func (s *Scenario) checkSplit() (*topology.Layout, error) {
 	l, model, gpus := s.Layout, &s.Model, s.Cluster.GPUs()
 	switch instance := l.TP * l.CP * l.PP; {
@@ -203,7 +203,7 @@ func (s *Scenario) checkMegatron() error {
 	return nil
 }
 
-// checkBatch holds the batch and the virtual stages to the rules, given a sound split.
+// checkBatch checks the batch and the virtual stages against the rules, given a valid split.
 func (s *Scenario) checkBatch() error {
 	l := s.Layout
 	if round := s.dp() * l.MicroBatch; s.GlobalBatch%round != 0 {

@@ -17,7 +17,7 @@ const (
 
 const (
 	splitsPerReport = 64
-	// The shortest share of a sequence, and the highest tp, that pay in a model with experts.
+	// The shortest share of a sequence, and the highest tp, that are worth using in a model with experts.
 	leastTokens = 1024
 	mostTP      = 8
 

@@ -48,8 +48,8 @@ func groupsOf(ranks *topology.Layout, c *Cluster) *groups {
 	return g
 }
 
-// usedDomain is how many GPUs of each link domain the run takes. A scheduler leaves some out rather
-// than cut a group that would fit: of a rack of 72, groups of 32 take 64.
+// usedDomain is how many GPUs of each link domain the run takes. A scheduler leaves some GPUs unused rather than split
+// a group that would fit. For example, groups of 32 take 64 GPUs of a rack of 72.
 func usedDomain(ranks *topology.Layout, c *Cluster) int {
 	if c.LinkDomain <= c.GPUsPerNode || c.LinkDomain >= c.GPUs() {
 		return c.LinkDomain
@@ -160,7 +160,7 @@ func (s *stage) layerTraffic(l *load, compute Time) (x exchanges) {
 		return x
 	}
 	trips := 2 * sparse * (directions + when(s.Layout.Modules.has(wholeMoE), 1.0))
-	// A layer cannot go on without its tokens, so only another micro-batch can hide them well.
+	// A layer cannot continue without its tokens, so only another micro-batch can hide their transfer well.
 	hidden := s.Overlap * s.expertOverlap
 	if s.Strategy.Overlaps() {
 		hidden = s.Overlap
@@ -194,7 +194,7 @@ func (s *stage) layerSharding(l *load, window float64) transfer {
 func (s *stage) gradientSync(held share, microbatchSeconds float64) transfer {
 	scatter, gather := s.amongCopies(held, float64(s.GradientBytes)), s.amongCopies(held, valueBytes)
 	sync := [...]transfer{0: scatter.times(2), 1: scatter.plus(gather), 2: gather, 3: {}}[s.Layout.ZeRO]
-	// Gradients are final only in the last micro-batch; each earlier chunk's are a round of pp sooner.
+	// Gradients are final only in the last micro-batch. Those of each earlier chunk are ready pp micro-batches sooner.
 	chunks := float64(s.Layout.VirtualStages)
 	return sync.behind(microbatchSeconds*(1+s.groups.pp.size*(chunks-1))/chunks, s.Overlap)
 }

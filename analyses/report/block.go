@@ -20,7 +20,7 @@ type Block struct {
 
 	Chart *Chart `json:"chart,omitempty"`
 	Table *Table `json:"table,omitempty"`
-	Text  string `json:"text,omitempty"` // paragraphs apart by blank lines; also says why there is no chart
+	Text  string `json:"text,omitempty"` // paragraphs separated by blank lines; also says why there is no chart
 	Code  string `json:"code,omitempty"` // preformatted, with a copy button
 }
 
@@ -62,7 +62,7 @@ type Column struct {
 	Label  string `json:"label,omitempty"` // for people, without the unit
 	Unit   string `json:"unit,omitempty"`
 	Help   string `json:"help,omitempty"`
-	Hidden bool   `json:"hidden,omitempty"` // until ticked in the column chooser, which it brings about
+	Hidden bool   `json:"hidden,omitempty"` // hidden until the reader selects it; a hidden column makes the column chooser appear
 }
 
 // A Cell is a value that is shown as other text, or links somewhere. It sorts and exports as Value.

@@ -194,7 +194,7 @@ func (r *Report) Draw(name string, build func() []Block) {
 	r.blocks = append(r.blocks, lazy[[]Block]{name: name, build: build, drawn: true})
 }
 
-// WithoutCharts gives the report less the blocks of Draw.
+// WithoutCharts gives the report without the blocks of Draw.
 func (r Report) WithoutCharts() *Report {
 	r.blocks = slices.DeleteFunc(slices.Clone(r.blocks), func(item lazy[[]Block]) bool { return item.drawn })
 	return &r

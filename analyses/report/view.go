@@ -26,7 +26,7 @@ func (r *Report) View(show []string) *View {
 	for _, group := range r.blocks {
 		if show == nil && !group.optional || slices.Contains(show, group.name) {
 			blocks := group.build()
-			if show != nil && len(blocks) == 1 && len(view.Blocks) == 0 && group.name != Reading { // what was asked for by name is not tucked away
+			if show != nil && len(blocks) == 1 && len(view.Blocks) == 0 && group.name != Reading { // a block that was named in show is not folded
 				blocks[0].Folded = false
 			}
 			view.Add(group.name, blocks...)

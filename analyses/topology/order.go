@@ -91,8 +91,7 @@ func newGrid(order []Axis, sizes [len(orderable)]int) (grid, error) {
 	return g, nil
 }
 
-// withExperts gives ep its place directly before dp. An order without dp has only cp's ranks
-// to share experts among.
+// withExperts places ep directly before dp. If the order has no dp, experts are spread only over cp's ranks.
 func withExperts(order []Axis) []Axis {
 	at := slices.Index(order, DP)
 	if at < 0 {

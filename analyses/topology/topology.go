@@ -82,7 +82,7 @@ func New(c Config) (*Layout, error) {
 			tp, cp, pp, float64(tp)*float64(cp)*float64(pp), gpus)
 	}
 	if etp == tp && cp*dp%ep != 0 {
-		return nil, refuse("ep", "ep = %d must divide cp × dp = %d × %d, the ranks that share out a layer's experts; the nearest that does is %d",
+		return nil, refuse("ep", "ep = %d must divide cp × dp = %d × %d, the ranks that hold a layer's experts; the nearest that does is %d",
 			ep, cp, dp, nearestDivisor(cp*dp, ep))
 	}
 	stage := tp * cp * dp

@@ -152,7 +152,7 @@ type trial struct {
 	*bench
 	dir     string
 	size    int
-	peer    string // its program; empty to go without
+	peer    string // its program; empty if it is not installed
 	entries []contender
 	stops   []func() // of its servers
 }
@@ -170,7 +170,7 @@ func (b *bench) measure(c benchCase) ([]sample, error) {
 	return append(smaller, larger...), err
 }
 
-// measureAt lets the contenders take turns, so that a busy moment weighs on all alike.
+// measureAt lets the contenders take turns, so that other load on the machine affects all of them equally.
 func (b *bench) measureAt(c benchCase, size int, tenfold bool) ([]sample, error) {
 	t := &trial{bench: b, dir: filepath.Join(b.scratch, c.name), size: size}
 	if !tenfold || c.peerAtTenfold {

@@ -23,7 +23,7 @@ import (
 
 // Keys declares the keys of every directive. No engine may have a parameter of these names.
 var Keys = param.Schema{
-	{Name: "id", Kind: param.Text, Help: "A name by which the analysis can be cited, inherited from, compared and diffed."},
+	{Name: "id", Kind: param.Text, Help: "A name for the analysis. Inline values, use, compare and diff refer to it."},
 	{Name: "title", Kind: param.Text, Help: "A heading for the analysis."},
 	{Name: "show", Kind: param.TextList, Help: "The blocks to show, by name."},
 	{Name: "live", Kind: param.TextList, Help: "Reader controls: true, false, or a list of parameters."},
@@ -32,7 +32,7 @@ var Keys = param.Schema{
 	{Name: "expect", Kind: param.Map, Help: "Values that must hold, or the build fails."},
 	{Name: "sweep", Kind: param.Map, Help: "One or two parameters, each with a list of values to run."},
 	{Name: "sweep_values", Kind: param.TextList, Help: "The values that the sweep draws."},
-	{Name: "freeze", Kind: param.Bool, Help: "Marks the report to be saved by shardbook freeze."},
+	{Name: "freeze", Kind: param.Bool, Help: "Makes shardbook freeze save the report, so that the page builds without its data."},
 }
 
 // A Directive is one parsed block. Its parameters are not yet checked, since `use` may add to them.
@@ -53,10 +53,10 @@ type Directive struct {
 	Written param.Table // every key as written, with its place
 	Own     param.Table // those that are parameters
 
-	// Progress, if set, hears of a sweep's points and of the engine's long tasks.
+	// Progress, if set, is called for a sweep's points and of the engine's long tasks.
 	Progress param.Progress
-	// ByReader says that a reader may have changed the scenario. What a sweep then cannot
-	// draw is a gap, not a mistake of the author's.
+	// ByReader says that a reader may have changed the scenario. A point that a sweep then cannot draw is a gap, not an
+	// error.
 	ByReader bool
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// tolerance is relative. It forgives the last digits, which differ between processors.
+// tolerance is relative. It ignores the last digits, which differ between processors.
 const tolerance = 1e-9
 
 // An Expectation is one entry of `expect`: a value to equal, or bounds.

@@ -18,8 +18,8 @@ func (d *Directive) AwaitsUpload(given param.Table) bool {
 	return d.Upload && given.Get("data") == nil && (data.Required || data.Or != "" && given.Get(data.Or) == nil)
 }
 
-// Run inherits from the scope, checks the parameters, and runs the engine and any sweep.
-// The error holds diagnostics, with the Key to blame where there is one.
+// Run inherits from the scope, checks the parameters, and runs the engine and any sweep. The error holds diagnostics,
+// with the Key that caused each, if there is one.
 func (d *Directive) Run(scope Scope, load Loader) (*Outcome, *report.Report, error) {
 	p, problems := d.Resolve(scope)
 	if problems != nil {
@@ -47,11 +47,11 @@ func (d *Directive) compute(p param.Set, load Loader) (r *report.Report, err err
 	return r, d.addSweep(r, p, data, load)
 }
 
-// View builds the blocks that the directive shows. A sweep is what the author came for, so it leads.
+// View builds the blocks that the directive shows. A sweep comes first, because it is the author's main result.
 func (d *Directive) View(r *report.Report) (view *report.View, err error) {
 	defer Recover(&err)
 	show := d.Show
-	if len(show) > 0 { // whatever is shown of the data, so is the way that it was read
+	if len(show) > 0 { // if any block of the data is shown, show how the data was read too
 		show = append(slices.Clip(show), report.Reading)
 	}
 	view = r.View(show)
@@ -62,8 +62,8 @@ func (d *Directive) View(r *report.Report) (view *report.View, err error) {
 	return view, nil
 }
 
-// Recover is deferred to turn a bug in an engine into an error of the one directive that met it,
-// so that a preview or a reader's page carries on.
+// Recover is deferred to turn a bug in an engine into an error of one directive, so that a preview or a reader's page
+// keeps working.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error: %v; this is a bug in shardbook, please report it with this directive", cause)

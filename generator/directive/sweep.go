@@ -42,7 +42,7 @@ func (d *Directive) checkSweep() (problems diag.List) {
 		count := len(param.List(entry.Value))
 		points *= count
 		if d.Engine.Params.Find(entry.Key) == nil {
-			problems = append(problems, diag.Entry("sweep", entry.Key, "sweep names %q, which is no parameter of %s%s",
+			problems = append(problems, diag.Entry("sweep", entry.Key, "sweep names %q, which is not a parameter of %s%s",
 				entry.Key, d.Engine.Name, diag.Suggest(entry.Key, d.Engine.Params.Names())))
 		} else if isTable || count == 0 {
 			problems = append(problems, diag.Entry("sweep", entry.Key, "sweep needs a list of values for %s, such as [1, 2, 4]", entry.Key))
@@ -79,7 +79,7 @@ func (d *Directive) addSweep(base *report.Report, p param.Set, data engine.Datas
 	}
 	s := &sweep{points: []sweepPoint{{}}}
 	for _, entry := range d.Sweep {
-		if d.Engine.Params.Find(entry.Key).Fills && !p.Has(entry.Key) { // the defaults would win over each file
+		if d.Engine.Params.Find(entry.Key).Fills && !p.Has(entry.Key) { // the defaults would override each file
 			return diag.Key("sweep", "a sweep over %s needs the key %[1]s too; set it to one of the values", entry.Key)
 		}
 		s.addAxis(d.Engine.Params.Find(entry.Key), param.List(entry.Value))
@@ -91,7 +91,7 @@ func (d *Directive) addSweep(base *report.Report, p param.Set, data engine.Datas
 		return err
 	}
 	if !d.ByReader && !slices.ContainsFunc(s.points, func(point sweepPoint) bool { return point.refusal == "" }) {
-		return diag.Key("sweep", "%s refuses every point of the sweep; the first because %s", d.Engine.Name, s.points[0].refusal)
+		return diag.Key("sweep", "%s refuses every point of the sweep; it refuses the first because %s", d.Engine.Name, s.points[0].refusal)
 	}
 	known := s.knownValues()
 	for _, name := range s.choose(d.SweepValues, known) {
@@ -106,8 +106,8 @@ func (d *Directive) addSweep(base *report.Report, p param.Set, data engine.Datas
 	return nil
 }
 
-// runAll runs the corners of the grid first. The cheapest point is nearly always among them, so
-// a sweep that is far too much work is refused without the wait.
+// runAll runs the corners of the grid first. The cheapest point is nearly always among them, so a sweep that is far
+// too much work is refused early.
 func (s *sweep) runAll(d *Directive, raw param.Table, load Loader) error {
 	var corners, others []*sweepPoint
 	for i := range s.points {

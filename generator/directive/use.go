@@ -17,12 +17,12 @@ type Scope struct {
 	Presets Presets
 	// Earlier holds the directives above this one by id, and wins over a preset of the same name.
 	Earlier map[string]*Outcome
-	// RootPath says how a path from a preset, written relative to site.toml, reads from here.
+	// RootPath converts a preset's path, which is relative to site.toml, to a path relative to the directive.
 	RootPath func(string) string
 }
 
-// Detach makes what the directive inherits its own, so that it runs in an empty scope and a
-// problem is blamed on a parameter, never on `use`.
+// Detach copies the inherited parameters into the directive. It then runs in an empty scope, and its problems name a
+// parameter, never `use`.
 func (d *Directive) Detach(scope Scope) diag.List {
 	inherited, problems := d.inherited(scope)
 	d.Own, d.Use = d.Engine.Params.Anchor(d.Engine.Params.Merge(inherited, d.Own)), nil
@@ -39,7 +39,7 @@ func (d *Directive) TakeFromSite(settings param.Table) {
 	}
 }
 
-// inherited gives the parameters that `use` brings, later names winning.
+// inherited returns the parameters that `use` brings. Later names override earlier ones.
 func (d *Directive) inherited(scope Scope) (param.Table, diag.List) {
 	var inherited param.Table
 	var problems diag.List
@@ -77,7 +77,7 @@ func (d *Directive) fromPreset(preset param.Table, rootPath func(string) string)
 }
 
 func (d *Directive) fromOutcome(source *Outcome) (passed param.Table) {
-	// Within one engine, a default that follows other parameters goes on following them.
+	// Within one engine, a default that depends on other parameters is computed again.
 	offered := source.Given
 	if source.Engine != d.Engine.Name {
 		offered = source.Params().Without(engine.DataKeys...).With(source.Answer.Derived[d.Engine.Name]...)

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	longFigure   = 14 // letters, past which a leading value is set smaller
+	longFigure   = 14 // letters; a longer leading value gets a smaller font
 	shownNotices = 4  // more than this and the rest are folded
 	mostNotices  = 200
 )

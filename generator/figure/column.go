@@ -13,8 +13,8 @@ const (
 	mostItems    = 16  // of a list in a cell; the download has them all
 	mostLetters  = 400 // of text in a cell, likewise
 	proseLetters = 48  // longer text may wrap
-	// extraDecimals is how many more decimals than its largest number needs a column takes on
-	// for the sake of its smallest.
+	// extraDecimals is how many decimals a column may add, beyond those its largest number needs, to show its smallest
+	// number.
 	extraDecimals = 3
 )
 
@@ -76,7 +76,7 @@ func describe(table *report.Table) []column {
 	return columns
 }
 
-// sizes sums up the magnitudes of a column's numbers.
+// sizes summarises the magnitudes of a column's numbers.
 type sizes struct {
 	count             int
 	smallest, largest float64 // of those above 0

@@ -1,5 +1,5 @@
-// Package figure writes an analysis as HTML, which the theme's figure script brings to life.
-// It is not for outside use.
+// Package figure writes an analysis as HTML, which the theme's figure script makes interactive. It is not for outside
+// use.
 //
 // The WebAssembly engine runs this same code in the browser, so it imports nothing heavy:
 // no html/template, Markdown or sanitiser. All text in a report is plain text, and is escaped here.

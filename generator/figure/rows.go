@@ -23,8 +23,8 @@ func encodeRows(table *report.Table, columns []column) []byte {
 	if len(table.Rows) < leastRowsToShare {
 		return append(append(out, joinRows(table.Rows, columns, nil, 0)...), "]}"...)
 	}
-	// The halves are written side by side, each with its own dictionaries: one takes the even
-	// positions of a list, and the other the odd.
+	// The halves are written in parallel, each with its own dictionaries: one takes the even positions of a list, and the
+	// other the odd.
 	middle := len(table.Rows) / 2
 	shared := [2][]dictionary{make([]dictionary, len(columns)), make([]dictionary, len(columns))}
 	written := make(chan []byte)
@@ -39,7 +39,7 @@ func encodeRows(table *report.Table, columns []column) []byte {
 	return slices.Concat(out, first, []byte(","), second, []byte(`],"shared":`), lists, []byte("}"))
 }
 
-// joinRows writes rows apart by commas. With dictionaries, it is one half of a table.
+// joinRows writes rows separated by commas. With dictionaries, it writes one half of a table.
 func joinRows(rows [][]any, columns []column, shared []dictionary, half int) []byte {
 	list := appendList(make([]byte, 0, 2+6*len(rows)*len(columns)), len(rows), func(out []byte, row int) []byte {
 		return appendList(out, len(columns), func(out []byte, i int) []byte {
@@ -56,7 +56,7 @@ func joinRows(rows [][]any, columns []column, shared []dictionary, half int) []b
 type dictionary struct {
 	cells     []any
 	positions map[any]int
-	last      int // neighbouring rows are often alike, which spares a look-up
+	last      int // neighbouring rows are often equal, which avoids a look-up
 }
 
 func (d *dictionary) position(cell any) int {

@@ -95,7 +95,7 @@ func (w *writer) row(columns []column, row []any, marked bool, mark string) {
 	w.raw("</tr>")
 }
 
-// markColumn finds where a marked row carries its word: beside its first text, or else its first cell.
+// markColumn finds the column that shows a marked row's word: its first text column, or else its first column.
 func markColumn(columns []column) int {
 	if i := slices.IndexFunc(columns, func(c column) bool { return !c.Hidden && !c.numeric }); i >= 0 {
 		return i

@@ -13,8 +13,8 @@ import (
 
 // What one figure may add to its page, in bytes.
 const (
-	dataLimit = 200 << 10 // past this, the data of charts and tables goes to parts
-	pageLimit = 600 << 10 // and past this, whole blocks do
+	dataLimit = 200 << 10 // above this, the data of charts and tables moves to parts
+	pageLimit = 600 << 10 // above this, whole blocks move to parts
 )
 
 // leastPart is the size below which data is not worth a request of its own.
@@ -114,8 +114,8 @@ func NewPart(encoded []byte) Part {
 
 var quoter = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\n", `\n`, "\r", `\r`)
 
-// scriptSafe keeps JSON from ending the script element that holds it. The JSON may have come
-// from a frozen report, so it is not taken to be escaped already.
+// scriptSafe keeps JSON from ending the script element that holds it. The JSON may have come from a frozen report, so
+// it may not be escaped yet.
 func scriptSafe(encoded []byte) []byte {
 	if !bytes.Contains(encoded, []byte("<")) {
 		return encoded

@@ -23,12 +23,12 @@ func (c Cite) text(changed map[string]*directive.Outcome) (string, error) {
 	}
 	text, err := parsed.Text(func(name citation.Name) (report.Value, error) {
 		if outcome := changed[name.ID]; outcome != nil && name.Page == "" {
-			value, _ := outcome.Lookup(name.Value) // missing for a strategy that the reader turned off, say
+			value, _ := outcome.Lookup(name.Value) // missing, for example for a strategy that the reader turned off
 			return value, nil
 		}
 		return built[name.String()], nil
 	})
-	if err != nil { // the change made it meaningless, as by giving a value another unit
+	if err != nil { // the change made it invalid, for example by giving a value another unit
 		text = units.Missing
 	}
 	return text, nil

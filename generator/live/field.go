@@ -11,8 +11,8 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// A field is the control of one parameter. Its inputs with a name hold the value. One without,
-// a slider or a list of examples, fills in the one that has.
+// A field is the control of one parameter. The input with a name holds the value. An input without a name, such as a
+// slider or a list of examples, fills in that one.
 type field struct {
 	*form
 	spec    *param.Spec

@@ -78,7 +78,7 @@ func (f *form) arrange() (reading, basic, advanced []*param.Spec) {
 			reading = append(reading, spec)
 		case spec.Level == param.Advanced && !isNarrowed:
 			advanced = append(advanced, spec)
-		default: // what an author picked out is not folded away
+		default: // controls that the author listed are never folded
 			basic = append(basic, spec)
 		}
 	}

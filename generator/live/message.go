@@ -5,9 +5,8 @@ import (
 	"encoding/json"
 )
 
-// A Request asks for a figure's result or, with no Setup, for inline values.
-// The theme's live/messages.ts declares the same messages.
-// In memory a message is a line of JSON and then its attachment, which is spared escaping.
+// A Request asks for a figure's result or, with no Setup, for inline values. The theme's live/messages.ts declares the
+// same messages. In memory a message is a line of JSON and then its attachment, which is not escaped.
 type Request struct {
 	// Setup is the JSON that the figure holds. Like an outcome, it crosses the page as text,
 	// since JavaScript would reorder its keys.

@@ -91,7 +91,7 @@ func (p *Publisher) Render(given param.Table, view *report.View, frame figure.Op
 	d, s := p.directive, p.setup
 	s.Keys = d.Written.Without("freeze")
 	controls := d.Controls
-	if d.Freeze && !d.AskedLive { // its data is too large or too private to be published unasked
+	if d.Freeze && !d.AskedLive { // its data is too large or too private to publish by default
 		controls = nil
 	}
 	var parts []figure.Part
@@ -110,7 +110,7 @@ func (p *Publisher) Render(given param.Table, view *report.View, frame figure.Op
 		default:
 			noted := *view
 			noted.Notices = slices.Clip(noted.Notices)
-			noted.Info("This analysis has no controls, as they would take %s.", excess)
+			noted.Info("This analysis has no controls, because they would need %s.", excess)
 			view = &noted
 		}
 	}

@@ -84,7 +84,7 @@ func (b *basis) change(d directive.Directive, controls []string, asked map[strin
 		if spec.Kind == param.TextList && spec.Auto == everyChoice && value != nil && isSame(spec, value, choicesOf(spec, b.last().answer.Hints[name])) {
 			value, text = nil, ""
 		}
-		// Some keys would move if left alone, so there even the old value is a change.
+		// Some keys would change if they were unset, so for them even the old value counts as a change.
 		_, isWholeAsked := asked[spec.PartOf]
 		if isWholeAsked && value != nil || spec.Baseline && len(b.data.names) > 1 || !isUnchanged(&d, spec, value, d.Own.Get(name)) {
 			s.changes[name] = text

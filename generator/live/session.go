@@ -14,10 +14,10 @@ import (
 // MaxValueBytes bounds the text of one change, which may come from anyone's link.
 const MaxValueBytes = 8 << 10
 
-// A Session answers the requests of one page. All that it keeps it can ask for or work out
-// again, so a new one can take over at any time.
+// A Session answers the requests of one page. It can request or recompute everything that it keeps, so a new Session
+// can replace it at any time.
 type Session struct {
-	// Progress, if set, hears how far a long computation has got.
+	// Progress, if set, is called with the progress of a long computation.
 	Progress param.Progress
 
 	published map[string]*store // by the path of the part
@@ -109,7 +109,7 @@ func (s *Session) show(now *scenario, f *form, export string) (response Response
 	s.lastGood[f.domID] = shown{now.report.Answer, view.Exports, now.data}
 	f.answer, f.exports = &now.report.Answer, view.Exports
 	response = Response{Form: f.html(), Changes: now.changes, Directive: directiveText(&now.Directive)}
-	if f.uploaded == nil { // the author assumed nothing of a reader's file
+	if f.uploaded == nil { // the author's expectations do not apply to a reader's file
 		response.Broken = now.BrokenAssumptions(now.outcome)
 	}
 	encoded, err := json.Marshal(now.outcome)

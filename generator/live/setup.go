@@ -54,5 +54,5 @@ func (s *setup) sets(key string) bool {
 	})
 }
 
-// loadKey tells apart the datasets of one directive, which has several if it sweeps what Load reads.
+// loadKey distinguishes the datasets of one directive, which has several if it sweeps what Load reads.
 func loadKey(p param.Set) string { return p.Loading().Table().TOML() }

@@ -21,7 +21,7 @@ func (b *basis) computeUpload(asked map[string]string) *scenario {
 	if d.Upload && !d.AskedLive {
 		controls = d.Offered()
 	}
-	// A key that cures a fault also silences its message, so each run starts from the usual controls.
+	// A key that fixes a problem also removes its message, so each run starts from the usual controls.
 	for {
 		s := b.change(d, controls, asked)
 		if s.problems == nil {
@@ -64,7 +64,7 @@ func (s *scenario) isBlamed(key string) bool {
 	return slices.ContainsFunc(s.problems, func(problem diag.Diagnostic) bool { return blames(problem, key) })
 }
 
-// fit drops the author's keys that the engine blames, and then all the rest, until the directive runs.
+// fit drops the author's keys that the engine's errors name, and then all the others, until the directive runs.
 func (s *scenario) fit() {
 	s.run()
 	reason := s.problems
@@ -98,7 +98,7 @@ func advises(message, key string) bool {
 	return slices.ContainsFunc(advisedKeys.FindAllStringSubmatch(message, -1), func(match []string) bool { return slices.Contains(match[1:], key) })
 }
 
-// keysAskedFor lists the keys that the problems blame, or that they or the notices advise.
+// keysAskedFor lists the keys that the problems name, or that they or the notices recommend.
 func (s *scenario) keysAskedFor() (keys []string) {
 	var messages []string
 	if s.problems != nil {

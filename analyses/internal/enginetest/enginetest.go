@@ -1,4 +1,4 @@
-// Package enginetest runs an engine in a test and holds it to the contract of package engine.
+// Package enginetest runs an engine in a test and checks it against the contract of package engine.
 package enginetest
 
 import (

@@ -7,10 +7,9 @@ const (
 	maxJoint    = 96
 )
 
-// A joint is the text between two values of an object, such as `, "ts": `, or its last brace.
-// Half of a trace is such text, and it comes in a few fixed orders. So the scanner remembers which
-// joints have followed each one, and passes the next with one comparison. It has checked that
-// very text in the same place before.
+// A joint is the text between two values of an object, such as `, "ts": `, or its last brace. Half of a trace is such
+// text, and it comes in a few fixed orders. So the scanner remembers which joints have followed each one, and skips
+// the next with one comparison. That is safe, because it has validated the same text in the same position before.
 type joint struct {
 	text  string
 	field field

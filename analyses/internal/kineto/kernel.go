@@ -11,7 +11,7 @@ const Sought = `GPU kernels that have a "Collective name", or are those of NCCL,
 // A Class is what a GPU event does.
 type Class uint8
 
-// The classes. A memset computes.
+// The classes. A memset counts as computation.
 const (
 	Computes Class = iota
 	Communicates

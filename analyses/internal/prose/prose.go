@@ -33,7 +33,7 @@ func Some(items []string) string {
 	return list
 }
 
-// Shorten cuts the middle out of text of more than longest letters, since names differ at either end.
+// Shorten cuts the middle out of text of more than longest letters, since names may differ at either end.
 func Shorten(text string, longest int) string {
 	if utf8.RuneCountInString(text) <= longest && utf8.ValidString(text) {
 		return text

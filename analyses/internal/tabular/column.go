@@ -190,8 +190,8 @@ func (t *Table) partOf(row int) int {
 	return sort.Search(len(t.parts), func(i int) bool { return t.parts[i].end > row })
 }
 
-// evidence gives the decimal marks that the cells prove. A mark need be proved only once, and
-// cannot be where its character never occurs, so most columns take no more than a glance.
+// evidence returns the decimal marks that the cells prove. Each mark needs only one proof, and cannot be proved if its
+// character never occurs, so most columns are checked quickly.
 func (c *Column) evidence() (shown mark) {
 	possible := unsure
 	for _, separator := range ".," {

@@ -21,8 +21,8 @@ type Table struct {
 	parts   []part
 	layout  layout // of delimited text
 
-	// Summaries counts the rows of totals and averages that Parse passed over, and Twins lists
-	// the names that came twice. A table that is made from others has neither.
+	// Summaries counts the rows of totals and averages that Parse skipped, and Twins lists the names that came twice. A
+	// table that is made from others has neither.
 	Summaries int
 	Twins     []string
 }
@@ -132,7 +132,7 @@ func (t *Table) Place(row int) (file string, line int) {
 // SameFile reports whether two rows came from one file. An unpacked table knows that too.
 func (t *Table) SameFile(row, other int) bool { return t.partOf(row) == t.partOf(other) }
 
-// Errorf blames a row.
+// Errorf returns an error at a row.
 func (t *Table) Errorf(row int, format string, args ...any) error {
 	file, line := t.Place(row)
 	return diag.At(file, line, format, args...)

@@ -30,7 +30,7 @@ const (
 var DecimalParam = param.Spec{
 	Name: "decimal", Kind: param.Text, Choices: []string{"point", "comma"}, Auto: "from the file",
 	Level: param.AuthorOnly, Loads: true,
-	Help: "The decimal mark, for a file in which nothing tells whether 1,234 is about one or over a thousand.",
+	Help: "The decimal mark. Set it if a number such as 1,234 is ambiguous.",
 }
 
 // Options guide the reading of a file. The zero value suits most.

@@ -19,7 +19,7 @@ type Options struct {
 	// The machine: its speed against a data-centre GPU and its memory, which decides the
 	// configurations that fit. Zero means 1 and 80.
 	Speed, MemoryGB float64
-	// Flaws plants what real files have: failed runs, reruns, outliers, missing energy and scores.
+	// Flaws adds the defects of real files: failed runs, reruns, outliers, missing energy and scores.
 	Flaws bool
 }
 

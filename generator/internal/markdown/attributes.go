@@ -74,7 +74,8 @@ func (l *attributeList) get(key string) string {
 	return valueOf(l.attributes, key)
 }
 
-// isUnmistakable tells a list from braces in prose, such as {a, b} or {tp=8}: it has an id, a class or an attribute of HTML.
+// isUnmistakable distinguishes an attribute list from braces in prose, such as {a, b} or {tp=8}. A list has an id, a class
+// or an HTML attribute.
 func (l *attributeList) isUnmistakable() bool {
 	return slices.ContainsFunc(l.attributes, func(a html.Attribute) bool {
 		return strings.HasPrefix(a.Key, "data-") || a.Key == "download" || a.Val != "" && slices.Contains([]string{"id", "class", "style", "title", "align"}, a.Key)
@@ -125,7 +126,8 @@ func (l *attributeList) fitsAfter(node ast.Node) bool {
 	return false
 }
 
-// mayEnd tells whether a list at the end of a line is its block's. A paragraph's has the last line to itself.
+// mayEnd reports whether an attribute list at the end of a line belongs to its block. A paragraph's list must be alone
+// on the last line.
 func mayEnd(block ast.Node, rest text.Segment) bool {
 	last := block.Lines().At(block.Lines().Len() - 1)
 	return rest.Stop == last.Stop && (rest.Start == last.Start || block.Kind() == ast.KindHeading || block.Kind() == gfm.KindTableCell || isTerms(block))
@@ -181,7 +183,7 @@ func (r *renderer) strayList(list *attributeList) {
 	}
 }
 
-// isAnchor tells [](){ #id }, which only gives a place an id.
+// isAnchor recognises [](){ #id }, which only gives an id to a position.
 func isAnchor(node ast.Node) bool {
 	link, ok := node.(*ast.Link)
 	return ok && len(link.Destination) == 0 && !link.HasChildren() && listAfter(link) != nil

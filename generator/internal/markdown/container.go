@@ -10,10 +10,10 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// This file has what the extensions for MkDocs' syntax share. The renderer tells their nodes
-// apart by type, so one kind serves them all.
+// This file has what the extensions for MkDocs' syntax share. The renderer distinguishes their nodes by type, so one
+// kind serves them all.
 
-// A pattern is compiled at its first use, so that a site without its syntax does not pay for it.
+// A pattern is compiled at its first use, so that a site without its syntax does not spend time on it.
 type pattern func() *regexp.Regexp
 
 func lazily(expression string) pattern {
@@ -138,7 +138,7 @@ func isInContainer(node ast.Node) bool {
 	return false
 }
 
-// isWordCharacter tells the ASCII letters and digits. Other scripts may have no spaces around markup.
+// isWordCharacter matches ASCII letters and digits. Other scripts may have no spaces around markup.
 func isWordCharacter[T rune | byte](c T) bool { return c < 0x80 && util.IsAlphaNumeric(byte(c)) }
 
 // byteAt gives 0 past the end of a line.

@@ -25,7 +25,7 @@ func (d *Document) Definitions(body *Body) (definitions []Definition) {
 		if strings.Contains(name, " ") && name[0] != '-' { // a flag may have its argument; the rest are examples
 			return
 		}
-		// The start of the next cell tells the row from a mention of its name.
+		// The start of the next cell distinguishes the row from a mention of its name.
 		start := name + " " + rest[:strings.IndexAny(rest+" ", " .,;")]
 		for i := section; i < len(body.Sections) && misses < maxMisses; i++ {
 			text := body.Sections[i].Text

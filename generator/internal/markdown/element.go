@@ -27,8 +27,8 @@ const markdownAttribute = "markdown"
 // phraseHolders are the elements that Python-Markdown fills with text, not with paragraphs.
 var phraseHolders = strings.Fields("p h1 h2 h3 h4 h5 h6 li dd dt td th legend address summary figcaption caption")
 
-// Python-Markdown sees HTML blocks only at the left margin, so in the indented body of a container, the content
-// of textHolders is Markdown without the attribute. That of titleHolders is so in any container.
+// Python-Markdown sees HTML blocks only at the left margin. So in the indented body of a container, the content of
+// textHolders is Markdown even without the attribute. The content of titleHolders is Markdown in any container.
 var (
 	titleHolders = strings.Fields("summary figcaption")
 	textHolders  = append(strings.Fields("p div center details figure"), titleHolders...)
@@ -85,7 +85,7 @@ func (elementParser) Open(parent ast.Node, reader text.Reader, pc parser.Context
 	parsingOf(pc).isMkDocs = true
 	rest := bytes.TrimLeft(line[start+size:], " \t")
 	reader.Advance(len(line) - len(rest))
-	if node.isPhrase && node.depth <= 0 { // all on one line, where "1. Set up" is no list
+	if node.isPhrase && node.depth <= 0 { // all on one line, where "1. Set up" is not a list
 		addLabel(node, reader, 0, len(rest))
 		reader.AdvanceToEOL()
 		return node, parser.NoChildren

@@ -91,7 +91,7 @@ func emojiOf(name string) string {
 	return ""
 }
 
-// standsAlone tells an emoji from a part of host:id:port, std::x::y or a[:-1:].
+// standsAlone distinguishes an emoji from a part of host:id:port, std::x::y or a[:-1:].
 func standsAlone(parent ast.Node, block text.Reader, after []byte) bool {
 	_, followsSymbol := parent.LastChild().(*symbol)
 	before := block.PrecendingCharacter()

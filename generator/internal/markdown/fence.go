@@ -13,7 +13,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/markdown/highlight"
 )
 
-// fenceParser notes what goldmark forgets: how a fence opened, and whether it closed.
+// fenceParser records what goldmark does not keep: how a fence opened, and whether it closed.
 type fenceParser struct{ parser.BlockParser }
 
 const (
@@ -46,8 +46,8 @@ func (p fenceParser) Open(parent ast.Node, reader text.Reader, pc parser.Context
 
 func (fenceParser) CanAcceptIndentedLine() bool { return true }
 
-// allowsIndentedFence tells whether a fence may stand four or more spaces in. CommonMark shows such a one
-// as typed, but Python-Markdown's lists leave that much over, so it counts on a page written for MkDocs.
+// allowsIndentedFence reports whether a fence may be indented by four or more spaces. CommonMark shows such a fence as
+// typed. Python-Markdown's lists leave that much indentation, so it is allowed on a page written for MkDocs.
 func (p *parsing) allowsIndentedFence(parent ast.Node, language string) bool {
 	return isInContainer(parent) || parent.Kind() == ast.KindListItem && !slices.Contains(p.directives, language) && p.followsPython()
 }
@@ -170,7 +170,7 @@ func (d *Document) closingProblem(node *ast.FencedCodeBlock, language string, at
 	return diag.Diagnostic{}, false
 }
 
-// surveyHTML warns of a directive that is part of an HTML block for want of a blank line.
+// surveyHTML warns of a directive that is part of an HTML block because a blank line is missing.
 func (d *Document) surveyHTML(node *ast.HTMLBlock, at *locator) {
 	if node.HTMLBlockType < ast.HTMLBlockType6 { // <pre>, comments and the like hold text on purpose
 		return
@@ -182,7 +182,7 @@ func (d *Document) surveyHTML(node *ast.HTMLBlock, at *locator) {
 	}
 }
 
-// fence gives the last node that it wrote, since code takes its annotations along.
+// fence gives the last node that it wrote, since a code block also writes its annotations.
 func (r *renderer) fence(node *ast.FencedCodeBlock) ast.Node {
 	language := r.language(node)
 	switch index, isDirective := r.fenceIndex[node]; {

@@ -69,7 +69,7 @@ func (r *renderer) isNamedElsewhere(id string, heading ast.Node) bool {
 	return block != nil && block != heading && block != heading.PreviousSibling()
 }
 
-// typedText has inline values as typed, so that a link to a heading outlives a change in its numbers.
+// typedText has inline values as typed, so that a link to a heading still works after a change in its numbers.
 func (d *Document) typedText(node ast.Node) string {
 	return string(d.appendFlattened(nil, node, func(v *inlineValue) []byte { return v.typed }))
 }

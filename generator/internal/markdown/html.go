@@ -44,7 +44,7 @@ var allowedAttributes = func() map[string][]string {
 // themePrefix starts the ids of the layout.
 const themePrefix = "sb:"
 
-// The text in these elements is not prose, and goes when they do.
+// The text in these elements is not prose, and is removed with them.
 var opaqueElements = strings.Fields("script style iframe noembed noframes noscript textarea title xmp plaintext")
 
 func htmlLines(node *ast.HTMLBlock) []text.Segment {

@@ -11,8 +11,8 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// htmlBlockParser is CommonMark's, in which HTML runs to the next blank line. Python-Markdown needs
-// no such line, so here a block also ends where a wiki written for it plainly goes back to Markdown.
+// htmlBlockParser is CommonMark's, in which HTML runs to the next blank line. Python-Markdown needs no such line, so
+// here a block also ends where a wiki written for it clearly returns to Markdown.
 type htmlBlockParser struct{ parser.BlockParser }
 
 // An openHTML is what is known of the HTML block being read.
@@ -46,8 +46,8 @@ func (p htmlBlockParser) Open(parent ast.Node, reader text.Reader, pc parser.Con
 	return node, state
 }
 
-// startsProse tells a line that is part of a paragraph in Python-Markdown: a comment with text
-// after it, or a tag such as <small> with text below it.
+// startsProse recognises a line that is part of a paragraph in Python-Markdown: a comment with text after it, or a tag
+// such as <small> with text below it.
 func startsProse(reader text.Reader) bool {
 	line, segment := reader.PeekLine()
 	if line = bytes.TrimSpace(line); bytes.HasPrefix(line, commentStart) {
@@ -93,7 +93,7 @@ func (p *parsing) endsHTML(line []byte) bool {
 		(marker != "" || afterSummary || p.html.depth <= 0) && p.followsPython()
 }
 
-// depthChange counts a line's start tags of that name, less its end tags.
+// depthChange counts a line's start tags of that name, minus its end tags.
 func depthChange(line []byte, name string) (change int) {
 	if slices.Contains(voidElements, name) {
 		return 0

@@ -153,14 +153,14 @@ func (e *expansion) include(written, indent string, at origin) {
 	e.count, e.size = e.count+1, e.size+len(content)+len(lines)*len(indent)
 	switch {
 	case slices.Contains(e.chain, link):
-		e.report(at, diag.At("", 0, "these files include each other without end: %s; remove one of the includes", strings.Join(append(e.chain, link), " → ")))
+		e.report(at, diag.At("", 0, "these files include each other in a cycle: %s; remove one of the includes", strings.Join(append(e.chain, link), " → ")))
 		return
 	case e.count > maxIncludes || e.size > MaxIncluded || len(e.chain) > maxIncludeDepth:
 		e.report(at, diag.At("", 0, "a page may have %d includes, %d deep, of %d MB in all, and %q is past that; link to the file instead", maxIncludes, maxIncludeDepth, MaxIncluded>>20, file))
 		e.count = maxIncludes + 1
 		return
 	}
-	if part == "" && e.fence == "" { // a blank line keeps the file's last paragraph from running on
+	if part == "" && e.fence == "" { // a blank line ends the file's last paragraph
 		lines = append(lines[min(len(lines), max(bodyLine, 1)-1):], sourceLine{origin: at})
 	} else if lines, err = selectPart(lines, part); err != nil {
 		e.report(at, diag.At("", 0, "cannot include %q: %v", written, err).AsWarning())

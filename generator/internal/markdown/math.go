@@ -40,8 +40,8 @@ func (*mathBlock) Kind() ast.NodeKind               { return kindMathBlock }
 func (m *mathBlock) Dump(source []byte, level int)  { ast.DumpHelper(m, source, level, nil, nil) }
 func (*mathBlock) IsRaw() bool                      { return true }
 
-// mathParser reads $…$, $$…$$ and GitHub's $`…`$. Dollars are also prices and shell variables,
-// so math must end at the very next dollar, and both must stand where math's dollars do.
+// mathParser reads $…$, $$…$$ and GitHub's $`…`$. Dollars are also prices and shell variables, so math must end at the
+// very next dollar, and both must follow the spacing rules for math.
 type mathParser struct{}
 
 func (mathParser) Trigger() []byte { return []byte{'$'} }
@@ -111,8 +111,8 @@ func looksLikeMath(tex []byte, after byte) bool {
 	return !util.IsNumeric(tex[0]) || bytes.ContainsAny(tex, `\^_=`) || !hasWord(tex) // $5, or 6$
 }
 
-// isBetweenUnits knows the text between two dollars that name the currency, as in ($/h) and ($/Mtok).
-// It starts or ends as no formula does.
+// isBetweenUnits recognises the text between two dollar signs that mean the currency, as in ($/h) and ($/Mtok). No
+// formula starts or ends like that text.
 func isBetweenUnits(tex []byte) bool {
 	if len(tex) == 1 || bytes.IndexByte(tex, '\\') >= 0 {
 		return false

@@ -36,8 +36,8 @@ func (p tableParser) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 	p.ParagraphTransformer.Transform(node, masked.(text.Reader), pc)
 }
 
-// mayHaveDelimiterRow spares most paragraphs the search for a table. It also keeps goldmark from
-// taking a line of only hyphens for that row.
+// mayHaveDelimiterRow lets most paragraphs skip the search for a table. It also keeps goldmark from treating a line of
+// only hyphens as that row.
 func mayHaveDelimiterRow(lines *text.Segments, source []byte) bool {
 	for i := 1; i < lines.Len(); i++ {
 		line := source[lines.At(i).Start:lines.At(i).Stop]

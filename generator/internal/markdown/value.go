@@ -54,7 +54,7 @@ func (valueParser) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.No
 	return node
 }
 
-// shieldsReference tells the characters after which braces belong to some other tool.
+// shieldsReference matches the characters after which braces belong to another tool.
 func shieldsReference(before rune) bool { return before == '$' || before == '\\' }
 
 // scanReference reads the reference that text starts with. Its size is 0 if there is none.

@@ -25,7 +25,7 @@ func (e *edition) filesVersion(page []byte, address *url.URL) uint64 {
 		}
 		file, found := e.Find(strings.TrimPrefix(target.Path, base))
 		switch {
-		case !found, path.Ext(file.Path) == ".html": // a framed page looks after itself
+		case !found, path.Ext(file.Path) == ".html": // a framed page updates itself
 		case file.Copy != "":
 			if info, err := os.Stat(file.Copy); err == nil {
 				fmt.Fprint(hash, file.Path, info.Size(), info.ModTime().UnixNano())

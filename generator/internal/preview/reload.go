@@ -20,9 +20,9 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/disk"
 )
 
-// A tab hears on a socket that the site changed, and under which base path it now is. It asks for its
-// own page's version, and updates only if that differs.
-// It is a WebSocket because browsers allow six event streams to a host, for all tabs.
+// A tab is told through a socket that the site changed, and under which base path it now is. It asks for its own
+// page's version, and updates only if that differs. It is a WebSocket because browsers allow only six event streams to
+// a host, across all tabs.
 const (
 	socketPath    = "/" + disk.StateDir + "/reload"
 	versionHeader = "Shardbook-Version"
@@ -46,7 +46,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		Handler: func(socket *websocket.Conn) {
 			closed := make(chan struct{})
 			go func() {
-				_, _ = io.Copy(io.Discard, socket) // returns when the tab goes
+				_, _ = io.Copy(io.Discard, socket) // returns when the tab closes
 				close(closed)
 			}()
 			for {

@@ -26,7 +26,7 @@ const pixel = document.createElement("canvas").getContext("2d", { willReadFreque
 function channels(color: string): number[] {
   if (!pixel) return [0, 0, 0, 0];
   pixel.clearRect(0, 0, 1, 1);
-  pixel.fillStyle = "transparent"; // stays if the next is no colour
+  pixel.fillStyle = "transparent"; // kept if the next value is not a colour
   pixel.fillStyle = color;
   pixel.fillRect(0, 0, 1, 1);
   return [...pixel.getImageData(0, 0, 1, 1).data];
@@ -113,7 +113,7 @@ async function draw(mermaid: Mermaid, diagram: Element, background: string): Pro
   try {
     const { svg } = await mermaid.render(`sb-diagram-${++drawn}`, diagram.querySelector("pre")?.textContent ?? "");
     output.className = "diagram-drawing table-scroll"; // with a table's shadow on the side that has more
-    // Printing does not wait for a new drawing, so a dark one takes its background along.
+    // Printing does not wait for a new drawing, so a dark drawing includes its background.
     output.style.setProperty("--drawn-on", background);
     output.tabIndex = 0; // a wide diagram scrolls, also by keyboard
     output.innerHTML = svg; // sanitised by Mermaid

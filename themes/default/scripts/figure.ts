@@ -1,4 +1,4 @@
-// Brings the figures of a page to life. Without it they still read, all but their charts.
+// Makes the figures of a page interactive. Without it, everything but their charts is still readable.
 
 import { enhanceFigure, replaceBody } from "./figure/body";
 import { all } from "./figure/dom";

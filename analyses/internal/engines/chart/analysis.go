@@ -126,8 +126,8 @@ func (a *analysis) add(key string, expression *formula.Formula, mayBeText bool) 
 	return err
 }
 
-// listedNames gives the columns that a table has for their own sake. A script gets all of them,
-// and a page only what the author chose to show.
+// listedNames returns the columns that the table lists although they are not drawn. A script gets all of them, and a
+// page only those that the author chose.
 func (a *analysis) listedNames(forScripts bool) (names []string) {
 	f := a.frame
 	for _, name := range a.p.Texts("columns") {

@@ -12,7 +12,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// What is chosen for an author. They may ask for more.
+// Limits on the automatic choices. An author may ask for more.
 const (
 	mostChosenMeasures = 12
 	mostChosenSeries   = 16
@@ -62,7 +62,8 @@ func choose(p param.Set, f *dataset.Frame) (*choices, error) {
 	return c, c.problems.Err()
 }
 
-// readsAsTable recognises data that no one chart would sum up, such as a list of models with many facts about each.
+// readsAsTable recognises data that no single chart can summarise, such as a list of models with many facts about
+// each.
 func (c *choices) readsAsTable() bool {
 	f, measures, x := c.frame, len(c.measures()), c.pickX()
 	if measures == 0 || c.p.Has("columns") && !f.Data.Dropped {
@@ -119,7 +120,7 @@ func (c *choices) measures() []string {
 		names = derived
 	} else if usual := f.Data.Kind().Y; usual != "" && f.Cells(usual) != nil && c.free(usual) && !c.is(scatter) {
 		names = []string{usual}
-	} else if len(names) == 0 && f.Data.Rows > 0 { // a lone column of numbers may have passed for a setting
+	} else if len(names) == 0 && f.Data.Rows > 0 { // a single column of numbers may have been classified as a setting
 		names = slices.DeleteFunc(slices.Clone(f.Data.Parameters), func(name string) bool { return !f.IsNumeric(name) || len(f.Data.Parameters) > 1 })
 	}
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.free(name) })
@@ -187,7 +188,7 @@ func (c *choices) acceptOtherSpellings() {
 		c.y, c.seriesBy = nil, named
 	case c.is(heatmap) && c.isMeasure(c.seriesBy):
 		c.y, c.seriesBy = []*formula.Formula{formula.Column(c.seriesBy)}, named
-	case c.is("", bar, box) && c.x != "" && c.isText(named) && c.isMeasure(c.x): // bars that lie down
+	case c.is("", bar, box) && c.x != "" && c.isText(named) && c.isMeasure(c.x): // horizontal bars
 		c.y, c.x = []*formula.Formula{formula.Column(c.x)}, named
 	}
 }

@@ -40,8 +40,8 @@ func (a *analysis) panels() (panels []panel) {
 	return panels
 }
 
-// shareAxis takes an author's word for columns without a unit. Those that were chosen for them
-// must also name one measure, as the losses of two runs do, or none, as two kernels do.
+// shareAxis trusts the author's choice for columns without a unit. Columns that were chosen automatically must also
+// name one measure, like the losses of two runs, or none, like two kernels.
 func (a *analysis) shareAxis(first, other column) bool {
 	if _, converts := vocabulary.Conversion(other.Unit, first.Unit); !converts && first.Unit != other.Unit {
 		return false
@@ -49,7 +49,7 @@ func (a *analysis) shareAxis(first, other column) bool {
 	return first.Unit != "" || a.p.Has("y") || a.p.Bool("stack") || vocabulary.Read(first.Name).Aspect() == vocabulary.Read(other.Name).Aspect()
 }
 
-// name says what the columns measure. The legend tells several apart.
+// name says what the columns measure. The legend distinguishes them.
 func (p panel) name() string {
 	aspect := vocabulary.Read(p[0].Name).Aspect()
 	switch {
@@ -69,7 +69,7 @@ func (p panel) title() string {
 	return prose.Some(names)
 }
 
-// charts draws side by side, and so must not touch the frame.
+// charts draws in parallel, and so must not use the frame.
 func (a *analysis) charts() []report.Block {
 	panels, facets := a.panels(), a.drawn.columns[facetAt].split(a.drawn.allRows())
 	blocks := make([]report.Block, len(facets)*len(panels))
@@ -239,9 +239,9 @@ func (a *analysis) smoothing() string {
 	case !a.is(line, area) || amount == 0 || int(amount) == 1:
 		return ""
 	case amount < 1:
-		return fmt.Sprintf("Smoothed by an exponential moving average of weight %v. Values and the table are not.", amount)
+		return fmt.Sprintf("Smoothed by an exponential moving average of weight %v. Values and the table are not smoothed.", amount)
 	default:
-		return "Smoothed by a moving average of the last " + units.Count(int(amount), "point") + ". Values and the table are not."
+		return "Smoothed by a moving average of the last " + units.Count(int(amount), "point") + ". Values and the table are not smoothed."
 	}
 }
 

@@ -25,7 +25,7 @@ var Engine = &engine.Engine{
 	Params:  params,
 	Blocks: []engine.BlockInfo{
 		{Name: "chart", Help: "The charts: one for each facet and each kind of measure."},
-		{Name: "rows", Help: "The rows as a table. Under a chart it is folded, and past 5,000 rows it shows only when asked for."},
+		{Name: "rows", Help: "The rows as a table. Under a chart it is folded. With over 5,000 rows it is shown only when named."},
 		dataset.ReadingBlock,
 	},
 	Uploads: true,
@@ -72,7 +72,7 @@ var params = param.Schema{
 	{Name: "columns", Kind: param.TextList, Auto: "all for a table, else those drawn", Level: param.AuthorOnly,
 		Help: "The columns of a table. For a chart, more columns to publish: in its table, in a scatter's tooltips, and for readers to choose from."},
 	{Name: "smooth", Label: "Smoothing", Kind: param.Float, Range: param.Between(0, 1e6), Auto: "none", Level: param.Advanced,
-		Help: "Smooths lines. From 2, it is the number of points in a moving average; below 1, the weight of an exponential one."},
+		Help: "Smooths lines. A value of 2 or more is the number of points in a moving average. A value below 1 is the weight of an exponential average."},
 	{Name: "stack", Label: "Stack the series", Kind: param.Bool, Default: false, Level: param.Advanced, Help: "Stacks bars, areas or histograms."},
 	{Name: "bins", Label: "Bins", Kind: param.Int, Range: param.Between(1, 1000), Auto: byData, Level: param.Advanced,
 		Help: "About how many bins a histogram has. Their edges are round numbers."},

@@ -154,7 +154,7 @@ func TestValuesCoverEveryColumnAndNoUnusedTextIsPublished(t *testing.T) {
 func TestWhatCannotBeDrawnIsSaid(t *testing.T) {
 	r := analyse(t, "step,loss\n1,2\n2,\n3,0\n,5\n4,inf\n", "x = 'step'\ny = 'loss'\ny_scale = 'log'")
 	if got := fmt.Sprint(r.Notices); got != "[{warning Not drawn: 1 row with no value for step. true} {warning Not drawn: 1 infinite value. false} "+
-		"{warning Not drawn: 1 value of 0 or less, for which a log scale has no place. false}]" {
+		"{warning Not drawn: 1 value of 0 or less, which a log scale cannot show. false}]" {
 		t.Errorf("the notices are %s", got)
 	}
 	if got := analyse(t, runs, "x = 'model'\ny = 'latency_ms'").Summary; got != "The lowest latency is 5.5 ms (m2), and the highest is 35 ms (m10). Each is the median of up to 2 rows." {

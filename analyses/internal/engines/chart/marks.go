@@ -29,7 +29,7 @@ func (a *analysis) readMarks() error {
 		a.marks = append(a.marks, read)
 	}
 	if a.marks != nil && a.is(heatmap) {
-		a.said.Warn("A heat map has no place for marks, so they are not drawn.")
+		a.said.Warn("A heat map cannot show marks, so they are not drawn.")
 	}
 	return nil
 }
@@ -61,7 +61,7 @@ func (a *analysis) readMark(label string, value any) (m mark, ok bool) {
 	return m, len(m.at) == 1 || len(m.at) == 2
 }
 
-// addMarks leaves out those on the values unless asked, since they have the unit of the first measure.
+// addMarks omits the marks on the value axis unless asked, since they have the unit of the first measure.
 func (a *analysis) addMarks(xy *chart.XY, onValues bool) {
 	marks := slices.DeleteFunc(slices.Clone(a.marks), func(m mark) bool { return !onValues && m.onX == a.is(histogram) })
 	onX := len(slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return !m.onX || len(m.at) > 1 }))

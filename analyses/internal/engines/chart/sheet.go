@@ -60,7 +60,7 @@ func readColumn(f *dataset.Frame, name string, asCategories bool) (c column, err
 	return c, err
 }
 
-// labelOf takes the unit off a name such as latency_ms, since an axis or a heading gives it apart.
+// labelOf takes the unit off a name such as latency_ms, since an axis or a heading shows it separately.
 func labelOf(title, unit string) string {
 	if unit == "" || strings.ContainsAny(title, " .") {
 		return title

@@ -9,7 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/report"
 )
 
-// values sums up each column of numbers, over all the rows that pass where.
+// values summarises each column of numbers, over all the rows that pass where.
 func (a *analysis) values() []report.Value {
 	if a.data.values != nil {
 		return a.data.values

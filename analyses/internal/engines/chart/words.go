@@ -81,7 +81,7 @@ func (a *analysis) summary() string {
 	return strings.TrimSpace(strings.Join(append(sentences, a.limitText()), " "))
 }
 
-// noteUndrawn counts what an axis has no place for.
+// noteUndrawn counts the points that an axis cannot show.
 func (a *analysis) noteUndrawn(r *report.Report) {
 	count := func(columns []column, test func(float64) bool) (n int) {
 		for _, c := range columns {
@@ -110,10 +110,10 @@ func (a *analysis) noteUndrawn(r *report.Report) {
 		y = nil
 	}
 	if n := count(slices.Concat(x, y), func(value float64) bool { return value <= 0 }); n > 0 {
-		r.Warn("Not drawn: %s of 0 or less, for which a log scale has no place.", units.Count(n, "value"))
+		r.Warn("Not drawn: %s of 0 or less, which a log scale cannot show.", units.Count(n, "value"))
 	}
 	if a.mostMerged > 1 && a.aggregate == "" {
-		r.Info("Some rows share a point, which shows their median. Keep them apart with series_by, facet_by or where, or choose a statistic with aggregate.")
+		r.Info("Some rows belong to the same point, so it shows their median. Separate them with series_by, facet_by or where, or choose a statistic with aggregate.")
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// maxBands is the number of hues that a reader can tell apart.
+// maxBands is the number of hues that a reader can distinguish.
 const maxBands = 8
 
 // bands groups the sizes of all profiles for the charts, so that a size has one name and one

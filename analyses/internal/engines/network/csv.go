@@ -99,7 +99,7 @@ func (r *csvReader) whole(column *csvColumn) (value int64, present bool, err err
 	if math.Abs(number*column.scale) >= 1<<62 {
 		return 0, false, r.Errorf("%s is %s, which is too large for %s; check the unit", column.Name, r.Text(column.at), column.Unit)
 	}
-	// A float64 cannot hold a wall clock to the nanosecond, so the fraction is read apart.
+	// A float64 cannot hold a wall clock to the nanosecond, so the fraction is read separately.
 	before, after, _ := bytes.Cut(bytes.ReplaceAll(r.Text(column.at), []byte(","), []byte(".")), []byte("."))
 	integer, err := strconv.ParseUint(string(before), 10, 62)
 	fraction, fractionErr := strconv.ParseFloat("0."+string(after), 64)
@@ -109,7 +109,7 @@ func (r *csvReader) whole(column *csvColumn) (value int64, present bool, err err
 	return int64(math.Round(number * column.scale)), true, nil
 }
 
-// isRounded knows a wall clock that has been saved as 1.75E+18.
+// isRounded recognises a wall clock that was saved as 1.75E+18.
 func isRounded(start int64, text []byte) bool {
 	return start > 1<<53 && len(text) <= len("1.750000E+18") && bytes.ContainsAny(text, "eE")
 }

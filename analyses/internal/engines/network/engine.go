@@ -18,7 +18,7 @@ var Engine = &engine.Engine{
 	Reserved: true,
 	Params:   params,
 	Blocks: []engine.BlockInfo{
-		{Name: "summary", Help: "One row for each profile; shown unasked when there are several."},
+		{Name: "summary", Help: "One row for each profile; shown by default when there are several."},
 		{Name: "latency", Help: "The latency of each transfer over time, by size."},
 		{Name: "in_flight", Help: "How many transfers are open at once, by size and in total."},
 		{Name: "throughput", Help: "Throughput over time against the link limit."},

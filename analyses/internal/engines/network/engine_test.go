@@ -129,7 +129,7 @@ func TestLabelsKeepTheirOrderAndFoldersMerge(t *testing.T) {
 			t.Errorf("%s = %v, want %v", name, got, want)
 		}
 	}
-	for _, want := range []string{"zeta: Passed over 2 files", "zeta: No transfers were found in 1 of the 3 files", "idle: No transfers"} {
+	for _, want := range []string{"zeta: Skipped 2 files", "zeta: No transfers were found in 1 of the 3 files", "idle: No transfers"} {
 		if !strings.Contains(notices(r), want) {
 			t.Errorf("no %q in %s", want, notices(r))
 		}

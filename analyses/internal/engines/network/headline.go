@@ -57,19 +57,19 @@ func (a *analysis) leadFigures(r *report.Report, where string) {
 	}
 }
 
-// comparedPairs lists the pairs that could be held against others.
+// comparedPairs lists the pairs that could be compared with others.
 func (a *analysis) comparedPairs() []model.Pair {
 	return slices.DeleteFunc(slices.Clone(a.Pairs), func(pair model.Pair) bool { return pair.Compared == 0 })
 }
 
-// waitingCaveat follows whatever names a slow pair among collective kernels.
+// waitingCaveat is appended to any sentence that names a slow pair of collective kernels.
 const waitingCaveat = "A collective kernel's time includes waiting for the other ranks, so the straggler is likely one with short kernels."
 
 // tooManyForChance is how many slow pairs must share an endpoint before it is named.
 const tooManyForChance = 3
 
-// commonEndpoint points at a device rather than a link, where all slow pairs have one in common
-// that not all the others have.
+// commonEndpoint blames a device rather than a link, if all slow pairs share an endpoint and some other pairs do not
+// have it.
 func (a *analysis) commonEndpoint() string {
 	top := a.Suspects[0]
 	only := func(differs func(model.Pair) bool) bool {

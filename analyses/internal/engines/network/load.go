@@ -49,7 +49,7 @@ func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 		switch {
 		case merged.Files == 0:
 			problems = append(problems, diag.Entry("data", merged.Label, "none of the %d files is a trace; %s", merged.OtherFiles, formatsRead))
-		case len(merged.headerOnly) == merged.Files: // among others, it is a host that received nothing
+		case len(merged.headerOnly) == merged.Files: // if other files have rows, this one is from a host that received nothing
 			problems = append(problems, diag.At(merged.headerOnly[0], 0, "has a header but no rows; add a row for each transfer"))
 		}
 		merged.findStraggler()

@@ -20,8 +20,8 @@ type profiles []*profile
 // A profile is the transfers of one file, or of all files under one label.
 type profile struct {
 	origin
-	// exact holds transfers whose start is known. The start of those in stamped is worked out
-	// from a time that is taken for their end, so `anchor` moves them.
+	// exact holds transfers whose start is known. stamped holds those with only an event time, which is assumed to be
+	// their end, so `anchor` moves them.
 	exact, stamped *model.Trace
 
 	// Only while loading:
@@ -85,7 +85,7 @@ func (p *profile) merge(other *profile) error {
 	return copyTransfers(p.stamped, other.stamped, selection{})
 }
 
-// someOf adds new names to a list, until it is as long as a notice can bear.
+// someOf adds new names to a list, up to the length that suits a notice.
 func someOf(names, more []string) []string {
 	const enough = 16
 	for _, name := range more {
@@ -160,13 +160,13 @@ func (p *profile) explain(r *report.Report, prefix string) {
 		r.Dropped("%sLeft out %s with no time, or with a latency, size or endpoint that is missing or negative.", prefix, units.Count(p.Skipped, "event"))
 	}
 	if p.OtherFiles > 0 {
-		r.Info("%sPassed over %s that held no trace.", prefix, units.Count(p.OtherFiles, "file"))
+		r.Info("%sSkipped %s that held no trace.", prefix, units.Count(p.OtherFiles, "file"))
 	}
 	if p.Twins != nil {
 		r.Warn("%sA file has more than one column for %s, and only one is used. Rename or remove the others.", prefix, prose.List(p.Twins, "and"))
 	}
 	if p.RepeatedRanks {
-		r.Info("%sSeveral files have the same rank, or none, so no straggler was looked for. Give each run its own label.", prefix)
+		r.Info("%sSeveral files have the same rank, or none, so the straggler test was skipped. Give each run its own label.", prefix)
 	}
 	if p.BothLayouts {
 		r.Warn("%sA file has transfers in both XSpace layouts. All of them count, so some may count twice.", prefix)
@@ -192,7 +192,7 @@ func (o origin) searched() string {
 		sentences = append(sentences, "Looked for "+xspace.Sought+", which only a job on several slices has. Planes found: "+list(o.Planes)+".")
 	}
 	if o.EmptyKineto {
-		sentences = append(sentences, "Looked for "+kineto.Sought+"; one GPU leaves none. Event categories found: "+list(o.Categories)+".")
+		sentences = append(sentences, "Looked for "+kineto.Sought+"; a job on one GPU has none. Event categories found: "+list(o.Categories)+".")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -29,7 +29,7 @@ type analysis struct {
 	options model.Options
 	bands   bands
 	limit   float64 // of the link, in Gbit/s
-	// crowd divides the detail of charts, so that many profiles weigh no more than a few.
+	// crowd divides the detail of charts, so that many profiles make the page no larger than a few.
 	crowd int
 }
 
@@ -130,7 +130,7 @@ func (a *analysis) setValues(r *report.Report, prefix string) {
 		top = pairName(a.Suspects[0].Src, a.Suspects[0].Dst)
 	}
 	r.Set(prefix+"top_suspect", top, "")
-	// With nothing to judge a count is missing, so that `expect` cannot pass.
+	// A count is missing if there is nothing to judge, so that `expect` cannot pass.
 	given := func(hasEvidence bool, value any) any {
 		if !hasEvidence {
 			return nil

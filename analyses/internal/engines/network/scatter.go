@@ -32,7 +32,7 @@ func slowestFirst(p, q point) int {
 	return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(p.Series, q.Series), compareEnds(p.Item, q.Item))
 }
 
-// logLatency reports whether the chart has a logarithmic axis, on which zero has no place.
+// logLatency reports whether the chart has a logarithmic axis, which cannot show zero.
 func (a *analysis) logLatency() bool { return a.ZeroLatency < a.Transfers }
 
 // eachPoint visits the transfers that can be drawn, with their band and their latency in milliseconds.
@@ -79,7 +79,7 @@ func (a *analysis) latencyBlock() report.Block {
 	return report.Block{
 		Title: "Latency over time",
 		Caption: sentences("Each point is a transfer, at the time when it ended.",
-			when(drawable > most, "Every figure uses all of them."),
+			when(drawable > most, "Values and tables use all of them."),
 			when(drawable < a.Transfers, "Not drawn: %s with no latency, a sign that clocks disagree.", units.Count(a.ZeroLatency, "transfer")),
 			when(a.bands.merged, "Similar sizes share a colour.")),
 		Chart: chart.XY{

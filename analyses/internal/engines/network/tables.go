@@ -104,7 +104,7 @@ func pairSheet(pairs func(a *analysis) []model.Pair) sheet {
 	return sheet{
 		columns: []report.Column{
 			fromColumn, toColumn,
-			{Name: "slowdown", Label: "Slowdown", Unit: units.Ratio, Help: "Typical latency over that of other pairs at the same size."},
+			{Name: "slowdown", Label: "Slowdown", Unit: units.Ratio, Help: "The typical latency divided by that of other pairs at the same size."},
 			countColumn, totalColumn, {Name: "mean_us", Label: "Mean", Unit: micros}, maxColumn,
 		},
 		count: func(a *analysis) int { return len(pairs(a)) },

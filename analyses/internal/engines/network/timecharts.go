@@ -147,8 +147,8 @@ func (a *analysis) throughputBlock() report.Block {
 	}
 	return report.Block{
 		Title: "Throughput",
-		Caption: sentences("In windows of "+window+", with the bytes of each transfer spread evenly over its life.",
-			when(a.limit > 0 && a.Throughput.Peak > a.limit, "That is a model, so a window can pass the link limit."),
+		Caption: sentences("In windows of "+window+", with the bytes of each transfer spread evenly over its duration.",
+			when(a.limit > 0 && a.Throughput.Peak > a.limit, "That is an approximation, so a window can exceed the link limit."),
 			when(finer != nil, "Thinned to the peak and the mean of each %s, or of each %s once you zoom in.", formatDuration(condensed.width), formatDuration(zoomed.width))),
 		Chart: chart.XY{
 			Alt: fmt.Sprintf("Throughput over time. The peak is %s and the mean %s.", units.Format(a.Throughput.Peak, gbps), units.Format(a.Throughput.Mean, gbps)),

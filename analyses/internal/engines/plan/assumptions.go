@@ -47,7 +47,7 @@ func (a *analysis) assumptionsTable() *report.Table {
 	add("Links", "%s inside %s, %s per GPU beyond it; ranks ordered %s", units.Format(gpu.LinkGBps, "GB/s"),
 		either(s.Cluster.LinkDomain == s.Cluster.GPUsPerNode, "a node", fmt.Sprintf("a link domain of %d GPUs, of which the run takes %d", s.Cluster.LinkDomain, min(a.LinkDomain, s.Cluster.GPUs()))),
 		units.Format(s.Cluster.NetworkGbps, "Gb/s"), a.ranks.Order())
-	add("Overlap", "%s", either(s.Overlap > 0, "up to "+units.Format(s.Overlap, units.Fraction)+" of traffic hidden", "none, but for ZeRO 2 and 3"))
+	add("Overlap", "%s", either(s.Overlap > 0, "up to "+units.Format(s.Overlap, units.Fraction)+" of traffic hidden", "none, except for ZeRO 2 and 3"))
 	add("Precision", "matrix products in %s, %d-bit gradients, Adam with %d-bit moments", s.Precision, 8*s.GradientBytes, 8*s.MomentBytes)
 	return table
 }

@@ -36,10 +36,10 @@ func (a *analysis) addBreakdowns(r *report.Report) {
 		return []report.Block{{Title: "Traffic per GPU and step", Table: a.trafficTable()}}
 	})
 	r.Show("memory", func() []report.Block {
-		return []report.Block{{Title: "Memory in figures", Table: a.memoryTable(), Folded: true}}
+		return []report.Block{{Title: "Memory in numbers", Table: a.memoryTable(), Folded: true}}
 	})
 	r.Show("time", func() []report.Block {
-		return []report.Block{{Title: "Step time in figures", Table: a.timeTable(), Folded: true}}
+		return []report.Block{{Title: "Step time in numbers", Table: a.timeTable(), Folded: true}}
 	})
 }
 
@@ -173,8 +173,8 @@ func (a *analysis) trafficTable() *report.Table {
 	table := &report.Table{Columns: []report.Column{
 		{Name: "axis", Label: "Axis"},
 		{Name: "carries", Label: "Carries"},
-		{Name: "group_size", Label: "GPUs", Help: "In one group. Gradients are summed over dp × cp."},
-		{Name: "link", Label: "Link", Help: "The slowest that a group crosses."},
+		{Name: "group_size", Label: "GPUs", Help: "The GPUs in one group. Gradients are summed over dp × cp."},
+		{Name: "link", Label: "Link", Help: "The slowest link that a group crosses."},
 		{Name: "bytes", Label: "Sent", Unit: units.Bytes},
 		{Name: "seconds", Label: "On the wire", Unit: "s"},
 		{Name: "exposed_s", Label: "Not hidden", Unit: "s"},

@@ -12,7 +12,7 @@ import (
 const (
 	secondsHour = 60 * 60
 	secondsDay  = 24 * secondsHour
-	// leastGoodput is the share of useful time below which a run is taken never to end.
+	// leastGoodput is the share of useful time below which a run is assumed never to end.
 	leastGoodput = 1e-3
 )
 

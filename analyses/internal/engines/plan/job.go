@@ -18,10 +18,10 @@ import (
 
 var jobParam = param.Spec{
 	Name: "job", Label: "Job", Kind: param.Paths, Level: param.AuthorOnly, Loads: true, Fills: true, Auto: "none",
-	Help: "A launch script, configuration or log, or a list of them, which fills the other keys. Keys beside it win.",
+	Help: "A launch script, configuration or log, or a list of them, which fills the other keys. Keys that you write override it.",
 }
 
-// withJob is the dataset of a plan that has a job, around the one that it would have without.
+// withJob is the dataset of a plan that has a job. It wraps the dataset that the plan would have without one.
 type withJob struct {
 	job  *job.Job
 	rest engine.Dataset
@@ -144,7 +144,7 @@ func blameJob(err error, p param.Set, done *job.Job) error {
 		}
 		key := problem.Key[0]
 		if origin := done.Origins[key]; done.Keys.Get(key) != nil {
-			problems[i].Message += fmt.Sprintf(" (%s is %s: %s; a key beside job wins)", key, basisWords[origin.Basis], origin.Source)
+			problems[i].Message += fmt.Sprintf(" (%s is %s: %s; a key that you write overrides the job)", key, basisWords[origin.Basis], origin.Source)
 		}
 		problems[i].Key = []string{"job"}
 	}
@@ -165,7 +165,7 @@ func addJob(r *report.Report, done *job.Job) {
 		}
 	}
 	if assumed != nil {
-		remarks.Warn("Assumed, because the job does not settle it: %s. Write the right values beside job.", strings.Join(assumed, ", "))
+		remarks.Warn("Assumed, because the job does not determine it: %s. Add the correct values as keys.", strings.Join(assumed, ", "))
 	}
 	for _, doubt := range done.Doubts {
 		remarks.Warn("%s", doubt)
@@ -183,7 +183,7 @@ func addJob(r *report.Report, done *job.Job) {
 	r.Show("job", func() []report.Block {
 		return []report.Block{{
 			Title: "Read from the " + done.Framework + " job", Table: table(), Folded: true,
-			Caption: "A default is the framework's own, for a setting that the job leaves out. A replaced value gave way to a key of this plan. " +
+			Caption: "A default is the framework's own, for a setting that the job leaves out. A replaced value was overridden by a key of this plan. " +
 				"Scripts are read as if they were started with no arguments, and with none of their variables set.",
 		}}
 	})

@@ -58,7 +58,7 @@ func unknownModel(name string) error {
 	} else if len(alike) > 1 {
 		hint = diag.SuggestOrList(short, alike)
 	}
-	return diag.Key("model", "model %q is neither a built-in name nor a config.json in reach%s", path.Base(name), hint)
+	return diag.Key("model", "model %q is neither a built-in name nor a readable config.json%s", path.Base(name), hint)
 }
 
 // modelName captures the family, major version and size of a name such as "llama-3.1-70b".

@@ -56,7 +56,7 @@ func (a *analysis) calibrate(p param.Set, data engine.Dataset) (err error) {
 		var m measurement
 		keys := base.With(entry.Without(param.BaseKey, param.LoggedKey)...)
 		if logged, ok := entry.Get(param.LoggedKey).(param.Table); ok {
-			if m, err = measureLogged(keys, logged, data); err != nil { // which the author cannot mend in the entry
+			if m, err = measureLogged(keys, logged, data); err != nil { // which the author cannot fix in the entry
 				a.asked.doubts = append(a.asked.doubts, fmt.Sprintf("Measured run %d is not used here: %s.", i+1, strings.ReplaceAll(err.Error(), "\n", "; ")))
 				continue
 			}
@@ -143,8 +143,8 @@ func (a *analysis) measuredTable() *report.Table {
 		{Name: "run", Label: "Run"},
 		{Name: "layout", Label: "Layout"},
 		{Name: "step_time_s", Label: "Measured", Unit: "s"},
-		{Name: "default_error", Label: "Error before", Unit: units.Fraction, Help: "Of the step time, without calibration."},
-		{Name: "left_out_error", Label: "Error left out", Unit: units.Fraction, Help: "Of the step time, calibrated on the other runs only."},
+		{Name: "default_error", Label: "Error before", Unit: units.Fraction, Help: "The error of the step time, without calibration."},
+		{Name: "left_out_error", Label: "Error left out", Unit: units.Fraction, Help: "The error of the step time, calibrated on the other runs only."},
 		{Name: "peak_memory_gib", Label: "Memory", Unit: "GiB", Hidden: noMemory},
 		{Name: "left_out_memory_error", Label: "Its error left out", Unit: units.Fraction, Hidden: noMemory},
 	}}
@@ -164,7 +164,7 @@ func (a *analysis) factorsCaption() string {
 			changed = append(changed, kind+" by "+units.Fixed(factor, "", 2))
 		}
 	}
-	caption := "An error is estimate / measured − 1. Left out, it shows what to expect of a new run."
+	caption := "An error is estimate / measured − 1. With a run left out of the calibration, its error shows what to expect for a new run."
 	if changed == nil {
 		return caption
 	}

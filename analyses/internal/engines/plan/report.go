@@ -113,7 +113,7 @@ func (a *analysis) setValues(r *report.Report) {
 	}
 }
 
-// rough writes an estimate with no more digits than it deserves.
+// rough writes an estimate with only as many digits as its accuracy justifies.
 func rough(value float64, unit string) string {
 	switch {
 	case value >= 100:
@@ -154,7 +154,7 @@ func (a *analysis) likely(quantity float64, write func(float64) string) string {
 	return fmt.Sprintf("likely %s to %s", write(quantity*low/a.Time.Total()), write(quantity*high/a.Time.Total()))
 }
 
-// significant keeps the three digits that an estimate deserves.
+// significant rounds an estimate to three significant digits.
 func significant(value float64) float64 { return significantDigits(value, 3) }
 
 func significantDigits(value float64, digits int) float64 {
@@ -203,7 +203,7 @@ func (a *analysis) derived() map[string]param.Table {
 	}
 }
 
-// unless leaves a key unset where it has its usual value, so that it goes on following other keys.
+// unless leaves a key unset where it has its usual value, so that its default still depends on other keys.
 func unless(value, usual int) any {
 	if value == usual {
 		return nil

@@ -132,8 +132,8 @@ func (s *subject) chooseCluster(p param.Set) {
 	apply(p, efficienciesOf(&c.GPU))
 }
 
-// kernelsOf infers the software from the other keys, unless it is given. Whoever overlaps traffic or
-// trains below 16 bits has a current stack, and only torchtitan has per_op.
+// kernelsOf infers the software from the other keys, unless it is given. A run that overlaps traffic or trains below
+// 16 bits uses current software, and only torchtitan has per_op.
 func kernelsOf(p param.Set) model.Kernels {
 	switch {
 	case p.Has("kernels"):

@@ -42,13 +42,13 @@ func measureLogged(keys, logged param.Table, data engine.Dataset) (m measurement
 	}
 	for key, size := range sizesInLogs(assumed) {
 		if stated, ok := logged.Get(key).(int); ok && stated != size {
-			return m, errors.New("its log is of another model than the plan")
+			return m, errors.New("its log is of a different model than the plan")
 		}
 	}
 	if gpus, ok := logged.Get("gpus").(int); ok && gpus > 0 {
 		perNode := min(gpus, assumed.Cluster.GPUsPerNode)
 		if gpus%perNode != 0 {
-			return m, fmt.Errorf("its %d GPUs are no whole number of nodes of %d; set gpus_per_node", gpus, perNode)
+			return m, fmt.Errorf("its %d GPUs are not a whole number of nodes of %d; set gpus_per_node", gpus, perNode)
 		}
 		keys = keys.With(param.Entry{Key: "nodes", Value: gpus / perNode}, param.Entry{Key: "gpus_per_node", Value: perNode})
 	}

@@ -23,7 +23,7 @@ func capital(text string) string {
 	return strings.ToUpper(text[:1]) + text[1:]
 }
 
-// someRanks gives at most so many measured ranks: the late ones, and then the first.
+// someRanks gives a limited number of measured ranks: the late ones, and then the lowest numbers.
 func (a *analysis) someRanks(most int) []*measured {
 	chosen := slices.Clone(a.measured)
 	order := map[bool]int{true: -1}

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// shifts gives what to add to each rank's times to put all on one axis that starts at 0. The clocks of
-// hosts differ, but a collective ends on all of its ranks together, which lines them up. A rank that
-// shares no collective with the others keeps its host's clock, if that is near enough to be true.
+// shifts gives what to add to each rank's times to put all on one axis that starts at 0. The clocks of hosts differ,
+// but a collective ends on all of its ranks together, which lines them up. A rank that shares no collective with the
+// others keeps its host's clock, if that is close enough to be plausible.
 func (a *analysis) shifts() []int64 {
 	shifts, placed := make([]int64, len(a.Ranks)), make([]bool, len(a.Ranks))
 	if len(a.measured) == 0 {

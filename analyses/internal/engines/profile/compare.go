@@ -13,7 +13,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// A comparison holds one profile against the baseline: for a step if both have steps, and else whole.
+// A comparison compares one profile with the baseline: per step if both have steps, and otherwise as whole traces.
 type comparison struct {
 	before, after  *analysis
 	perStep        bool

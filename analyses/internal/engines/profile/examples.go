@@ -10,7 +10,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/synthetic/ranks"
 )
 
-// exampleFiles simulates the job only when a file is asked for, so that no command pays for it at its start.
+// exampleFiles simulates the job only when a file is asked for, so that it does not slow the start of every command.
 func exampleFiles(files map[string]func(io.Writer) error, folder string, job ranks.Options) map[string]func(io.Writer) error {
 	for rank := range job.Ranks {
 		files[fmt.Sprintf("%s/rank%d.json", folder, rank)] = func(w io.Writer) error { return job.Simulate().Writer(rank)(w) }

@@ -123,8 +123,8 @@ func (p *profile) add(r *rank) {
 	r.kernels, p.Ranks = nil, append(p.Ranks, r)
 }
 
-// splitRuns tells a reader's runs apart, since dropped files have no labels. Where ranks repeat,
-// the files whose names differ only in the rank are one run.
+// splitRuns separates a reader's runs, since dropped files have no labels. Where ranks repeat, the files whose names
+// differ only in the rank are one run.
 func (p *profile) splitRuns() profiles {
 	seen, repeats := map[int]bool{}, false
 	for _, r := range p.Ranks {

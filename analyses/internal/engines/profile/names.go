@@ -74,7 +74,7 @@ func shortName(full string) string {
 	return prose.Shorten(cmp.Or(outer, full, unnamed)+when(wrapped != "", ": %s", wrapped), longestShort)
 }
 
-// variants tells apart the kernels of one table that differ only in their template arguments.
+// variants distinguishes the kernels of one table that differ only in their template arguments.
 type variants map[string]int
 
 func (v variants) name(short string) string {

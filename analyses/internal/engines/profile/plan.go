@@ -13,7 +13,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
-// planCauses are the causes that both a plan and a trace can tell apart.
+// planCauses are the causes that both a plan and a trace can distinguish.
 var planCauses = [...]struct{ key, name string }{
 	{"matmul", "matrix products"}, {"attention", "attention"}, {"other", "other computation"}, {"optimizer", "optimizer"},
 	{"communication", "exposed communication"}, {"idle", "idle time and copies"},

@@ -122,7 +122,7 @@ func (a *analysis) explain(r *report.Report, prefix string, planned plan) {
 		r.Dropped("%sLeft out %s with a time or a duration that is missing or negative.", prefix, units.Count(skipped, "GPU event"))
 	}
 	if a.Repeated {
-		r.Warn("%sSeveral files have the same rank. Each counts as a rank, and no straggler was looked for. To compare runs, give each its own label in data.", prefix)
+		r.Warn("%sSeveral files have the same rank. Each counts as a rank, and the straggler test was skipped. To compare runs, give each its own label in data.", prefix)
 	}
 	if devices > 1 {
 		r.Warn("%sOne trace has the events of %d GPUs. They are measured as one GPU, which is idle only when all of them are.", prefix, devices)
@@ -141,7 +141,7 @@ func (a *analysis) explain(r *report.Report, prefix string, planned plan) {
 		r.Info("%sCounted as computation, since only known communication kernels count as communication: %s that a collective launched.", prefix, units.Count(unlisted, "kernel"))
 	}
 	if a.OtherFiles > 0 {
-		r.Info("%sPassed over %s that held no trace.", prefix, units.Count(a.OtherFiles, "file"))
+		r.Info("%sSkipped %s that held no trace.", prefix, units.Count(a.OtherFiles, "file"))
 	}
 	if a.workedSteps > 0 && a.perStep.span > 1.2*a.stepMS {
 		r.Info("%sThe GPU takes %s for a step, and the CPU only %s to launch it. So the GPU falls behind, and step_ms, which is the CPU's time, is too short.",

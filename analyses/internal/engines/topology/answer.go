@@ -103,7 +103,7 @@ func (s *scenario) warn(r *report.Report, advice []alternative) {
 		r.Warn("%s", fault)
 	}
 	if block := s.Size(model.EP) * s.Stride(model.EP); block <= s.domain && s.usesNetwork(model.EP) {
-		r.Warn("The edges of link domains cut %s that would fit in one. Take only %d GPUs of each domain: link_domain = %[2]d.",
+		r.Warn("Link domain boundaries split %s that would fit in one domain. Take only %d GPUs of each domain: link_domain = %[2]d.",
 			units.Count(s.InDomains(s.domain).CrossNodeGroups(model.EP), "ep group"), s.domain/block*block)
 	}
 	if !s.MegatronAccepts() {

@@ -35,7 +35,7 @@ var Engine = &engine.Engine{
 		},
 		{
 			Name: "order", Label: "Rank order", Group: "Layout", Kind: param.Text, Default: model.DefaultOrder,
-			Examples: append([]string{model.DefaultOrder}, model.Presets()...), Help: "The axes, fastest first, or the name of a framework.",
+			Examples: append([]string{model.DefaultOrder}, model.Presets()...), Help: "The axes joined by hyphens, with the fastest-varying first, or the name of a framework.",
 		},
 		{
 			Name: "link_domain", Label: "GPUs per link domain", Group: "Cluster", Kind: param.Int, Range: anySize, Auto: "a node", Level: param.Advanced,
@@ -47,7 +47,7 @@ var Engine = &engine.Engine{
 		},
 		{
 			Name: "color_by", Label: "Colour by", Group: "Drawing", Kind: param.Text, Default: "dp", Choices: []string{"dp", "tp", "cp", "pp", "ep", "etp"},
-			Level: param.AuthorOnly, Help: "The axis that colours show at first.",
+			Level: param.AuthorOnly, Help: "The axis that sets the colours, until the reader chooses another.",
 		},
 		{
 			Name: "hosts", Label: "Host names", Group: "Drawing", Kind: param.TextList, Level: param.AuthorOnly,
@@ -57,9 +57,9 @@ var Engine = &engine.Engine{
 	Blocks: []engine.BlockInfo{
 		{Name: "cluster", Help: "The cluster, node by node."},
 		{Name: "crossings", Help: "For each axis, how its groups lie across nodes."},
-		{Name: "advice", Help: "The nearest layouts with no idle GPU and tp inside nodes. Shown on request."},
-		{Name: "gpus", Help: "Every GPU's node, replica and stage. Shown on request."},
-		{Name: "groups", Help: "Every group's ranks and nodes. Shown on request."},
+		{Name: "advice", Help: "The nearest layouts with no idle GPU and tp inside nodes. Shown only when named."},
+		{Name: "gpus", Help: "Every GPU's node, replica and stage. Shown only when named."},
+		{Name: "groups", Help: "Every group's ranks and nodes. Shown only when named."},
 	},
 	Run: run,
 }

@@ -15,8 +15,8 @@ const hostOverhead = 3
 
 var errTooManyHosts = fmt.Errorf("expands to more than the limit of %d bytes of names; shorten them or leave them out", maxHostBytes)
 
-// expandHosts reads Slurm host lists: names apart by commas or line breaks, in which brackets hold
-// numbers and ranges, as in "rack[1-2]-gpu[01-04,07]".
+// expandHosts reads Slurm host lists: names separated by commas or line breaks, in which brackets hold numbers and
+// ranges, as in "rack[1-2]-gpu[01-04,07]".
 func expandHosts(lists []string) ([]string, error) {
 	var hosts []string
 	room, inBrackets := maxHostBytes, false

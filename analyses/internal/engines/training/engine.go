@@ -19,12 +19,12 @@ var Engine = &engine.Engine{
 	Summary: "Speed, loss spikes, stalls, restarts and goodput of a training run, from its log.",
 	Params:  params,
 	Blocks: []engine.BlockInfo{
-		{Name: "runs", Help: "One row for each run, with the settings that differ; shown unasked when there are several."},
+		{Name: "runs", Help: "One row for each run, with the settings that differ; shown by default when there are several."},
 		{Name: "loss", Help: "The loss, with the events marked."},
 		{Name: "step_time", Help: "The time of a step, with the plan's range."},
 		{Name: "metrics", Help: "A chart for each of the other metrics."},
 		{Name: "events", Help: "Each spike, NaN, stall and restart, with its cost."},
-		{Name: "steps", Help: "One row for each step; shown only when asked for."},
+		{Name: "steps", Help: "One row for each step. Shown only when named."},
 		dataset.ReadingBlock,
 	},
 	Uploads: true,
@@ -47,7 +47,7 @@ var params = param.Schema{
 	{Name: "x", Label: "X axis", Kind: param.Text, Default: byStep, Choices: []string{byStep, byTokens, byTime}, Help: "What the charts are drawn against."},
 	{
 		Name: "smooth", Label: "Smoothing", Kind: param.Float, Default: 0.0, Range: param.Between(0, 1e6),
-		Help: "Below 1, the weight of an exponential average, as in TensorBoard. From 2, the points in a moving average.",
+		Help: "Smooths lines. A value below 1 is the weight of an exponential average, as in TensorBoard. A value of 2 or more is the number of points in a moving average.",
 	},
 	{Name: "y_scale", Label: "Loss axis", Kind: param.Text, Default: "linear", Choices: []string{"linear", "log"}, Level: param.Advanced, Help: "The axis of the loss."},
 	{Name: "skip_steps", Label: "Warm-up steps", Kind: param.Int, Default: 0, Range: param.Between(0, 1e9), Help: "Steps at the start to leave out of the rates."},

@@ -28,7 +28,7 @@ type history struct {
 	restarts, spikes, stalls, nonfinite, skipped, saved float64 // saved is the time spent on steps that were kept
 }
 
-// The first steps of a process compile and fill caches, and are no stalls.
+// The first steps of a process compile and fill caches, and are not stalls.
 const warmUpSteps = 3
 
 // follow goes through a run in the order logged. Events count even where a restart undid them.
@@ -53,7 +53,7 @@ func (t *timeline) span(first, last int) (steps, seconds float64) {
 	return t.lookup.steps.At(last) - from + min(t.interval, max(from, 1)), seconds
 }
 
-// once drops the events that a repeat of the same steps brought again, and counts the rest.
+// once drops the events that occurred again when the same steps were repeated, and counts the rest.
 func (t *timeline) once(h *history, found []event, judged bool) (count float64) {
 	steps, seen := t.Steps.Reader(), map[float64]bool{}
 	for _, e := range found {
@@ -140,7 +140,7 @@ func (t *timeline) findStalls(h *history, skipUntil float64) {
 	h.stalls = t.once(h, found, stalls.Judged)
 }
 
-// findNonfinite makes one event of each row of such steps, and likewise of the steps that the optimizer skipped.
+// findNonfinite makes one event of each sequence of such steps. It does the same for steps that the optimizer skipped.
 func (t *timeline) findNonfinite(h *history) {
 	gradient, nanColumn, skipColumn := t.Find(logs.GradNorm), t.Find(logs.NaNSteps), t.Find(logs.Skipped)
 	steps, losses, gradients, nans, skips := t.Steps.Reader(), t.loss.Reader(), gradient.Reader(), nanColumn.Reader(), skipColumn.Reader()

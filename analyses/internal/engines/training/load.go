@@ -78,7 +78,7 @@ func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	case len(set.Runs) > logs.MaxRuns:
 		return nil, diag.Key("data", "data holds %d runs, and the limit is %d; name fewer files, or set latest", len(set.Runs), logs.MaxRuns)
 	case aside > 0:
-		said.Info("Passed over %s without training steps.", units.Count(aside, "file"))
+		said.Info("Skipped %s without training steps.", units.Count(aside, "file"))
 	}
 	nameApart(set.Runs)
 	set.Notices = dataset.FewNotices(said.Notices)
@@ -150,12 +150,12 @@ func withLoss(said *report.Answer, parts []part) []part {
 	if len(kept) == 0 || len(kept) == len(parts) {
 		return parts
 	}
-	said.Info("Passed over %s without a training loss.", units.Count(len(parts)-len(kept), "log"))
+	said.Info("Skipped %s without a training loss.", units.Count(len(parts)-len(kept), "log"))
 	return kept
 }
 
-// joinInOrder joins the parts of a run. One that trains from the beginning starts another run,
-// which stands beside the first if there is no label to say that they are one.
+// joinInOrder joins the parts of a run. A part that trains from the beginning starts a new run. Both runs are shown,
+// unless a label says that they are one.
 func joinInOrder(said *report.Answer, parts []part, apart bool) (runs []part) {
 	fresh := 0
 	for _, each := range parts {

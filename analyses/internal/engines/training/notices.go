@@ -82,7 +82,7 @@ func (a *analysis) noticeSettings(said *report.Answer, o *outcome) {
 	differences := o.differsFromPlan(a.p, settingOrder...)
 	switch {
 	case differences != nil && isFinite(a.planned):
-		said.Warn("The log is not of the planned job: %s. The rates follow the log. Change the plan to compare like with like.", prose.List(differences, "and"))
+		said.Warn("The log is not of the planned job: %s. The rates follow the log. Change the plan to match the log, for a fair comparison.", prose.List(differences, "and"))
 	case differences != nil:
 		said.Warn("The log says that %s. The rates follow the log.", prose.List(differences, "and"))
 	}

@@ -28,7 +28,7 @@ type timeline struct {
 	// stepTimes are as printed or, if timed is set, from the clock. Durations cover all the steps of a row.
 	stepTimes, durations series.Series
 	timed                bool
-	// start is when the first step began, and end when the last ended. NaN says that there is no sound clock.
+	// start is when the first step began, and end when the last ended. NaN says that there is no reliable clock.
 	start, end   float64
 	clockIsWrong bool
 

@@ -98,7 +98,7 @@ var toml = newGrammar(
 	number("-:"), constants,
 )
 
-// tomlHeader tells [a.b] from a line of an array of arrays.
+// tomlHeader distinguishes [a.b] from a line of an array of arrays.
 func tomlHeader(s *scanner) (string, int) {
 	line, _, _ := strings.Cut(s.rest[:lineSize(s.rest)], "#")
 	if line = strings.TrimRight(line, blanks); !strings.HasSuffix(line, "]") || strings.Contains(line, ",") {

@@ -2,8 +2,8 @@ package highlight
 
 import "strings"
 
-// A matcher measures the token at the start of s.rest. Size 0 means that there is none; a token
-// with no class is plain text. To keep scanning linear, one that looks far must consume as far.
+// A matcher measures the token at the start of s.rest. Size 0 means that there is none; a token with no class is plain
+// text. To keep scanning linear, a matcher that looks far ahead must also consume that far.
 type matcher func(s *scanner) (class string, size int)
 
 // A rule tries a matcher at any of the given bytes.
@@ -122,7 +122,7 @@ func toLineEnd(opening, class string) rule {
 
 // How a delimited token behaves.
 const (
-	escapes   = 1 << iota // a backslash shields the next byte
+	escapes   = 1 << iota // a backslash escapes the next byte
 	multiline             // otherwise the end of the line ends it too
 )
 

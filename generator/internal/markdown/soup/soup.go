@@ -1,4 +1,4 @@
-// Package soup makes random, hostile Markdown for the tests of the sanitiser, in Go and in a browser.
+// Package soup makes random, malicious Markdown for the tests of the sanitiser, in Go and in a browser.
 package soup
 
 import (

@@ -29,7 +29,7 @@ export function labelsBelow(categories: readonly string[], band: number): Fitted
     const labelsHeight = axisHeight + (labels.some((label) => label.includes("\n")) ? lineHeight : 0);
     return { labels, labelsHeight, reach: 0 };
   }
-  // Of a run of whole numbers, such as ranks, some can be left to the reader.
+  // In a run of whole numbers, such as ranks, some labels can be skipped.
   if (categories.every((category) => /^[\d,]+$/.test(category))) {
     return { labels: [...categories], stride: Math.ceil((widest(categories) + gap) / band), labelsHeight: axisHeight, reach: 0 };
   }

@@ -1,4 +1,4 @@
-// Writes numbers as the Go package analyses/units does. A browser test holds the two together.
+// Writes numbers as the Go package analyses/units does. A browser test checks that the two agree.
 
 import { isoTime } from "./calendar";
 

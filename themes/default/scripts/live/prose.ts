@@ -1,4 +1,4 @@
-// The page's inline values: it has the engine write them again, and marks those that are behind.
+// The page's inline values. This asks the engine to write them again, and marks those that are out of date.
 
 import { all } from "../figure/dom";
 import { ask } from "./engine";

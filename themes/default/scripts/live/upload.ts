@@ -24,7 +24,7 @@ export function acceptFiles(figure: HTMLElement, { held, accept, refuse }: Recip
   const take = (list: FileList | null | undefined) => {
     const added = [...(list ?? [])].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
     const { files: before, isRead } = held();
-    // Two runs often have files of one name. A file is replaced only by itself, or by its mended version.
+    // Two runs often have files of one name. A file is replaced only by itself, or by its corrected version.
     const replaces = (old: File, file: File) => old.name === file.name && (!isRead || (old.size === file.size && old.lastModified === file.lastModified));
     const files = [...before.filter((old) => !added.some((file) => replaces(old, file))), ...added];
     if (files.reduce((sum, { size }) => sum + size, 0) > mostMebibytes * 2 ** 20) {
@@ -54,6 +54,6 @@ export function acceptFiles(figure: HTMLElement, { held, accept, refuse }: Recip
   figure.addEventListener("change", ({ target }) => {
     if (!(target instanceof HTMLInputElement) || target.type !== "file") return;
     take(target.files);
-    target.value = ""; // so that the same file, once mended, can be chosen again
+    target.value = ""; // so that the same file, once corrected, can be chosen again
   });
 }

@@ -57,10 +57,11 @@ export function keepPlaceOverReloads(): void {
   if (!place) return;
   for (const fold of folds()) fold.open ||= place.open.includes(summaryOf(fold));
   if (!restore(place.landmarks)) return;
-  // The browser must not have the last word. It is needed again for Back within the page.
+  // Turn off the browser's own scroll restoration, which would override ours. It is needed again for Back within the
+  // page.
   history.scrollRestoration = "manual";
   addEventListener("pageshow", () => setTimeout(() => (history.scrollRestoration = "auto")), { once: true });
-  // The later scripts and the images change the page again. Once the reader moves, it is theirs.
+  // The later scripts and the images change the page again. Stop adjusting once the reader scrolls.
   const waiting = new AbortController();
   const { signal } = waiting;
   for (const type of ["wheel", "touchstart", "keydown", "pointerdown"]) addEventListener(type, () => waiting.abort(), { signal, passive: true });

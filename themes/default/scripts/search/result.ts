@@ -85,7 +85,8 @@ function encodeText(text: string): string {
 export function resultLink(found: SearchDocument, { shown: query, name }: Query): HTMLAnchorElement {
   const { title, folder = "", tags = "", passages = [] } = found;
   const highlight = (text: string) => marked(text, findMatches(text, query));
-  // What the title has needs no finding in the text; if it has everything, the page itself is the answer.
+  // Terms that are in the title need not be found in the text. If the title has all of them, the result links to the
+  // page itself.
   const inTitle = new Set(findMatches(title, query).map((match) => match.wanted));
   const missing = query.filter((wanted) => !inTitle.has(wanted));
   const definition = missing.length > 0 ? passages.find(({ defines }) => defines && nameOf(defines) === name) : undefined;

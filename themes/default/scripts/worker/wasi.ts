@@ -1,4 +1,4 @@
-// The little of WASI that Go's runtime needs. The engine has no files, arguments or environment.
+// The small part of WASI that Go's runtime needs. The engine has no files, arguments or environment.
 
 const success = 0;
 const badDescriptor = 8;

@@ -14,7 +14,7 @@ const (
 	megascaleReceive = "NetworkReceive END"
 )
 
-// Sought says, for a reader who got no transfers, what would have been one.
+// Sought describes the events that count as transfers, for the message when none are found.
 const Sought = `events named "` + hostReceive + `" in the plane ` + hostPlane + `, or "` + megascaleReceive + `" in ` + megascalePlane
 
 // The stats that we read.

@@ -13,7 +13,7 @@ import (
 
 const (
 	bufferSize = 256 << 10
-	// maxText is the longest string that is kept. A longer one is no name that we look for.
+	// maxText is the longest string that is kept. No name that we look for is longer.
 	maxText = bufferSize
 )
 
@@ -81,7 +81,7 @@ func (w *wire) fill(n int) bool {
 	return err == nil
 }
 
-// buffered gives as much of the rest of a message as is at hand.
+// buffered gives as much of the rest of a message as is in the buffer.
 func (w *wire) buffered(end int64) []byte {
 	return w.buffer[w.next:max(int64(w.next), min(end-w.base, int64(len(w.buffer))))]
 }

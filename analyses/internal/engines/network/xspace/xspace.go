@@ -1,9 +1,9 @@
 // Package xspace reads the transfers between TPU slices from an XSpace profile (*.xplane.pb),
 // as JAX, TensorFlow and XProf write it.
 //
-// The names of events follow the events, and the wall clock may follow everything, so a file is
-// read twice: once for names and where its lines lie, and once for the lines that hold transfers.
-// Other planes are skipped by their length, and memory does not grow with the events passed over.
+// The names of events follow the events, and the wall clock may follow everything, so a file is read twice: once for
+// names and where its lines lie, and once for the lines that hold transfers. Other planes are skipped by their length,
+// and memory does not grow with the skipped events.
 package xspace
 
 import (
@@ -117,7 +117,7 @@ type reader struct {
 	profile  *Profile
 	receives map[uint64][]stat
 
-	// The stats of the event in hand.
+	// The stats of the current event.
 	has     [statCount]bool
 	numbers [statCount]int64
 	buffers []byte

@@ -25,7 +25,7 @@ func fullEvery(usual int, other byte, names ...string) func(*reader) string {
 	}
 }
 
-// finishLlama4 adds the shared expert, which no key announces.
+// finishLlama4 adds the shared expert, which no key mentions.
 func finishLlama4(r *reader, s *plan.Shape) {
 	s.Experts.FFN, s.Experts.SharedFFN, s.FFN = s.FFN, s.FFN, r.size("intermediate_size_mlp")
 }

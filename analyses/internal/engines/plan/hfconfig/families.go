@@ -6,7 +6,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/plan"
 )
 
-// A family is what a model_type implies and no key announces.
+// A family holds the properties that a model_type implies and that no key states.
 type family struct {
 	// defaults are those of transformers 5, for keys that a file leaves out.
 	defaults keys
@@ -60,7 +60,7 @@ var (
 	qwen2VL    = family{defaults: sizes(80, 8192, 64, 8, 0, 29568, 152064), extras: plan.Extras{QKVBias: true}}
 )
 
-// families is by model_type, less any "_text".
+// families is by model_type, without any "_text".
 var families = map[string]family{
 	"llama":      {defaults: sizes(32, 4096, 32, 0, 0, 11008, 32000)},
 	"mistral":    {defaults: sizes(32, 4096, 32, 8, 0, 14336, 32000, window(4096)), attention: allSliding},

@@ -42,7 +42,7 @@ var pythonNumber = regexp.MustCompile(`([:,\[]\s*)(NaN|-?Infinity)(\s*[,\]}])`)
 // Read reads the text of a file.
 func Read(file string, text []byte) (*Model, error) {
 	if len(text) > maxBytes {
-		return nil, diag.At(file, 0, "is over %s, so it is no config.json; name the model's config.json", units.Format(maxBytes, units.Bytes))
+		return nil, diag.At(file, 0, "is over %s, so it cannot be a config.json; name the model's config.json", units.Format(maxBytes, units.Bytes))
 	}
 	text = pythonNumber.ReplaceAll(text, []byte(`$1"$2"$3`))
 	r := reader{file: file, text: text}
@@ -92,7 +92,7 @@ func (r *reader) enterLanguageModel() string {
 	return strings.TrimSuffix(kind, "_text")
 }
 
-// plainKey matches the keys of a Llama-like decoder, and those that have no bearing on a model's size.
+// plainKey matches the keys of a Llama-like decoder, and those that do not affect a model's size.
 var plainKey = regexp.MustCompile(`^(num_hidden_layers|hidden_size|num_attention_heads|num_key_value_heads|head_dim|intermediate_size|vocab_size|` +
 	`tie_word_embeddings|attention_bias|mlp_bias|use_cache|pretraining_tp|auto_map|architectures|quantization_config)$|` +
 	`token_id|drop|_eps|rope|rotary|initializer|max_position|max_seq|max_length`)

@@ -44,8 +44,8 @@ func (h *history) jitter() (difference, ratio float64) {
 	return quantile.Of(differences[:n], 0.9), quantile.Of(ratios[:n], 0.9)
 }
 
-// standsOut reports whether a value is far above a level for the noise of this history. The test
-// of the ratio keeps skewed noise quiet, such as that of small batches.
+// standsOut reports whether a value is far above a level for the noise of this history. The test of the ratio avoids
+// false alarms from skewed noise, such as that of small batches.
 func (h *history) standsOut(value, level float64) bool {
 	const differences, ratios = 3.2, 2.5
 	difference, ratio := h.jitter()

@@ -73,7 +73,7 @@ func (s *Spikes) continues(position int, loss float64) bool {
 	return true
 }
 
-// Break says that no loss follows from the last: at a restart, and at the end.
+// Break says that the next loss does not continue the previous one: at a restart, and at the end.
 func (s *Spikes) Break() {
 	s.judgeOpening()
 	s.calm.values, s.opening, s.length = s.calm.values[:0], s.opening[:0], 0

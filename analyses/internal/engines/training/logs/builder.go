@@ -22,7 +22,7 @@ var notFinite = math.Inf(1)
 // A record is what one line or event says of a step.
 type record struct {
 	step, time float64
-	writer     uint32 // tells the ranks that share a file apart
+	writer     uint32 // distinguishes the ranks that share a file
 	cells      []cell
 }
 
@@ -133,7 +133,7 @@ func (b *builder) train(r *record) bool {
 	return true
 }
 
-// attach adds values that are no training step, and so never count as a restart.
+// attach adds values that are not a training step, and so never count as a restart.
 func (b *builder) attach(r *record) {
 	if to := b.at(r.step); to != nil {
 		if math.IsNaN(to.time) {
@@ -154,8 +154,8 @@ func (b *builder) merge(to *row, r *record) {
 	to.values = values
 }
 
-// echoed finds the row that a late line of another rank repeats. Output is buffered, so ranks
-// that share a file do not keep in step. A real restart prints later, or from the same rank.
+// echoed finds the row that a late line of another rank repeats. Output is buffered, so ranks that share a file do not
+// write in order. A real restart prints later, or from the same rank.
 func (b *builder) echoed(r *record) *row {
 	const sameMoment, nearby = 1, 5 // seconds
 	at, found := b.search(r.step)

@@ -17,7 +17,7 @@ type clock struct {
 	date     []byte // the text before the last time of day
 	dateSize int    // how much of that was the date
 	midnight float64
-	period   float64 // after which a time without its year or day comes round again; 0 if it never does
+	period   float64 // the period after which a time without its year or day repeats; 0 if it never does
 	offset   float64
 	previous float64
 	undated  bool // some time lacked its year

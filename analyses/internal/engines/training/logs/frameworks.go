@@ -87,7 +87,7 @@ var nemo = &dialect{
 	note: noteNeMo,
 }
 
-// dropRepeatedEvaluation keeps only news, since NeMo prints the last validation loss with every step.
+// dropRepeatedEvaluation keeps only changed values, since NeMo prints the last validation loss with every step.
 func (p *parser) dropRepeatedEvaluation() {
 	for i, c := range p.record.cells {
 		if p.run.Columns[c.column].Metric == EvalLoss {

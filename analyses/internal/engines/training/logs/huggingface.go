@@ -8,8 +8,8 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 )
 
-// huggingFace reads the dicts that Trainer prints. They have no step number, so they are counted,
-// and take the numbers of the progress bar in the end if it kept up with all of them.
+// huggingFace reads the dicts that Trainer prints. They have no step number, so they are counted. At the end they get
+// the progress bar's step numbers, if the bar covered all of them.
 var huggingFace = &dialect{title: "Hugging Face Trainer", find: findDict, read: readDict, note: noteBar, end: numberByBar}
 
 // Names that no dict has, for the bar's step and its seconds.

@@ -44,7 +44,7 @@ type Run struct {
 
 	// Settings holds the few numbers that describe the job, by the plan's names for them.
 	Settings map[string]float64
-	// The most memory that a line apart from the steps reported, or 0.
+	// The most memory that a line other than a step's reported, or 0.
 	AllocatedGiB, ReservedGiB float64
 	// Unnumbered says that the steps only count the lines, since the log has no step numbers.
 	Unnumbered, Dated bool

@@ -83,8 +83,8 @@ func notANumber(text []byte, at int) (float64, int) {
 	return math.NaN(), 0
 }
 
-// quantity reads a field's value: a number, perhaps in quotes, with a multiple or a unit after it.
-// It gives what follows. A value that says that there is none is NaN, and still sound.
+// quantity reads a field's value: a number, perhaps in quotes, with a multiple or a unit after it. It gives what
+// follows. A value that means "none" is NaN, and is still valid.
 func quantity(text []byte) (value float64, rest []byte, sound bool) {
 	if text = skipSpaces(text); len(text) > 0 && (text[0] == '\'' || text[0] == '"') {
 		text = text[1:]

@@ -94,7 +94,7 @@ func (t *table) spreadMetrics() {
 	}
 }
 
-// spreadPhases sets the evaluations apart where a column says which rows are training.
+// spreadPhases separates the evaluations, if a column says which rows are training.
 func (t *table) spreadPhases() {
 	isTraining := func(phase string) bool { return strings.HasPrefix(strings.ToLower(phase), "train") }
 	column := t.takeLabel("training or evaluation", func(c *tabular.Column) bool {
@@ -127,7 +127,7 @@ func (t *table) byHeading(rows []int) (runs []tableRun) {
 	return runs
 }
 
-// byLabel splits the rows by the labels that tell runs apart, or failing those by such a setting.
+// byLabel splits the rows by the labels that distinguish runs or, if there are none, by such a setting.
 func (t *table) byLabel(rows []int) (runs []tableRun) {
 	var keys []*tabular.Column
 	separates := func(c *tabular.Column) bool { return t.separates(c, rows) }
@@ -225,8 +225,8 @@ func (t *table) buildRun(run tableRun) *Run {
 	return built
 }
 
-// ordered gives a run's rows with their steps. Rows in which no step comes twice were only sorted
-// by something else. Steps that begin again with each epoch are counted on.
+// ordered gives a run's rows with their steps. If no step occurs twice, the rows were only sorted by another column.
+// Steps that restart with each epoch are numbered continuously.
 func (t *table) ordered(run tableRun, loss int) func(yield func(row int, step float64) bool) {
 	rows, byStep := run.rows, func(a, b int) int { return cmp.Compare(t.steps[a], t.steps[b]) }
 	if !slices.IsSortedFunc(rows, byStep) {

@@ -29,7 +29,7 @@ func findTitan(line []byte) int {
 	return at
 }
 
-// readTitan reads fields that only spaces set apart.
+// readTitan reads fields that are separated only by spaces.
 func readTitan(p *parser, text []byte) (rest []byte) {
 	text, isValidation := bytes.CutPrefix(text, []byte("validate "))
 	if bytes.IndexByte(text, '[') >= 0 {

@@ -22,7 +22,8 @@ export function drawOps(data: GanttData, context: Context): EChartsOption {
   context.legend(legendOf(timeline, bars, context));
   if (context.sizing) return onlyZoom(data, context);
 
-  // A click keeps a microbatch in `state`, for as long as the schedule is the same; pointing only borrows the highlight.
+  // A click keeps a microbatch in `state`, for as long as the schedule is the same; pointing highlights another one
+  // temporarily.
   let pointed: number | undefined;
   const followed = () => pointed ?? (typeof state.microbatch === "number" && state.total === data.total ? state.microbatch : undefined);
   const highlight = () => {

@@ -74,7 +74,7 @@ export function eventSeries(plot: Plot, palette: Palette): SeriesOption[] {
     if (!marker) return [];
     const { x, y, events } = marker;
     const fill = colorOf(events);
-    // An alert has its own shape, so that colour is not alone in telling it. Neither shape may read as "up" or "down".
+    // An alert has its own shape, so that it is not shown by colour alone. Neither shape may look like "up" or "down".
     const mark = events[0].alert
       ? { type: "polygon", shape: { points: [[x - 5.5, y], [x, y - 5.5], [x + 5.5, y], [x, y + 5.5]] }, style: { fill } }
       : { type: "circle", shape: { cx: x, cy: y, r: 4 }, style: { fill } };

@@ -180,7 +180,7 @@ function scaleRequest(chart: Chart, coordinate: 0 | 1, tops: Map<Series, Point[]
   const [before, after] = exact ? [0, 0] : clearance(chart, holdsValues, [min, max]);
   const perPixel = (place(max) - place(min)) / Math.max(pixels - before - after, pixels / 2);
   if (perPixel > 0) {
-    // Room is never made across zero, where a measure of one sign would get ticks of the other.
+    // The axis is never extended across zero, which would give a measure ticks of the opposite sign.
     const [low, high] = [unplace(place(min) - before * perPixel), unplace(place(max) + after * perPixel)];
     [min, max] = [min >= 0 ? Math.max(low, 0) : low, max < 0 || (max === 0 && isFilled) ? Math.min(high, 0) : high];
   }

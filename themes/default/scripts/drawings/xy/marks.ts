@@ -95,7 +95,7 @@ function line(plot: Plot, series: Series, palette: Palette, symbolSize: number, 
   // A long line has a few symbols, staggered against the other lines', and one at any point that gaps cut off.
   const stride = Math.ceil(data.length / symbolsPerLongLine);
   const phase = Math.floor((((order + 1) * goldenRatio) % 1) * stride);
-  // A step's go on its peaks, since steps tend to rest on one floor.
+  // On a step line, symbols go on the peaks, since step lines often share one lowest level.
   const peakFrom = (start: number) => {
     const heights = data.slice(start, start + stride).map(([, y]) => y);
     return start + heights.indexOf(extent(heights)[1]);
