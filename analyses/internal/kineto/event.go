@@ -2,6 +2,7 @@ package kineto
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -211,7 +212,7 @@ func (r *reader) keepEvent() {
 	}
 	switch {
 	case e.category == runtimeCall:
-		r.launches = append(r.launches, launch{e.count(correlation), start})
+		r.launches = push(r.launches, launch{e.count(correlation), start})
 	case e.category != cpuOp:
 		return
 	case bytes.HasPrefix(name, annotationPrefix):
@@ -223,7 +224,7 @@ func (r *reader) keepEvent() {
 			id = int32(len(r.trace.CPUNames))
 			r.opIDs[string(name)], r.trace.CPUNames = id, append(r.trace.CPUNames, validText(name))
 		}
-		r.trace.CPU = append(r.trace.CPU, Op{start, length, id, e.category == runtimeCall})
+		r.trace.CPU = push(r.trace.CPU, Op{start, length, id, e.category == runtimeCall})
 	}
 }
 
@@ -245,7 +246,7 @@ func (r *reader) keepGPUEvent() {
 	if isCollective {
 		t.Collectives = append(t.Collectives, e.collective(kept, len(t.Events)))
 	}
-	t.Events = append(t.Events, kept)
+	t.Events = push(t.Events, kept)
 	if device := e.get(process); !r.devices[string(device)] {
 		r.devices[string(device)] = true
 	}
@@ -262,6 +263,14 @@ func (r *reader) kernelID() int32 {
 		r.trace.Kernels = append(r.trace.Kernels, newKernel(validText(name), e.category))
 	}
 	return id
+}
+
+// push is append that doubles a long list, where append adds a quarter and so copies it far more often.
+func push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, item)
 }
 
 func validText(text []byte) string { return strings.ToValidUTF8(string(text), "?") }

@@ -255,6 +255,17 @@ var words = []string{"true", "false", "null", "NaN", "nan", "-nan", "Infinity", 
 
 // bare reads a number or a word.
 func (s *scanner) bare() []byte {
+	// Nearly all are digits with at most one point, followed by a comma or a line's end.
+	if rest := s.buffer[s.next:]; len(rest) > 0 && rest[0]-'0' <= 9 {
+		end := digitsEnd(rest, 1)
+		if end+1 < len(rest) && rest[end] == '.' && rest[end+1]-'0' <= 9 {
+			end = digitsEnd(rest, end+2)
+		}
+		if end < min(len(rest), maxNumber) && (rest[end] <= ',' || rest[end] == '}' || rest[end] == ']') {
+			s.next += end
+			return rest[:end]
+		}
+	}
 	const lookahead = len("-Infinity") // also more than can dangle from a number, as in 1e+
 	length := numberLength(s.buffer[s.next:])
 	for s.next+length+lookahead > len(s.buffer) && length <= maxNumber && s.refill() {

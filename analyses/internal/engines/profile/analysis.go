@@ -28,6 +28,8 @@ type analysis struct {
 	// Over the measured ranks. Times are means, and counts are sums.
 	summary
 
+	longestGaps []placedGap
+
 	meetings []straggler.Meeting
 	verdict  straggler.Verdict // with ranks by number
 	// Those of the first straggler, in all.
@@ -99,6 +101,7 @@ func analyse(p *profile, steps, ranks choice, kinds *kindList, top int) (*analys
 		}
 	}
 	a.average()
+	a.longestGaps = a.findLongestGaps()
 	return a, nil
 }
 
@@ -257,25 +260,6 @@ func (a *analysis) kernelName(kernel int) string {
 func (a *analysis) kind(kernel int) kind { return a.kinds.all[a.kindOf[kernel]] }
 
 func (a *analysis) kindName(kernel int) string { return a.kind(kernel).name }
-
-// A placedGap is a gap with its rank.
-type placedGap struct {
-	gap
-	*measured
-}
-
-func (a *analysis) longestGaps() (gaps []placedGap) {
-	for _, m := range a.measured {
-		for _, g := range m.gaps {
-			if slices.ContainsFunc(m.stretches, func(s stretch) bool { return s.From <= g.From && g.To <= s.To }) {
-				gaps = append(gaps, placedGap{g, m})
-			}
-		}
-		slices.SortStableFunc(gaps, func(a, b placedGap) int { return longestFirst(a.gap, b.gap) })
-		gaps = gaps[:min(len(gaps), a.top)]
-	}
-	return gaps
-}
 
 // numberOrNil gives nil for kineto.Unknown.
 func numberOrNil(number int) any {

@@ -19,10 +19,6 @@ type gap struct {
 	overlap          int64
 }
 
-func longestFirst(a, b gap) int {
-	return cmp.Or(cmp.Compare(b.Length(), a.Length()), cmp.Compare(a.From, b.From))
-}
-
 // findGaps keeps the longest gaps of each step, since a reader may choose any steps.
 func (r *rank) findGaps(events []event, trace *kineto.Trace, first int64, public func(string) string) {
 	byStep, reach, cursor := make([][]gap, len(r.Steps)+1), int64(0), 0
@@ -32,7 +28,7 @@ func (r *rank) findGaps(events []event, trace *kineto.Trace, first int64, public
 			if at != kineto.Unknown {
 				found.step = r.Steps[at].Number
 			}
-			byStep[at+1] = keepLongest(byStep[at+1], found)
+			byStep[at+1] = keepLongest(byStep[at+1], found, maxTop)
 		}
 		reach = max(reach, e.end)
 	}
@@ -63,13 +59,13 @@ func (r *rank) findGaps(events []event, trace *kineto.Trace, first int64, public
 	}
 }
 
-// keepLongest adds a gap to a list of at most maxTop, longest first.
-func keepLongest(gaps []gap, found gap) []gap {
-	if len(gaps) == maxTop {
-		if found.Length() <= gaps[maxTop-1].Length() {
+// keepLongest adds a gap to a list of at most so many, longest first.
+func keepLongest[Gap interface{ Length() int64 }](gaps []Gap, found Gap, most int) []Gap {
+	if len(gaps) == most {
+		if found.Length() <= gaps[most-1].Length() {
 			return gaps
 		}
-		gaps = gaps[:maxTop-1]
+		gaps = gaps[:most-1]
 	}
 	at := sort.Search(len(gaps), func(at int) bool { return gaps[at].Length() < found.Length() })
 	return slices.Insert(gaps, at, found)
@@ -110,4 +106,21 @@ func (w witnesses) best(length int64) witness {
 		w.longest = witness{}
 	}
 	return cmp.Or(w.inner, w.call, w.longest)
+}
+
+// A placedGap is a gap with its rank.
+type placedGap struct {
+	gap
+	*measured
+}
+
+func (a *analysis) findLongestGaps() (gaps []placedGap) {
+	for _, m := range a.measured {
+		for _, g := range m.gaps {
+			if slices.ContainsFunc(m.stretches, func(s stretch) bool { return s.From <= g.From && g.To <= s.To }) {
+				gaps = keepLongest(gaps, placedGap{g, m}, a.top)
+			}
+		}
+	}
+	return gaps
 }

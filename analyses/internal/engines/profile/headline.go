@@ -119,7 +119,7 @@ func (a *analysis) timeSentence() string {
 		parts = append(parts, percent(b.exposedCopy/b.span)+" copies")
 	}
 	text := fmt.Sprintf("GPU time%s is %s.", when(len(a.measured) > 1, " over %d ranks", len(a.measured)), prose.List(append(parts, percent(b.idle/b.span)+" idle"), "and"))
-	if gaps := a.longestGaps(); len(gaps) > 0 && gaps[0].op != "" && milliseconds(gaps[0].Length()) >= worthNaming*b.span/float64(max(a.workedSteps, 1)) {
+	if gaps := a.longestGaps; len(gaps) > 0 && gaps[0].op != "" && milliseconds(gaps[0].Length()) >= worthNaming*b.span/float64(max(a.workedSteps, 1)) {
 		text += fmt.Sprintf(" The longest gap is %s%s, while the CPU ran %s.",
 			formatMS(milliseconds(gaps[0].Length())), when(len(a.measured) > 1, " on rank %d", gaps[0].Number), gaps[0].op)
 	}

@@ -134,7 +134,7 @@ var gapsSheet = sheet{
 	rows: func(a *analysis) [][]any {
 		shifts := a.shifts()
 		orNil := func(text string) any { return map[bool]any{true: text}[text != ""] }
-		return column(a.longestGaps(), func(g placedGap) []any {
+		return column(a.longestGaps, func(g placedGap) []any {
 			var share any
 			if g.op != "" {
 				share = float64(g.overlap) / float64(g.Length())

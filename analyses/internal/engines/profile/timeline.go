@@ -80,7 +80,7 @@ func (a *analysis) newTimeline(room int) *timeline {
 }
 
 func (a *analysis) timelineBlock(profiles int) report.Block {
-	shown, shifts, gaps := a.someRanks(mostTimelineRanks), a.shifts(), a.longestGaps()
+	shown, shifts, gaps := a.someRanks(mostTimelineRanks), a.shifts(), a.longestGaps
 	lanesEach := 1
 	if a.whole.comm > 0 {
 		lanesEach = 2
