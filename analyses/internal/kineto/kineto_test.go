@@ -98,16 +98,35 @@ func TestParseDecimal(t *testing.T) {
 	}
 }
 
-// FuzzRead holds the scanner to the standard library's idea of valid JSON.
+var tolerated = regexp.MustCompile(`[:,[]\s*-?(NaN|nan|Inf|inf|0[0-9])`)
+
+// checkValidity holds the scanner to the standard library's idea of valid JSON.
+func checkValidity(t *testing.T, content string, err error) {
+	t.Helper()
+	malformed := err != nil && strings.Contains(err.Error(), "the JSON") && !strings.Contains(err.Error(), "nested")
+	if valid := json.Valid([]byte(content)); valid && malformed || !valid && err == nil && !tolerated.MatchString(content) {
+		t.Fatalf("valid is %v, but got %v for %s", valid, err, content)
+	}
+}
+
+var richEvent = kernel("nccl", `"Collective name": "a\tb", "In msg nelems": 1e3, "dtype": "Int", "x": [true, null, {}]`)
+
+// The scanner takes short cuts through an event that is like the ones before it.
+func TestDamageInARepeatedEventIsFound(t *testing.T) {
+	for at := range len(richEvent) {
+		for _, with := range []string{"", `"`, ",", "}", "{", ":", " ", "1", "."} {
+			content := document(richEvent, richEvent[:at]+with+richEvent[at+1:], richEvent)
+			_, err := Read(strings.NewReader(content), Everything)
+			checkValidity(t, content, err)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
-	f.Add(document(kernel("nccl", `"Collective name": "a\tb", "In msg nelems": 1e3, "dtype": "Int", "x": [true, null, {}]`)))
-	tolerated := regexp.MustCompile(`[:,[]\s*-?(NaN|nan|Inf|inf|0[0-9])`)
+	f.Add(document(richEvent, richEvent))
 	f.Fuzz(func(t *testing.T, content string) {
 		_, err := read(t, content)
-		malformed := err != nil && strings.Contains(err.Error(), "the JSON") && !strings.Contains(err.Error(), "nested")
-		if valid := json.Valid([]byte(content)); valid && malformed || !valid && err == nil && !tolerated.MatchString(content) {
-			t.Errorf("valid is %v, but got %v", valid, err)
-		}
+		checkValidity(t, content, err)
 	})
 }
 
