@@ -79,7 +79,7 @@ type Step struct {
 func Source(head []byte, rest io.Reader) io.Reader {
 	text := bytes.TrimSpace(textfile.Decode(head))
 	items, isList := bytes.CutPrefix(text, []byte("["))
-	if items = bytes.TrimSpace(items); !bytes.HasPrefix(items, []byte("{")) && !(isList && bytes.HasPrefix(items, []byte("]"))) {
+	if items = bytes.TrimSpace(items); !bytes.HasPrefix(items, []byte("{")) && (!isList || !bytes.HasPrefix(items, []byte("]"))) {
 		return nil
 	}
 	source := io.MultiReader(bytes.NewReader(head), rest)
