@@ -83,3 +83,11 @@ func TestSavesAndReloadsKeepThePlaceAndTheChoices(t *testing.T) {
 	page.Fill("[data-id=t1] .sb-finder input", "130")
 	want(t, page.Texts("[data-id=t1] .sb-groups strong"), "No rank matches “130”.")
 }
+
+func TestAReloadKeepsOpenTheFoldsThatWere(t *testing.T) {
+	site := browser.Build(t, map[string]string{"content/a.md": strings.Repeat("```topology\nshow = 'headline'\n```\n\n", 2)})
+	page := browser.Open(t, site.Served(t)+"a.html")
+	page.Do(`($$(".sb-advanced")[1].open = window.untouched = true, location.reload())`)
+	page.Wait(`!window.untouched && document.readyState === "complete"`)
+	want(t, browser.Eval[[]string](page, `$$(".sb-advanced").map(fold => String(fold.open))`), "false", "true")
+}

@@ -12,13 +12,18 @@ interface Landmark {
 
 interface Place {
   landmarks: Landmark[];
-  /** The author's own `<details>` that were open, by their summaries. */
+  /** The folds that were open. */
   open: string[];
 }
 
 const blocks = () => [...document.querySelectorAll<HTMLElement>("article > *")];
-const folds = () => [...document.querySelectorAll<HTMLDetailsElement>("article details:not(.sb-figure *)")];
-const summaryOf = (fold: Element) => fold.querySelector("summary")?.textContent ?? "";
+
+/** The folds of the text and of figures' controls, each named by its summary and its place among those alike. */
+function folds(): [string, HTMLDetailsElement][] {
+  const all = [...document.querySelectorAll<HTMLDetailsElement>("article details:not(.sb-body *, .sb-menu)")];
+  const summaries = all.map((fold) => fold.querySelector("summary")?.textContent ?? "");
+  return all.map((fold, i) => [`${summaries[i]} ${summaries.slice(0, i).filter((other) => other === summaries[i]).length}`, fold]);
+}
 
 /** Only its letters, since a live value in it may change, and not math, which is set later. */
 function nameOf(block: HTMLElement): string {
@@ -36,7 +41,7 @@ function currentPlace(): Place {
   });
   return {
     landmarks: inView.sort((a, b) => Number(a.top < line) - Number(b.top < line)),
-    open: folds().filter(({ open }) => open).map(summaryOf),
+    open: folds().flatMap(([name, { open }]) => (open ? [name] : [])),
   };
 }
 
@@ -55,7 +60,7 @@ function restore(landmarks: Landmark[]): boolean {
 export function keepPlaceOverReloads(): void {
   const place = remembered("place", currentPlace);
   if (!place) return;
-  for (const fold of folds()) fold.open ||= place.open.includes(summaryOf(fold));
+  for (const [name, fold] of folds()) fold.open ||= place.open.includes(name);
   if (!restore(place.landmarks)) return;
   // Turn off the browser's own scroll restoration, which would override ours. It is needed again for Back within the
   // page.
