@@ -48,6 +48,8 @@ var cases = []benchCase{
 		target: "1 GB at 64 ranks of 100 MB"},
 	{name: "training", size: 100, least: 1, label: megabytes, prepare: prepareTraining,
 		target: "300 MB/s and 200 MB at 1,000 MB"},
+	{name: "log", size: 100, least: 1, label: megabytes, prepare: prepareLog,
+		target: "300 MB/s and 200 MB at 1,000 MB"},
 	{name: "schedule", size: 1024 / devices, least: 1, label: counted("op", 2*stages*devices), prepare: prepareSchedule,
 		target: "50 ms to simulate 524,288 ops"},
 	{name: "leaderboard", size: 100_000, least: 100, label: counted("row", 1), prepare: prepareLeaderboard,
@@ -124,6 +126,14 @@ func prepareTraining(t *trial) error {
 	steps := t.size * stepsPerMB
 	log := joblog.Options{Seed: 1, Steps: steps, Spikes: []int{steps / 3}, Stalls: []int{steps / 2}}
 	_, err := t.enterData("training log", "shardbook", "training", "train.log", log.Write)
+	return err
+}
+
+func prepareLog(t *trial) error {
+	const stepsPerMB = 2810
+	steps := t.size * stepsPerMB
+	log := joblog.Options{Seed: 1, Steps: steps, Spikes: []int{steps / 3}, Failures: []joblog.Failure{{At: steps / 2, Checkpoint: steps/2 - 100, Down: 600}}}
+	_, err := t.enterData("training log", "shardbook", "training", "run.log", log.Write)
 	return err
 }
 

@@ -14,7 +14,7 @@ import (
 
 // The job is Llama 3.1 8B on 64 GPUs.
 const (
-	GPUs, SeqLen, GlobalBatch = 64, 8192, 256
+	gpus, seqLen, globalBatch = 64, 8192, 256
 	flopsPerToken             = 5.15e10
 )
 
@@ -93,7 +93,7 @@ func (o Options) writeStep(w io.Writer, now time.Time, step int, seconds, excess
 	rate := peakRate * min(progress/0.05, 0.55+0.45*math.Cos(math.Pi*progress))
 	fmt.Fprintf(w, " [%s] iteration %8d/%8d | consumed samples: %12d | elapsed time per iteration (ms): %.1f | throughput per GPU (TFLOP/s/GPU): %.1f |"+
 		" learning rate: %.6E | global batch size: %5d |",
-		now.Format("2006-01-02 15:04:05"), step, o.Steps, step*GlobalBatch, 1000*seconds, flopsPerToken*SeqLen*GlobalBatch/GPUs/seconds/1e12, rate, GlobalBatch)
+		now.Format("2006-01-02 15:04:05"), step, o.Steps, step*globalBatch, 1000*seconds, flopsPerToken*seqLen*globalBatch/gpus/seconds/1e12, rate, globalBatch)
 	if loss := (2.1 + 9.6/math.Pow(1+float64(step)/40, 0.62)) * (1 + excess + 0.005*random.NormFloat64()); !math.IsNaN(loss) {
 		fmt.Fprintf(w, " lm loss: %.6E |", loss)
 	}
@@ -105,14 +105,14 @@ func (o Options) writeStep(w io.Writer, now time.Time, step int, seconds, excess
 }
 
 func (o Options) writeArguments(w io.Writer) {
-	fmt.Fprintf(w, "This log is synthetic.\nusing world size: %d, data-parallel size: %d, context-parallel size: 1, tensor-model-parallel size: 2, pipeline-model-parallel size: 1\n", GPUs, GPUs/2)
+	fmt.Fprintf(w, "This log is synthetic.\nusing world size: %d, data-parallel size: %d, context-parallel size: 1, tensor-model-parallel size: 2, pipeline-model-parallel size: 1\n", gpus, gpus/2)
 	fmt.Fprintln(w, "------------------------ arguments ------------------------")
 	for _, argument := range [][2]any{
-		{"bf16", "True"}, {"context_parallel_size", 1}, {"ffn_hidden_size", 14336}, {"global_batch_size", GlobalBatch}, {"group_query_attention", "True"},
+		{"bf16", "True"}, {"context_parallel_size", 1}, {"ffn_hidden_size", 14336}, {"global_batch_size", globalBatch}, {"group_query_attention", "True"},
 		{"hidden_size", 4096}, {"log_interval", o.Interval}, {"micro_batch_size", 1}, {"num_attention_heads", 32}, {"num_layers", 32}, {"num_query_groups", 8},
-		{"overlap_grad_reduce", "True"}, {"overlap_param_gather", "True"}, {"pipeline_model_parallel_size", 1}, {"seq_length", SeqLen},
+		{"overlap_grad_reduce", "True"}, {"overlap_param_gather", "True"}, {"pipeline_model_parallel_size", 1}, {"seq_length", seqLen},
 		{"sequence_parallel", "True"}, {"swiglu", "True"}, {"tensor_model_parallel_size", 2}, {"tp_comm_overlap", "True"}, {"train_iters", o.Steps},
-		{"untie_embeddings_and_output_weights", "True"}, {"use_distributed_optimizer", "True"}, {"use_flash_attn", "True"}, {"vocab_size", 128256}, {"world_size", GPUs},
+		{"untie_embeddings_and_output_weights", "True"}, {"use_distributed_optimizer", "True"}, {"use_flash_attn", "True"}, {"vocab_size", 128256}, {"world_size", gpus},
 	} {
 		name := argument[0].(string)
 		fmt.Fprintf(w, "  %s %s %v\n", name, "................................................"[len(name):], argument[1])

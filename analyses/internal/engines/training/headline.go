@@ -92,7 +92,7 @@ func (a *analysis) verdict(o *outcome) []string {
 	if seconds := o.medians[logs.StepTime]; isFinite(seconds) {
 		parts[0] = units.Format(seconds, "s") + " a step" + a.againstPlan(o, seconds)
 	}
-	var clear []string
+	var absent []string
 	for _, each := range []struct {
 		count      float64
 		kind, noun string
@@ -101,7 +101,7 @@ func (a *analysis) verdict(o *outcome) []string {
 		counted := units.Count(int(each.count), each.noun)
 		switch {
 		case each.count == 0:
-			clear = append(clear, each.noun+"s")
+			absent = append(absent, each.noun+"s")
 		case !(each.count > 0):
 		case each.kind == nonfinite:
 			parts = append(parts, units.Count(int(each.count), "logged step")+" with a NaN or an infinity")
@@ -116,8 +116,8 @@ func (a *analysis) verdict(o *outcome) []string {
 	if pauses, seconds := o.cost(pause); pauses > 0 {
 		parts = append(parts, units.Count(pauses, "pause")+" took "+inWords(seconds))
 	}
-	if clear != nil {
-		parts = append(parts, "no "+prose.List(clear, "or"))
+	if absent != nil {
+		parts = append(parts, "no "+prose.List(absent, "or"))
 	}
 	return parts
 }

@@ -3,8 +3,8 @@ package detect
 import "github.com/shardbook/shardbook/analyses/internal/quantile"
 
 const (
-	// A stall takes more than Slowdown times as long as its neighbours, and costs at least LeastCost seconds.
-	Slowdown, LeastCost = 2, 0.5
+	// A stall takes more than slowdown times as long as its neighbours, and costs at least leastCost seconds.
+	slowdown, leastCost = 2, 0.5
 	// This many slow steps in a row are a new speed, as when the batch grows.
 	longestStall = 20
 )
@@ -58,7 +58,7 @@ func (s *Stalls) prime() {
 	}
 	usual := quantile.Of(times, 0.5)
 	for _, each := range s.early {
-		if each.seconds <= Slowdown*usual {
+		if each.seconds <= slowdown*usual {
 			s.calm.add(each.seconds)
 		}
 	}
@@ -72,7 +72,7 @@ func (s *Stalls) judge(now step) {
 	if s.length > 0 {
 		stall := &s.Found[len(s.Found)-1]
 		switch {
-		case now.seconds <= Slowdown*stall.Usual:
+		case now.seconds <= slowdown*stall.Usual:
 			s.length = 0
 		case s.length == longestStall:
 			*s = Stalls{Found: s.Found[:len(s.Found)-1], Judged: true, early: []step{now}}
@@ -83,9 +83,9 @@ func (s *Stalls) judge(now step) {
 			return
 		}
 	}
-	if s.calm.exceeds(now.seconds, Slowdown-1) {
+	if s.calm.exceeds(now.seconds, slowdown-1) {
 		usual := s.calm.level()
-		if cost := (now.seconds - usual) * now.count; now.seconds > Slowdown*usual && cost >= LeastCost && s.calm.standsOut(now.seconds, usual) {
+		if cost := (now.seconds - usual) * now.count; now.seconds > slowdown*usual && cost >= leastCost && s.calm.standsOut(now.seconds, usual) {
 			s.Found, s.length = append(s.Found, Stall{now.position, now.position, usual, now.seconds, cost}), 1
 			return
 		}
