@@ -7,7 +7,7 @@ import (
 )
 
 // notices has a folder for each library whose package lacks the licence of something that it includes:
-// ZRender, which is part of ECharts' script, and KaTeX's fonts.
+// ZRender, which is part of ECharts' script, KaTeX's fonts, and the packages in Mermaid's script.
 //
 //go:embed notices
 var notices embed.FS

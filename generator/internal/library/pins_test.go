@@ -43,6 +43,13 @@ func TestZRendersNoticeIsThatOfTheInstalledVersion(t *testing.T) {
 	}
 }
 
+func TestMermaidsNoticeIsThatOfThePinnedVersion(t *testing.T) {
+	shipped := Mermaid.AllLicenses(Files{})["licenses/LICENSE-bundled"]
+	if !bytes.Contains(shipped, []byte(Mermaid.String()+" ")) {
+		t.Errorf("notices/mermaid/LICENSE-bundled is not for %s; list the packages in its source maps, with their licences", Mermaid)
+	}
+}
+
 func TestHashesMatchTheInstalledPackages(t *testing.T) {
 	for _, l := range typed {
 		installed, files := os.DirFS(themeTools+"node_modules/"+l.Name), Files{}

@@ -58,7 +58,7 @@ func (overIndentParser) Trigger() []byte { return nil }
 
 func (overIndentParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	indent := pc.BlockIndent()
-	if indent < 4 || !isOverIndented(parent, reader, pc) || !parsingOf(pc).followsPython() {
+	if indent < 4 || !isOverIndented(parent, reader, pc) || len(pc.OpenedBlocks()) >= maxDepth || !parsingOf(pc).followsPython() {
 		return nil, parser.NoChildren
 	}
 	skipIndent(reader, indent)

@@ -34,7 +34,7 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
 			util.Prioritized(depthLimit{parser.NewListParser()}, 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
-			util.Prioritized(depthLimit{overIndentParser{}}, 450),
+			util.Prioritized(overIndentParser{}, 450),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(fenceParser{parser.NewFencedCodeBlockParser()}, 700),

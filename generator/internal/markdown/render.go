@@ -257,6 +257,11 @@ func (r *renderer) warn(offset int, format string, args ...any) {
 }
 
 func (d *Document) codeSpanText(node *ast.CodeSpan) []byte {
+	if only, ok := node.FirstChild().(*ast.Text); ok && only.NextSibling() == nil {
+		if code := d.textOf(only); !bytes.ContainsAny(code, "\n|") {
+			return code
+		}
+	}
 	var code []byte
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 		code = append(code, d.textOf(child.(*ast.Text))...)

@@ -70,17 +70,24 @@ func (d *Document) appendFlattened(text []byte, parent ast.Node, value func(*inl
 
 // squeeze gives text with single spaces, and none at its ends.
 func squeeze(text []byte) string {
-	squeezed := make([]byte, len(text))
-	size, afterSpace := 0, true
-	for _, c := range text {
-		isSpace := c <= ' '
-		if !isSpace || !afterSpace {
-			squeezed[size] = max(c, ' ')
-			size++
+	var squeezed strings.Builder
+	squeezed.Grow(len(text))
+	kept, afterSpace := 0, true // text[kept:i] needs no change
+	for i, c := range text {
+		if c > ' ' {
+			afterSpace = false
+			continue
 		}
-		afterSpace = isSpace
+		if afterSpace || c != ' ' {
+			squeezed.Write(text[kept:i])
+			if kept = i + 1; !afterSpace {
+				squeezed.WriteByte(' ')
+			}
+		}
+		afterSpace = true
 	}
-	return string(bytes.TrimSuffix(squeezed[:size], []byte(" ")))
+	squeezed.Write(text[kept:])
+	return strings.TrimSuffix(squeezed.String(), " ")
 }
 
 // summarize cuts a paragraph to maxSummary, at a space if one is near.

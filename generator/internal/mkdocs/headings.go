@@ -41,7 +41,7 @@ func oldSlug(heading, separator string) string {
 
 // keepHeadingIDs writes {#id} after each heading whose id would change, so that links to it keep working.
 // An id that has lost the heading's words, such as _2, is kept only if the wiki links to it.
-func (c *converter) keepHeadingIDs(lines []string) {
+func (c *converter) keepHeadingIDs(lines []string, at textPlace) {
 	toc := c.extension("toc")
 	taken, takenHere := map[string]bool{}, map[string]int{}
 	eachProseLine(lines, func(i int) {
@@ -62,7 +62,8 @@ func (c *converter) keepHeadingIDs(lines []string) {
 			now += "-" + strconv.Itoa(takenHere[body.TitleID])
 		}
 		takenHere[body.TitleID]++
-		if now != "" && old != now && (c.mentioned[old] || !c.mentioned[now] && base != "" && isASCII(now)) {
+		isKnown := base != "" && (old == base || !at.isFragment) // the number of a repeat depends on the whole page
+		if now != "" && old != now && (c.mentioned[old] || isKnown && !c.mentioned[now] && isASCII(now)) {
 			heading, others := parts[1], ""
 			if list := attributes.FindStringSubmatch(heading); list != nil {
 				heading, others = strings.TrimSuffix(heading, list[0]), " "+strings.TrimSpace(list[1])

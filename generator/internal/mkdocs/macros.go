@@ -31,7 +31,7 @@ type macros struct {
 // fillMacros does the part of the macros and markdownextradata plugins that needs no code: the values of extra,
 // {% set %} with a plain value, {% raw %} and comments. Includes are left for convertIncludes.
 func (c *converter) fillMacros(lines []string, at textPlace) {
-	_, hasMacros := c.plugin("macros")
+	options, hasMacros := c.plugin("macros")
 	if _, hasData := c.plugin("markdownextradata"); !hasMacros && !hasData {
 		return
 	}
@@ -41,6 +41,9 @@ func (c *converter) fillMacros(lines []string, at textPlace) {
 	var left []string
 	first := 0
 	for i, line := range lines {
+		if prefix := text(options.Get("j2_line_comment_prefix")); prefix != "" && !m.inRaw && strings.HasPrefix(strings.TrimSpace(line), prefix) {
+			line = ""
+		}
 		filled, done := strings.Repeat(" ", m.indent), 0
 		for _, span := range macro.FindAllStringIndex(line, -1) {
 			if !m.inComment {

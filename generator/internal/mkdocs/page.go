@@ -180,7 +180,7 @@ func (c *converter) convertText(lines []string, at textPlace) []string {
 	c.convertLinks(lines, at)
 	c.convertShortLinks(lines)
 	c.spaceHeadings(lines)
-	c.keepHeadingIDs(lines)
+	c.keepHeadingIDs(lines, at)
 	c.convertIncludes(lines, at)
 	c.dropAPIReference(lines, at)
 	if !at.isFragment {

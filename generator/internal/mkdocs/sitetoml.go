@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -98,7 +99,14 @@ func (c *converter) redirectTarget(to string, maps param.Table) string {
 
 // logo gives the path in content/ of the theme's logo, copying it there if the theme's own folder has it.
 func (c *converter) logo() string {
-	name := cmp.Or(text(c.theme().Get("logo")), text(c.theme().Get("favicon")))
+	name, icon := text(c.theme().Get("logo")), text(c.theme().Get("favicon"))
+	// A logo for Material's coloured header is often white. An icon is drawn for any background.
+	if name == "" || icon != "" && !c.hasWhiteHeader() {
+		name = icon
+	} else if whiteLogo.MatchString(path.Base(name)) && !c.hasWhiteHeader() {
+		c.loseSetting("theme", "the logo %s is left out, because it would not show on a white header; set logo in site.toml", name)
+		return ""
+	}
 	if name == "" || config.IsWebAddress(name) {
 		return name
 	}
@@ -113,6 +121,12 @@ func (c *converter) logo() string {
 	}
 	c.loseSetting("theme", "there is no file for the logo %s; set logo in site.toml", name)
 	return ""
+}
+
+var whiteLogo = regexp.MustCompile(`(?i)(^|[-_.])white[-_.]`)
+
+func (c *converter) hasWhiteHeader() bool {
+	return slices.ContainsFunc(param.List(c.theme().Get("palette")), func(palette any) bool { return text(table(palette).Get("primary")) == "white" })
 }
 
 // newRepoURL says where the new site's pages will be edited: in the same repository, at the top unless it is already inside.

@@ -143,6 +143,8 @@ func (t *Tree) walk(name string, visit func(string, disk.Stamp)) {
 	}
 	var onPath *fs.PathError
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && t.links[name] && inside(name, config.ContentDir):
+		t.Refused[name] = diag.At(name, 0, "is a link to something that does not exist; correct or remove the link").AsWarning()
 	case errors.Is(err, fs.ErrNotExist):
 	case errors.As(err, &onPath):
 		t.Refused[name] = diag.At(name, 0, "cannot be read: %v", onPath.Err)
