@@ -19,6 +19,7 @@ const (
 	maxSeries     = 60
 	maxFacets     = 60
 	maxCategories = 500
+	maxCells      = 20_000 // of heat maps
 	maxMeasures   = 60
 )
 
@@ -217,6 +218,9 @@ func (a *analysis) merge() {
 func (a *analysis) checkSize() error {
 	if a.measures > maxMeasures {
 		return diag.Key("y", "y has %d entries; the limit is %d", a.measures, maxMeasures)
+	}
+	if cells := a.drawn.rows * a.measures; a.is(heatmap) && cells > maxCells {
+		return diag.Key("type", "the heat map would have %s; the limit is %d, so keep fewer with where or limit", units.Count(cells, "cell"), maxCells)
 	}
 	for at, limit := range []int{maxFacets, maxSeries, maxCategories} {
 		c, key := a.drawn.columns[at], []string{"facet_by", "series_by", "x"}[at]

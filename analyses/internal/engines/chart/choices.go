@@ -32,6 +32,7 @@ type choices struct {
 	aggregate            string // "" leaves the rows as they are, unless they share a point
 	sortBy               *formula.Formula
 	descending           bool
+	facetUnits           map[string]string // by label, where each facet is a measure
 	problems             diag.List
 }
 
@@ -150,8 +151,8 @@ func (c *choices) fill() {
 		c.problems = append(c.problems, diag.Key("type", `the data has no column of numbers to draw; name one with y, or set type = "table"`))
 		return
 	}
-	if !c.p.Has("facet_by") && c.free(cmp.Or(f.Data.MetricColumn, f.Data.UnitColumn)) && len(f.ByMeasure(f.Data.Measures[0], true)) != 1 {
-		c.facetBy = cmp.Or(f.Data.MetricColumn, f.Data.UnitColumn)
+	if !c.is(table) && slices.ContainsFunc(c.y, func(y *formula.Formula) bool { return c.holdsSeveralMeasures(y.Name()) }) {
+		c.facetByMeasure()
 	}
 	if !c.p.Has("series_by") && c.seriesBy == "" && len(f.Labels) > 1 && c.free(dataset.FileColumn) {
 		c.seriesBy = dataset.FileColumn
@@ -169,6 +170,30 @@ func (c *choices) fill() {
 		c.x = rowNumber
 	} else if c.x == "" && c.is(heatmap) {
 		c.problems = append(c.problems, diag.Key("type", "a heat map needs x for its columns, series_by for its rows and y for its values"))
+	}
+}
+
+// holdsSeveralMeasures recognises the values of a table such as "metric, value, unit".
+func (c *choices) holdsSeveralMeasures(name string) bool {
+	return len(c.frame.ByMeasure(name, true)) != 1
+}
+
+// facetByMeasure gives each measure a chart in its own unit.
+func (c *choices) facetByMeasure() {
+	f := c.frame
+	names, unit := cmp.Or(f.Data.MetricColumn, f.Data.UnitColumn), f.Data.UnitColumn
+	if !c.p.Has("facet_by") && c.free(names) {
+		c.facetBy = names
+	}
+	switch {
+	case unit == "" || c.facetBy != names:
+	case f.Splits([]string{names}, unit):
+		c.problems = append(c.problems, diag.Key("y", "the values are of several measures, and one comes in several units; keep one %s with where, and its units are converted", names))
+	default:
+		c.facetUnits = map[string]string{}
+		for row := range f.Len() {
+			c.facetUnits[f.Cells(names).Text(row)] = f.Cells(unit).Text(row)
+		}
 	}
 }
 

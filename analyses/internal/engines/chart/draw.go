@@ -73,6 +73,7 @@ func (p panel) title() string {
 func (a *analysis) charts() []report.Block {
 	panels, facets := a.panels(), a.drawn.columns[facetAt].split(a.drawn.allRows())
 	blocks := make([]report.Block, len(facets)*len(panels))
+	panics := make([]any, len(blocks)) // the caller reports a bug, but can catch it only in its own goroutine
 	var group sync.WaitGroup
 	for f, rows := range facets {
 		facet := a.drawn.columns[facetAt].text(rows[0])
@@ -92,7 +93,12 @@ func (a *analysis) charts() []report.Block {
 			} else if len(panels) > 1 {
 				block.Title = p.title()
 			}
+			if unit, ok := a.facetUnits[facet]; ok && !a.p.Has("unit") {
+				p = slices.Clone(p)
+				p[0].Unit = unit
+			}
 			group.Go(func() {
+				defer func() { panics[f*len(panels)+i] = recover() }()
 				if a.is(heatmap) {
 					block.Chart = a.heatmap(p, rows)
 				} else {
@@ -102,6 +108,11 @@ func (a *analysis) charts() []report.Block {
 		}
 	}
 	group.Wait()
+	for _, cause := range panics {
+		if cause != nil {
+			panic(cause)
+		}
+	}
 	return blocks
 }
 

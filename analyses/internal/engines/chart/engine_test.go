@@ -170,6 +170,23 @@ func TestWhatCannotBeDrawnIsSaid(t *testing.T) {
 	}
 }
 
+func TestMeasuresInOneColumnStayApart(t *testing.T) {
+	const table = "impl,metric,value,unit\na,time,2,ms\na,memory,3,GB\nb,time,1,ms\nb,memory,4,GB\n"
+	r := analyse(t, table, "")
+	_, isPooled := r.Value("value.mean")
+	if got := drawn(t, r); isPooled || got != "time a,b [[0,2],[1,1]] | memory a,b [[0,3],[1,4]]" ||
+		!strings.Contains(string(r.View(nil).Blocks[1].Chart.Data), `"unit":"GB"`) {
+		t.Errorf("drew %s, with the values %v", got, r.Values)
+	}
+	mixed := strings.Replace(table, "1,ms", "1,s", 1)
+	if _, err := enginetest.Try(Engine, "data = 't'", engine.Memory{"t": []byte(mixed)}); err == nil || !strings.Contains(err.Error(), "keep one metric") {
+		t.Errorf("seconds beside milliseconds give %v", err)
+	}
+	if got := drawn(t, analyse(t, mixed, "where = { metric = 'time' }")); got != "a,b [[0,2],[1,1000]]" {
+		t.Errorf("one measure is drawn as %s", got)
+	}
+}
+
 func TestMarks(t *testing.T) {
 	const table = "date,loss\n2025-01-01,4\n2025-01-03,3\n"
 	for _, marks := range []string{
@@ -228,6 +245,7 @@ func tryKeys(t *testing.T, table []byte, columns []string, tries int) {
 func TestAnyKeysAreRefusedOrSurvivePacking(t *testing.T) {
 	tryKeys(t, []byte(runs), []string{"model", "batch", "latency_ms", "decode_s", "host"}, 500)
 	tryKeys(t, []byte("date,note,loss,empty\n2025-01-01,,0,\n,a,-1,\n2025-01-01,a,,\n"), []string{"date", "note", "loss", "empty"}, 300)
+	tryKeys(t, []byte("impl,metric,value,unit\na,time,2,ms\na,memory,3,GB\nb,time,1,ms\nb,memory,4,GB\n"), []string{"impl", "metric", "value", "unit"}, 300)
 	tryKeys(t, []byte("n\n1\n"), []string{"n", "file"}, 200)
 }
 

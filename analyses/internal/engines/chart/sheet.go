@@ -9,6 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/benchmark"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -35,6 +36,8 @@ func readColumn(f *dataset.Frame, name string, asCategories bool) (c column, err
 	c.Column = report.Column{Name: name, Label: labelOf(described.Title, described.Unit), Unit: described.Unit}
 	if f.IsTime(name) {
 		c.Unit = units.Time
+	} else if c.Unit == "" && !described.IsResult() && slices.ContainsFunc(vocabulary.Words(name), namesOrdinal) {
+		c.Unit = units.Index
 	}
 	var keys dataset.Keys
 	switch {
@@ -58,6 +61,11 @@ func readColumn(f *dataset.Frame, name string, asCategories bool) (c column, err
 		}
 	}
 	return c, err
+}
+
+// namesOrdinal recognises the names of numbers that are written without commas.
+func namesOrdinal(word string) bool {
+	return slices.Contains([]string{"year", "rank", "id", "seed", "port"}, word)
 }
 
 // labelOf takes the unit off a name such as latency_ms, since an axis or a heading shows it separately.

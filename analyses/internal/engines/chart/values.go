@@ -18,7 +18,7 @@ func (a *analysis) values() []report.Value {
 	answers := make([]report.Answer, len(names))
 	var group sync.WaitGroup
 	for i, name := range names {
-		if !f.IsNumeric(name) {
+		if !f.IsNumeric(name) || a.holdsSeveralMeasures(name) { // times and sizes have no common mean
 			continue
 		}
 		unit := f.Describe(name).Unit
