@@ -17,10 +17,7 @@ var strayColour = regexp.MustCompile(`(?:\^\[|␛|#033|\\x1b|\\033|\\u001b|\x{ff
 
 func findTitan(line []byte) int {
 	at := index(line, "step: ")
-	if at < 0 || !contains(line[at:], "loss: ") || !contains(line[at:], "memory: ") {
-		return -1
-	}
-	if at > 0 && line[at-1] == '_' {
+	if at < 0 || at > 0 && line[at-1] == '_' || !contains(line[at:], "loss: ") || !contains(line[at:], "GiB") {
 		return -1
 	}
 	if bytes.HasSuffix(line[:at], []byte("validate ")) {
@@ -63,6 +60,10 @@ func readTitan(p *parser, text []byte) (rest []byte) {
 
 // putGrouped is put for a value such as "3,317" or "13.38GiB(42.66%)".
 func (p *parser) putGrouped(text []byte) (rest []byte) {
+	if value, length := number(text); length > 0 && length < len(text) && text[length] == ' ' {
+		p.store(value, true)
+		return text[length:]
+	}
 	var room [40]byte
 	plain, end := room[:0], 0
 	for ; end < len(text) && text[end] != ' ' && text[end] != '[' && (end == 0 || text[end-1] != '%' || text[end] == ')'); end++ {
