@@ -6,8 +6,8 @@ type constants struct {
 	// matmul is the share of peak that large matrix products sustain, and attention the same for
 	// causal flash attention. They differ by architecture, since power and kernels lag behind the peak.
 	matmul, attention [architectures]float64
-	// Without fused kernels, attention was written for Ampere. portedAttention is its share on Hopper,
-	// and genericAttention that of PyTorch's own on the other architectures.
+	// The attention kernel of older software was written for Ampere. portedAttention is its share of peak on Hopper.
+	// genericAttention is the share that PyTorch's own kernel reaches on the other architectures.
 	portedAttention, genericAttention float64
 	// untunedMatmul is the rate of Blackwell's matrix products without fused kernels, over that with them.
 	untunedMatmul float64
@@ -43,7 +43,7 @@ type constants struct {
 	// whose memory is reused only once their stream has caught up. The allocator waits for that when
 	// it runs short, so they take at most mostPinned times the allocated memory.
 	gatheredTensors, mostPinned float64
-	// cached is the memory that the allocator has at hand for the loss, as a multiple of the activations.
+	// cached is the memory that the allocator has available for the loss, as a multiple of the activations.
 	cached float64
 }
 

@@ -26,8 +26,8 @@ type Estimate struct {
 	LinkDomain int
 }
 
-// Estimate works out the scenario's memory, traffic and step time. A layout that runs out of
-// memory is no error: see [Estimate.Fits]. The error is a *RuleError.
+// Estimate works out the scenario's memory, traffic and step time. A layout that runs out of memory is not an error:
+// see [Estimate.Fits]. The error is a *RuleError.
 func (s Scenario) Estimate() (*Estimate, error) {
 	stage, err := s.prepare()
 	if err != nil {
@@ -79,7 +79,7 @@ func (s *stage) estimateWith(first, inner, last Memory) *Estimate {
 	for p := range s.occurring.all {
 		each[p] = s.partCompute(p)
 	}
-	// The GPU with the slowest layers sets the pace, unless the output layer makes its GPU slower still.
+	// The GPU with the slowest layers limits the pipeline, unless the GPU with the output layer is even slower.
 	var slowest Time
 	var x exchanges
 	var held share

@@ -51,13 +51,13 @@ func (e *Estimate) StepRange() (low, high float64) {
 	return seconds / factor, seconds * factor
 }
 
-// RangeBasis says in a sentence what [Estimate.StepRange] rests on.
+// RangeBasis says in a sentence what [Estimate.StepRange] is based on.
 func (e *Estimate) RangeBasis() string {
 	switch kind, c := e.Scenario.kind(), e.Scenario.Calibration; {
 	case c != nil && c.timed != nil:
-		return "The likely range rests on your measured runs, and is narrowest near them."
+		return "The likely range is based on your measured runs, and is narrowest near them."
 	case kind == untested:
-		return "The likely range is wide, because there are few sound measurements of this GPU or kind of layer, or none."
+		return "The likely range is wide, because there are few or no reliable measurements of this GPU or kind of layer."
 	default:
 		return "Nine in ten published runs of " + spreads[kind].runs + " fell in the likely range."
 	}
@@ -91,7 +91,7 @@ func (c *Calibration) margin(e *Estimate, usual float64) float64 {
 	seen := (priorRuns*expected + dot(c.misses, c.misses)) / float64(priorRuns+len(c.misses))
 	switch share {
 	case sameShare:
-		seen = expected // how well other layouts were foreseen no longer matters
+		seen = expected // the accuracy for other layouts no longer matters
 	case unlikeShare:
 		seen = max(seen, expected) // runs that agree with each other say little about another model or GPU
 	}

@@ -15,7 +15,7 @@ type stage struct {
 	tp, etp float64
 	// streamSplit is how many GPUs share the residual stream: tp with sequence parallelism, else 1.
 	streamSplit float64
-	// repeats is 1 when the forward pass runs twice, and passes the forward passes' worth of work.
+	// repeats is 1 when the forward pass runs twice. passes is the total work, counted in forward passes.
 	repeats, passes float64
 	// operand is the bytes of a value that goes into a matrix product.
 	operand float64
@@ -48,7 +48,7 @@ func newStage(s *Scenario, c *constants, p pipeline, g *groups, loads []load) st
 	return built
 }
 
-// A share is parameters on one GPU. Experts are counted apart, since other GPUs hold copies of them.
+// A share is parameters on one GPU. Experts are counted separately, since other GPUs hold copies of them.
 type share struct{ common, experts float64 }
 
 func (p share) total() float64 { return p.common + p.experts }

@@ -28,7 +28,8 @@ type dialect struct {
 	wasInDoubt bool // something was read as CommonMark before that was known
 }
 
-// followsPython settles a doubt. If a later line shows that the answer was wrong, the page is parsed again.
+// followsPython decides how to read ambiguous text. If a later line shows that the decision was wrong, the page is
+// parsed again.
 func (d *dialect) followsPython() bool {
 	d.wasInDoubt = d.wasInDoubt || !d.isMkDocs
 	return d.isMkDocs

@@ -16,7 +16,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 )
 
-// Options are the site's settings that bear on Markdown.
+// Options are the site's settings that affect Markdown.
 type Options struct {
 	Directives []string // the fence languages that are directives
 	// IsCode, if set, tells by its body that a fence in one of those languages is only code.

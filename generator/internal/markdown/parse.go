@@ -13,7 +13,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 )
 
-// Looking for bare addresses costs a node for every word, so pages without any are spared it.
+// Looking for bare addresses costs a node for every word, so pages without any skip it.
 var (
 	grammar              = newGrammar()
 	grammarWithAddresses = newGrammar(util.Prioritized(extension.NewLinkifyParser(), 999))

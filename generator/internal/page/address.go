@@ -19,7 +19,7 @@ const contentPrefix = config.ContentDir + "/"
 type Address struct {
 	Output string // a/my plan.html
 	URL    string // a/my%20plan.html
-	Folded string // the same for paths that macOS or Windows cannot tell apart
+	Folded string // equal for paths that macOS or Windows cannot distinguish
 }
 
 // AddressOf gives the address of an output file.
@@ -54,7 +54,7 @@ func OutputOf(source string) (output string, isIndex bool) {
 	return path.Join(folder, stem(source)+".html"), false
 }
 
-// A Link is a destination taken apart.
+// A Link is a parsed link destination.
 type Link struct {
 	// Targets are the paths from the site's root that it may mean, likeliest first. A link within the page has none.
 	Targets  []string

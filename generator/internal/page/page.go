@@ -1,5 +1,5 @@
-// Package page compiles one Markdown file: front matter, directives, prose. The result depends
-// only on that file, site.toml and the data it read, and so outlives changes to other pages.
+// Package page compiles one Markdown file: front matter, directives, prose. The result depends only on that file,
+// site.toml and the data it read, so it stays valid when other pages change.
 package page
 
 import (
@@ -35,7 +35,7 @@ type Page struct {
 	Definitions []markdown.Definition
 	Links       []Link // one for each of Body.Links
 	Analyses    []*analysis.Analysis
-	Problems    diag.List // but for those of Analyses
+	Problems    diag.List // except those of Analyses
 
 	fences       []span // one for each of Analyses
 	originReads  []disk.Read
@@ -118,7 +118,7 @@ func (p *Page) render(from *parsed, find Finder) {
 	document, citations := from.document, citer{analyses: p.Analyses, find: find}
 	p.Body = document.Render(citations.resolve)
 	if p.Meta.Title = p.Body.Cite(from.meta.Title, "h1", citations.within(from.head)); p.Meta.Title == "" {
-		// Its faults were found with the heading's.
+		// Its errors were already reported for the heading.
 		p.Body.Cite(document.TypedTitle(), "h1", (&citer{analyses: p.Analyses, find: find}).resolve)
 	}
 	p.Meta.Description = p.Body.Cite(from.meta.Description, ".lede", citations.within(from.head))
@@ -159,7 +159,7 @@ func (p *Page) AllProblems() diag.List {
 	return problems
 }
 
-// Place gives the problems of one of Analyses, whose columns count from its fence, their place in the page.
+// Place converts the positions of an analysis's problems, which count from its fence, to positions in the page.
 func (p *Page) Place(analysis int, problems diag.List) diag.List {
 	placed := problems.In(p.Source)
 	for i := range placed {

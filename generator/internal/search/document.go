@@ -7,8 +7,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Every result that is shown costs the reader one text file, so these sizes, in bytes, trade the
-// weight of a query against the number of files.
+// The browser loads one text file for each result that it shows. These sizes, in bytes, balance the download of a
+// query against the number of files.
 const (
 	maxTextFile = 20 << 10
 	maxDocument = 16 << 10

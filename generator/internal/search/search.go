@@ -17,7 +17,7 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/markdown"
 )
 
-// A Page is what can be found of one page.
+// A Page is the searchable content of one page.
 type Page struct {
 	URL      string // escaped, from the site's root
 	Title    string
@@ -29,7 +29,7 @@ type Page struct {
 	Definitions []markdown.Definition
 }
 
-// An Analysis is what can be found of a directive.
+// An Analysis is the searchable content of a directive.
 type Analysis struct {
 	ID, Title string   // the figure's
 	Terms     []string // words and pairs: "schedule", "tp=8"

@@ -96,7 +96,8 @@ func (v *inverter) definitionTerm(name string) []byte {
 	return joined
 }
 
-// appendNumber writes five bits to a digit, lowest first. The upper half of the digits say that more follow.
+// appendNumber writes five bits to a digit, lowest first. A digit in the upper half of the alphabet means that more
+// digits follow.
 func appendNumber(text []byte, n int) []byte {
 	for ; n >= 32; n >>= 5 {
 		text = append(text, digits[32+n&31])

@@ -35,8 +35,8 @@ func (s *Site) Edited(p *page.Page) (output.File, bool) {
 	return s.file(&entry{File: e.File, node: &edited}), true
 }
 
-// relink resolves the links of an edited page. It fails at a new one that only a join can settle:
-// to a file that may need publishing, to an id in any page, or to something that is not there.
+// relink resolves the links of an edited page. It fails if a new link needs a full join: a link to a file that may
+// need publishing, to an id in any page, or to something that is not there.
 func (s *Site) relink(edited, old *node) bool {
 	if slices.ContainsFunc(edited.page.Body.Links, isReference) {
 		return false

@@ -58,7 +58,7 @@ func (j *joiner) addTags() {
 	}
 }
 
-// takenName finds what cannot name a tag's page: the index, and the devices of Windows.
+// takenName matches the names that a tag's page cannot have: the index, and Windows device names.
 var takenName = regexp.MustCompile(`^(|index|con|prn|aux|nul|com\d|lpt\d)$`)
 
 // tagSlug names a tag's page. Where that loses more than case and spaces, a hash keeps

@@ -32,7 +32,7 @@ type node struct {
 	previous, next *node
 	spellings      int // of a tag
 
-	// A long listing goes on over further nodes, whose first is the folder or tag.
+	// A long listing continues on further nodes. The first node is the folder or tag.
 	first  *node
 	number int // from 0
 

@@ -58,7 +58,7 @@ func TestConfigsAreCountedExactly(t *testing.T) {
 		{name: "unannounced biases", text: smallWith(`"model_type": "qwen2"`), want: smallTotal + 2*128},
 		{name: "announced biases", text: smallWith(`"attention_bias": true, "mlp_bias": true`), want: smallTotal + 2*(192+264)},
 		{name: "gemma", text: smallWith(`"model_type": "gemma2"`), want: smallTotal - smallTable + 2*2*64},
-		{name: "experts", text: smallWith(`"num_local_experts": 4, "num_experts_per_tok": 2`), want: smallTotal + 2*(3*smallMLP+4*64), notice: "Routing is taken to be even"},
+		{name: "experts", text: smallWith(`"num_local_experts": 4, "num_experts_per_tok": 2`), want: smallTotal + 2*(3*smallMLP+4*64), notice: "Routing is assumed to be even"},
 		{name: "multimodal", text: `{"text_config": ` + smallConfig + `}`, want: smallTotal, notice: "Only the language model"},
 		{name: "unknown type", text: smallWith(`"model_type": "new", "hidden_act": "silu", "tie_word_embeddings": false`), want: smallTotal, notice: "not known"},
 		{name: "unknown and silent on tying", text: smallWith(`"model_type": "new", "hidden_act": "silu"`), want: smallTotal - smallTable, notice: "not known"},

@@ -88,7 +88,7 @@ func TestNotices(t *testing.T) {
 	for body, want := range map[string]string{
 		"model = 'llama-3.1-70b'": "does not fit",
 		"gpu_memory_gib = 65":     "tight",
-		"model = 'deepseek-v3'\nnodes = 256\npp = 16\nep = 64\nglobal_batch = 15360\nstrategy = 'dualpipe'": "Routing is taken to be even",
+		"model = 'deepseek-v3'\nnodes = 256\npp = 16\nep = 64\nglobal_batch = 15360\nstrategy = 'dualpipe'": "Routing is assumed to be even",
 		"tp = 16":             "span nodes",
 		"layers = 30\npp = 4": "30 layers do not divide",
 		"pp = 2\nvirtual_stages = 2\nstrategy = '1f1b'": "no effect",

@@ -32,7 +32,7 @@ func (a *analysis) warn(r *report.Report) {
 		r.Warn("Tensor-parallel groups span nodes, so every layer waits for the network; choose a size that divides %d.", a.LinkDomain)
 	}
 	if !a.EvenStages() {
-		r.Info("%d layers do not divide evenly into %d stages, so stages at the ends get one less.", s.Model.Layers+s.MTPLayers, layout.PP*layout.VirtualStages)
+		r.Info("%d layers do not divide evenly into %d stages, so stages at the ends get one layer fewer.", s.Model.Layers+s.MTPLayers, layout.PP*layout.VirtualStages)
 	}
 }
 
@@ -43,7 +43,7 @@ func (a *analysis) explain(r *report.Report, p param.Set) {
 		r.Info("The model's file leaves out some sizes, which take its family's defaults: %s.", strings.Join(a.asked.defaults, ", "))
 	}
 	if s.Model.Experts.Count > 0 && a.measured == nil {
-		r.Info("Routing is taken to be even, as in vendors' benchmarks. With natural routing, published runs took 4 to 24%% longer.")
+		r.Info("Routing is assumed to be even, as in vendors' benchmarks. With natural routing, published runs took 4 to 24%% longer.")
 	}
 	if a.asked.mtpLayers > 0 && s.MTPLayers == 0 {
 		r.Info("This model has %s for multi-token prediction, left out here; to train with that, set mtp_layers = %d.",

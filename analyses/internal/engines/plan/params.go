@@ -68,7 +68,7 @@ var layoutParams = group("Layout",
 )
 
 var tuningParams = group("Tuning",
-	number("overlap_share", "Share hidden", model.UsualOverlap, "", param.Between(0, 1), "With overlap, the most that is hidden."),
+	number("overlap_share", "Share hidden", model.UsualOverlap, "", param.Between(0, 1), "With overlap, the largest share of traffic that is hidden."),
 	param.Spec{
 		Name: "kernels", Label: "Kernels", Kind: param.Text, Choices: texts(model.PlainKernels, model.CompiledKernels, model.FusedKernels), Level: param.Advanced,
 		Auto: "compiled with per_op; fused with overlap or below 16 bits; else plain", Help: "Eager PyTorch, torch.compile, or Transformer Engine.",
@@ -86,10 +86,10 @@ var tuningParams = group("Tuning",
 
 var costParams = group("Time and cost",
 	number("tokens", "Training tokens", 1e12, units.Compact, param.Between(1, 1e18), "The tokens to train on."),
-	autoNumber("price_per_hour", "Dollars per GPU-hour", "none", "", param.Between(0, 1e6), "Dollars for one GPU."),
+	autoNumber("price_per_hour", "Dollars per GPU-hour", "none", "", param.Between(0, 1e6), "The price of one GPU for one hour, in dollars."),
 	autoNumber("mtbf_hours", "Time between failures of a node", "no failures", "h", param.Between(0.01, 1e9), "Mean time between failures of one node."),
 	autoNumber("checkpoint_s", "Time to save a checkpoint", "none", "s", param.Between(0.001, 1e6), "How long one save stops the training."),
-	autoNumber("restart_s", "Time to restart", "checkpoint_s", "s", param.Between(0, 1e6), "From a failure until training runs again."),
+	autoNumber("restart_s", "Time to restart", "checkpoint_s", "s", param.Between(0, 1e6), "The time from a failure until training runs again."),
 )
 
 var hardwareParams = group("Hardware",
@@ -98,10 +98,10 @@ var hardwareParams = group("Hardware",
 	autoNumber("inter_node_gbps", "Network per GPU", fromGPU, "Gb/s", rate, "The network's rate for each GPU."),
 	autoNumber("gpu_tflops", "Peak 16-bit arithmetic", fromGPU, "TFLOP/s", rate, "Peak dense 16-bit arithmetic."),
 	autoNumber("gpu_memory_gib", "GPU memory", fromGPU, "GiB", rate, "Memory of one GPU."),
-	autoNumber("gpu_memory_gb_per_s", "Memory bandwidth", fromGPU, "GB/s", rate, "Bandwidth of that memory."),
-	autoNumber("gpu_link_gb_per_s", "Link bandwidth", fromGPU, "GB/s", rate, "One GPU's fast link, one way."),
+	autoNumber("gpu_memory_gb_per_s", "Memory bandwidth", fromGPU, "GB/s", rate, "The memory bandwidth of one GPU."),
+	autoNumber("gpu_link_gb_per_s", "Link bandwidth", fromGPU, "GB/s", rate, "The bandwidth of one GPU's fast link, in one direction."),
 	autoNumber("matmul_efficiency", "Matmul efficiency", fromGPU, "", efficiency, "The share of the 16-bit peak that large matrix products reach."),
-	autoNumber("attention_efficiency", "Attention efficiency", fromGPU, "", efficiency, "The same for causal flash attention."),
+	autoNumber("attention_efficiency", "Attention efficiency", fromGPU, "", efficiency, "The share of the 16-bit peak that causal flash attention reaches."),
 )
 
 var shapeParams = group("Model shape",
@@ -144,7 +144,7 @@ func binary(spec param.Spec) param.Spec {
 	return spec
 }
 
-// count is always in view. The declarations after it are folded away.
+// count declares a control that is always visible. The helpers after it declare folded ones.
 func count(name, label string, value int, most float64, help string) param.Spec {
 	return param.Spec{Name: name, Label: label, Kind: param.Int, Default: value, Range: param.Between(1, most), Help: help}
 }

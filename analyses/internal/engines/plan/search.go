@@ -19,7 +19,7 @@ const (
 	listedLayouts = 100
 	// sampledLayouts are drawn beside the listed ones and the front.
 	sampledLayouts = 250
-	// drawnSlowdown keeps hopeless layouts from squeezing the rest into a corner of the chart.
+	// drawnSlowdown keeps very slow layouts from squeezing the rest into a corner of the chart.
 	drawnSlowdown = 2
 )
 
@@ -42,7 +42,7 @@ func layoutName(e *model.Estimate) string {
 	return fmt.Sprintf("%s, ZeRO %d", choicesName(e.Scenario.Layout, e.DP), e.Scenario.Layout.ZeRO)
 }
 
-// choicesName names the choices that differ from doing nothing. A dp of 0 is unknown.
+// choicesName names the choices that differ from their neutral values. A dp of 0 is unknown.
 func choicesName(l model.Layout, dp int) string {
 	above1 := func(format string, size int) string {
 		if size <= 1 {
@@ -112,7 +112,7 @@ func (a *analysis) addSearch(r *report.Report) {
 		}
 		return []report.Block{{
 			Title: "Why others were ruled out", Table: a.ruledOutTable(),
-			Caption: "A split of the GPUs that breaks a rule counts once. The example for memory is the nearest miss.",
+			Caption: "A split of the GPUs that breaks a rule counts once. The example for memory is the layout that is closest to fitting.",
 		}}
 	})
 }

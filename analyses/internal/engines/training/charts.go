@@ -123,7 +123,7 @@ func (d *drawing) addRun(o *outcome, of source, style chart.Series, isNoisy bool
 func (d *drawing) add(o *outcome, of source, s chart.Series, which uint8) {
 	x, y := o.along(d.p.Text("x"))(), of()
 	line, isBroken := newLine(o.Len(), func(row int) float64 { return x(row) * d.factor }), false
-	// A kept line goes on where a restart took it up again, unless time has passed in between.
+	// After a restart, the kept line continues from the step that was restored, unless time has passed in between.
 	breaks := which == undone || d.p.Text("x") == byTime
 	for row, flags := range o.flags {
 		if flags&undone != which {

@@ -142,7 +142,7 @@ func (a *analysis) againstPlan(o *outcome, seconds float64) string {
 	return text
 }
 
-// comparison names the run with the lowest loss and the fastest one. Neither is judged by the other.
+// comparison names the run with the lowest loss and the fastest one. The two are chosen independently.
 func (a *analysis) comparison() (text string) {
 	name := func(o *outcome) string { return prose.Shorten(o.Name, longestName) }
 	if step := a.commonStep(); isFinite(step) {

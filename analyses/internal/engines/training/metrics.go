@@ -20,7 +20,7 @@ type metric struct {
 	known       logs.Metric
 	title, unit string
 	better      vocabulary.Direction
-	usual       bool // drawn unasked, where it is logged and varies
+	usual       bool // drawn by default, if it is logged and varies
 }
 
 var knownMetrics = []metric{

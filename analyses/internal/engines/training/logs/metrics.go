@@ -190,7 +190,7 @@ func namesAmong(names []string) map[string]string {
 	return nil
 }
 
-// lossAmong gives the index of the name that is likeliest the training loss, or -1.
+// lossAmong gives the index of the name that is most likely the training loss, or -1.
 func lossAmong(names []string, own map[string]string) int {
 	best, bestRank := -1, 0
 	for i, name := range names {

@@ -71,7 +71,7 @@ func readCells(in formats.Input) (*File, error) {
 		if t.format == trainerState || contains(bytes.ToLower(header), "loss") && stepWord.Match(header) {
 			return nil, err
 		}
-		return t.file, nil // a text that is no table has no steps
+		return t.file, nil // text that is not a table has no steps
 	}
 	step, err := t.findSteps()
 	if step == nil {
@@ -132,7 +132,7 @@ func (t *table) use(column dataset.Column, as string) {
 	t.axes = append(t.axes, dataset.Use{Column: column, As: as})
 }
 
-// sortColumns tells the times, the numbers and the labels apart.
+// sortColumns separates the columns of times, numbers and labels.
 func (t *table) sortColumns(step *tabular.Column, fileName string) error {
 	isExport := t.isExport(step)
 	for _, cells := range t.Columns() {
@@ -226,7 +226,7 @@ func (t *table) takeDates(cells *tabular.Column, described dataset.Column) {
 	for row := range times {
 		times[row] = toMillis(cells.Time(row, described.Clock))
 	}
-	if slices.ContainsFunc(times, func(time float64) bool { return math.Mod(time, day) > 0 }) { // days alone time no step
+	if slices.ContainsFunc(times, func(time float64) bool { return math.Mod(time, day) > 0 }) { // dates without a time of day cannot time a step
 		t.axes = slices.DeleteFunc(t.axes, func(use dataset.Use) bool { return use.As == "time" })
 		t.times, t.dated = times, true
 		t.use(described, "time")

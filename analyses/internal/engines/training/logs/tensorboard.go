@@ -20,7 +20,7 @@ import (
 const (
 	lengthBytes, sumBytes = 8, 4
 	headerBytes           = lengthBytes + sumBytes
-	largestEvent          = 16 << 20 // a larger one is a graph or a video, and is passed over
+	largestEvent          = 16 << 20 // a larger one is a graph or a video, and is skipped
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

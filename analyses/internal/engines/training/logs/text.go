@@ -21,13 +21,13 @@ type dialect struct {
 	resembles func(line []byte) bool
 	// note reads any other line, for settings, memory and evaluations.
 	note func(p *parser, line []byte)
-	// end, if set, has the last word on the run.
+	// end, if set, makes the final corrections to the run.
 	end func(p *parser, run *Run)
 }
 
 var dialects = []*dialect{megatron, nanotron, maxText, torchtitan, dlLogger, nemo, huggingFace}
 
-// A verdict is what became of a step's text.
+// A verdict is the result of reading a step's text.
 type verdict int
 
 const (
@@ -44,7 +44,7 @@ type parser struct {
 	file  File
 	clock clock
 
-	// Of the text in hand.
+	// The state of the text being read.
 	record  record
 	verdict verdict
 	count   int    // of its fields
@@ -136,7 +136,8 @@ func (p *parser) take(line []byte, number int, ended bool) {
 	}
 }
 
-// isCut judges a last line without a line end by the step before it. Part of a number would be a wrong number.
+// isCut decides whether a last line without a line end is incomplete, by comparing it with the step before it. Part of
+// a number would be a wrong number.
 func (p *parser) isCut() bool {
 	if p.count < p.usual.count {
 		return true
@@ -166,7 +167,7 @@ func hash(text []byte) (sum uint32) {
 	return sum
 }
 
-// value gives what the text in hand has for a metric, or NaN.
+// value returns a metric's value in the text being read, or NaN.
 func (p *parser) value(metric Metric) float64 {
 	for _, c := range p.record.cells {
 		if c.column >= 0 && p.run.Columns[c.column].Metric == metric {
@@ -178,7 +179,7 @@ func (p *parser) value(metric Metric) float64 {
 
 func (p *parser) has(metric Metric) bool { return !math.IsNaN(p.value(metric)) }
 
-// require marks the text in hand as unreadable unless a condition holds.
+// require marks the text being read as unreadable unless a condition holds.
 func (p *parser) require(condition bool) {
 	if !condition && p.verdict == isTraining {
 		p.verdict = isUnreadable
