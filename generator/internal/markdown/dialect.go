@@ -16,7 +16,7 @@ import (
 // Some text means one thing in CommonMark and another in Python-Markdown. It is read in Python's way
 // only on a page that has syntax of MkDocs elsewhere, so that other pages stay as they are on GitHub.
 
-// MkDocsMark, as the first line of a page, says that it was written for MkDocs although it has no such syntax.
+// MkDocsMark is a first line which says that a page was written for MkDocs, although it has no such syntax.
 const MkDocsMark = "<!-- syntax: mkdocs -->"
 
 // IsAmbiguous tells whether MkDocsMark would change how the page is read.

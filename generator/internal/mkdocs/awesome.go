@@ -169,15 +169,17 @@ func gather(slots []*slot) (entries []config.NavEntry) {
 }
 
 func (a *awesomeNav) slots(f navFolder, written []any, queue *[]*slot) (slots []*slot) {
-	for _, item := range written {
+	for _, item := range splitTables(written) {
 		entry, s := param.Entry{Value: item}, new(slot)
 		if titled := table(item); len(titled) > 0 {
 			entry = titled[0]
 		}
 		if glob := text(table(item).Get("glob")); glob != "" {
 			s = a.globSlot(navFolder{f.name, f.file, f.with(table(item))}, compile(f.glob(glob)))
-		} else if inside, isSection := entry.Value.([]any); isSection {
+		} else if inside, isList := entry.Value.([]any); isList {
 			s.title, s.slots = entry.Key, a.slots(f, inside, queue)
+		} else if inside := table(entry.Value); inside != nil {
+			s.title, s.slots = entry.Key, a.slots(f, []any{inside}, queue)
 		} else if target := text(entry.Value); target != "" {
 			s = a.namedSlot(f, entry.Key, target, entry.Line)
 		}
@@ -186,6 +188,20 @@ func (a *awesomeNav) slots(f navFolder, written []any, queue *[]*slot) (slots []
 		}
 	}
 	return slots
+}
+
+// splitTables gives each title an item of its own, since a section may be written without the dashes of a list.
+func splitTables(written []any) (items []any) {
+	for _, item := range written {
+		if titled := table(item); titled == nil || titled.Get("glob") != nil {
+			items = append(items, item)
+			continue
+		}
+		for _, entry := range table(item) {
+			items = append(items, param.Table{entry})
+		}
+	}
+	return items
 }
 
 var restEntry = regexp.MustCompile(`^\.\.\.\s*(?:\|\s*(flat)\s*)?(?:\|\s*(?:(regex|glob)=)?(.*))?$`)

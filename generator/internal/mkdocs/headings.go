@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -63,7 +64,7 @@ func (c *converter) keepHeadingIDs(lines []string, at textPlace) {
 		}
 		takenHere[body.TitleID]++
 		isKnown := base != "" && (old == base || !at.isFragment) // the number of a repeat depends on the whole page
-		if now != "" && old != now && (c.mentioned[old] || isKnown && !c.mentioned[now] && isASCII(now)) {
+		if now != "" && old != now && (c.mentioned[old] || isKnown && !c.mentioned[now] && hasOnlyASCIILetters(now)) {
 			heading, others := parts[1], ""
 			if list := attributes.FindStringSubmatch(heading); list != nil {
 				heading, others = strings.TrimSuffix(heading, list[0]), " "+strings.TrimSpace(list[1])
@@ -73,6 +74,6 @@ func (c *converter) keepHeadingIDs(lines []string, at textPlace) {
 	})
 }
 
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' })
+func hasOnlyASCIILetters(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > '~' && unicode.IsLetter(r) })
 }
