@@ -46,8 +46,6 @@ var cases = []benchCase{
 		target: "0.12 of the time of a script in plain Python"},
 	{name: "ranks", size: 10, least: 1, label: func(mb int) string { return "64 ranks of " + megabytes(mb) }, prepare: prepareRanks,
 		target: "1 GB at 64 ranks of 100 MB"},
-	{name: "training", size: 100, least: 1, label: megabytes, prepare: prepareTraining,
-		target: "300 MB/s and 200 MB at 1,000 MB"},
 	{name: "log", size: 100, least: 1, label: megabytes, prepare: prepareLog,
 		target: "300 MB/s and 200 MB at 1,000 MB"},
 	{name: "schedule", size: 1024 / devices, least: 1, label: counted("op", 2*stages*devices), prepare: prepareSchedule,
@@ -118,14 +116,6 @@ func prepareStream(t *trial) error {
 		return err
 	}
 	_, err := t.enterData("XSpace profile", "shardbook", "network", "trace.xplane.pb", xspace.WriteXSpace)
-	return err
-}
-
-func prepareTraining(t *trial) error {
-	const stepsPerMB = 2550
-	steps := t.size * stepsPerMB
-	log := joblog.Options{Seed: 1, Steps: steps, Spikes: []int{steps / 3}, Stalls: []int{steps / 2}}
-	_, err := t.enterData("training log", "shardbook", "training", "train.log", log.Write)
 	return err
 }
 

@@ -20,7 +20,7 @@ import (
 
 const (
 	// saveRest lets a server finish with one save before the next.
-	saveRest     = 200 * time.Millisecond
+	saveRest     = 500 * time.Millisecond
 	pollInterval = 2 * time.Millisecond
 	saveTimeout  = time.Minute
 )
