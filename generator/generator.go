@@ -40,6 +40,8 @@ type Options struct {
 	Poll      bool // poll for changes, where the file system sends no events
 
 	Meter *progress.Meter
+	// Counted, if set, gets the number of pages before the first one is compiled.
+	Counted func(pages int)
 }
 
 // A Summary is the outcome of one pass over a site.
@@ -84,7 +86,7 @@ func (o Options) workspaceOptions() (workspace.Options, error) {
 }
 
 func (o Options) workspaceAt(root string) workspace.Options {
-	opened := workspace.Options{Root: root, BaseURL: o.BaseURL, Drafts: o.Drafts, Meter: o.Meter, Libraries: library.NewStore(cache.Dir())}
+	opened := workspace.Options{Root: root, BaseURL: o.BaseURL, Drafts: o.Drafts, Meter: o.Meter, Counted: o.Counted, Libraries: library.NewStore(cache.Dir())}
 	if !o.NoCache {
 		opened.Cache = cache.Open(cache.Dir())
 	}

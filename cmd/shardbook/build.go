@@ -22,7 +22,7 @@ func siteCommand(name, short string, o *generator.Options, run func(*cobra.Comma
 			if err := generator.CheckBaseURL(o.BaseURL); err != nil {
 				return usagef("--base-url %v", err)
 			}
-			if o.Meter = meter(command); len(args) > 0 {
+			if o.Meter, o.Counted = meter(command), expectPages; len(args) > 0 {
 				o.Root = args[0]
 			}
 			return run(command)

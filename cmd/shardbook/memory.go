@@ -5,38 +5,44 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
-// By default, Go collects garbage whenever the heap has doubled. That causes hundreds of collections at the start of a
-// small build, and makes a large build use twice the memory that it needs.
+// By default, Go collects garbage whenever the heap has doubled. That causes hundreds of collections at the
+// start of a small build, and makes a large analysis use twice the memory that it needs.
 const (
 	smallHeap        = 64 << 20 // may be reached before collecting at all
+	heapPerPage      = 32 << 10 // the same for a large site, whose pages have many pointers and so are slow to scan
 	leanGrowPercent  = 40
 	largeHeap        = 300 << 20 // above this, memory matters more than time
 	largeGrowPercent = 15
 	goMinimumHeap    = 4 << 20 // which the runtime scales by the percentage too
 )
 
-// A collection takes time for the bytes that can hold pointers. Pages have many and data columns have
-// few, so the heap may grow by a multiple of those bytes, up to a limit.
-const (
-	growthPerScanned = 6
-	pagesHeap        = 380 << 20
-)
+var expectedPages atomic.Int64
 
 // paceCollections sets how far the heap may grow, now and after every collection.
 func paceCollections() {
+	setHeapGrowth()
+	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollections() }, struct{}{})
+}
+
+// expectPages lets the heap reach a size that suits the site.
+func expectPages(pages int) {
+	expectedPages.Store(int64(pages))
+	setHeapGrowth()
+}
+
+func setHeapGrowth() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	live := max(int(sample[0].Value.Uint64()), goMinimumHeap)
-	goal := max(smallHeap, min(live+growthPerScanned*int(sample[1].Value.Uint64()), pagesHeap))
-	percent := max(leanGrowPercent, 100*(goal-live)/live)
+	live, least := max(int64(sample[0].Value.Uint64()), goMinimumHeap), int64(leanGrowPercent)
 	if live > largeHeap {
-		percent = largeGrowPercent
+		least = largeGrowPercent
 	}
-	debug.SetGCPercent(percent)
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollections() }, struct{}{})
+	allowed := max(smallHeap, heapPerPage*expectedPages.Load())
+	debug.SetGCPercent(int(max(least, 100*(allowed-live)/live)))
 }

@@ -41,6 +41,7 @@ type Options struct {
 	Cache     *cache.Store
 	Libraries *library.Store
 	Meter     *progress.Meter
+	Counted   func(pages int) // if set, gets the number of pages when the site is opened
 }
 
 // A Workspace is used by one goroutine at a time: Notice what changed, then ask for the Site.
@@ -75,7 +76,9 @@ type dataUse struct {
 func Open(o Options) *Workspace {
 	w := &Workspace{options: o, pending: map[string]bool{}, data: map[string]*dataUse{}, unreadable: map[string]diag.Diagnostic{}}
 	if o.Loose == "" {
-		w.Notice(nil)
+		if w.Notice(nil); o.Counted != nil {
+			o.Counted(len(w.pending))
+		}
 		return w
 	}
 	// The folder may be anything, even a home folder, so take only what the page links to.
