@@ -38,7 +38,7 @@ func ReadParts(in Input, source io.Reader) iter.Seq2[*File, error] {
 		}()
 		defer func() {
 			close(stop)
-			for range parts { //nolint:revive // waits until the source is no longer read
+			for range parts { // waits until the source is no longer read
 			}
 			if cause != nil {
 				panic(cause)
