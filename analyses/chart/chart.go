@@ -126,8 +126,8 @@ type XY struct {
 	// Limit is about the most points to draw at first, over all series; 0 means UsualLimit.
 	// The detail for zooming takes at most 200 bytes for each.
 	Limit int
-	// Finer is the same series in smaller steps, for zooming. It serves an engine that has summed up
-	// its data by intervals. Without it, the detail comes from Series.
+	// Finer is the same series in smaller steps, for zooming. It serves an engine that has summarised its data by
+	// intervals. Without it, the detail comes from Series.
 	Finer []Series
 	// Sifted counts the points that the caller's own Sieve left out, for the Note.
 	Sifted int

@@ -11,7 +11,7 @@ import (
 
 // In some tables each row says what its numbers measure: "impl, metric, value, unit", or "metric, before, after".
 
-// findRowMeanings recognises such a table. Its measures have no unit, and no heading tells them apart in kind.
+// findRowMeanings recognises such a table. Its measures have no unit, and no heading says what kind each is.
 func (t *Table) findRowMeanings(some *tabular.Table) {
 	if len(t.Measures) == 0 {
 		return

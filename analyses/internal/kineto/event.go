@@ -65,7 +65,7 @@ const (
 	gpuMemset
 )
 
-// categoryOf also knows the capitalised names of 2021.
+// categoryOf also accepts the capitalised names that PyTorch wrote in 2021.
 func categoryOf(name []byte) category {
 	switch string(name) {
 	case "kernel", "Kernel", "KERNEL":

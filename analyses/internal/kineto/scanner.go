@@ -20,9 +20,9 @@ const (
 	maxNesting = 200
 )
 
-// A scanner checks JSON as it streams past, and builds nothing. It is several times as fast as
-// the tokens of encoding/json, which matters when nearly all of a gigabyte is passed over.
-// Slices that it returns are valid until the next call. After an error it acts as if at the end.
+// A scanner checks JSON as it streams past, and builds nothing. It is several times as fast as the tokens of
+// encoding/json, which matters when nearly all of a gigabyte is skipped. Slices that it returns are valid until the
+// next call. After an error it acts as if at the end.
 type scanner struct {
 	source io.Reader
 	buffer []byte
@@ -32,7 +32,7 @@ type scanner struct {
 	depth  int
 	err    error
 
-	key    []byte // of the member in hand
+	key    []byte // of the current member
 	joints int    // how many are remembered
 	spare  [fieldCount]joint
 }
@@ -59,7 +59,7 @@ func (s *scanner) refill() bool {
 	return err == nil
 }
 
-// fail blames the byte at next. The caller adds the file's name.
+// fail reports an error at the byte at next. The caller adds the file's name.
 func (s *scanner) fail(format string, args ...any) {
 	if s.err == nil {
 		line := s.lines + bytes.Count(s.buffer[:s.next], []byte("\n")) + 1
@@ -74,7 +74,7 @@ func (s *scanner) unexpected(wanted string) {
 		return
 	}
 	s.fail("the JSON is invalid: found %q in place of %s. PyTorch can leave quotes and backslashes of Python frames "+
-		"unescaped; mend that event, or record without with_stack=True", s.buffer[s.next:s.next+1], wanted)
+		"unescaped; correct that event, or record without with_stack=True", s.buffer[s.next:s.next+1], wanted)
 }
 
 // peek skips space and gives the next byte, or 0 at the end.

@@ -7,15 +7,16 @@ import (
 )
 
 const (
-	// The chance of naming some rank although all are alike, from all meetings and from the long waits.
-	// The latter lets three steps of eight ranks suffice.
+	// The probability of naming some rank although all are equal: for the test on all meetings, and for the test on long
+	// waits. The second value makes three steps of eight ranks enough.
 	riskOverall, riskOfLongWaits = 0.01, 0.02
 	fewestTimesLate              = 3
-	// A wait is long from this share of the second longest. The longest is often the profiler's start.
+	// A wait is long if it reaches this share of the second longest. The longest is often the profiler's start.
 	longWait = 1.0 / 3
-	// Waiting matters from this share of the time that the meetings span. With few steps it takes more, in each.
+	// Waiting matters if it reaches this share of the time that the meetings span. With few steps, a larger share is
+	// needed in every step.
 	leastCost, leastCostOfFewSteps = 0.01, 0.02
-	// How far from chance towards always a rank must be late: alone, or together with others.
+	// How often a rank must be late, as a fraction of the way from chance to always: alone, or together with others.
 	usuallyAlone, usuallyTogether = 0.5, 0.85
 )
 
@@ -48,7 +49,7 @@ type arrival struct {
 	group         uint64
 }
 
-// alone takes only the last rank for late, by as much as the one before it waited.
+// alone counts only the last rank as late, by the time that the second last waited.
 func alone(m Meeting, place int) arrival {
 	stake := m[1].Duration - m[0].Duration
 	return arrival{
@@ -56,8 +57,8 @@ func alone(m Meeting, place int) arrival {
 	}
 }
 
-// together takes all ranks for late that are nearer to the last than to the median rank,
-// which finds the several ranks of a slow host.
+// together counts as late all ranks that are nearer to the last than to the median rank, which finds the several ranks
+// of a slow host.
 func together(m Meeting, place int) arrival {
 	median := m[len(m)/2]
 	stake := median.Duration - m[0].Duration
@@ -147,7 +148,7 @@ func judgeRank(arrivals []arrival, usually float64, ranks int, span int64) (late
 		late.Cost += s.cost()
 	}
 	delete(steps, NoStep)
-	// One stall makes no straggler.
+	// One stall does not make a straggler.
 	if float64(all.wait-all.longest) < leastCost*float64(span) ||
 		len(steps) > 0 && (float64(late.Cost) < leastCost*float64(span) || !lateInEachStep(steps, all.chance/float64(all.of), ranks, span)) {
 		return late, false

@@ -32,8 +32,8 @@ type Part struct {
 // A Meeting is one collective on two or more ranks, with the shortest part first.
 type Meeting []Part
 
-// Match takes the n-th call of a series on each rank for one collective. Where ranks have recorded
-// different numbers of calls, it counts within each step, and leaves out the ranks that still differ.
+// Match treats the n-th call of a series on each rank as one collective. Where ranks have recorded different numbers
+// of calls, it counts within each step, and leaves out the ranks that still differ.
 func Match(ranks [][]Call) (meetings []Meeting) {
 	series := map[string]map[int][]Call{}
 	for rank, calls := range ranks {

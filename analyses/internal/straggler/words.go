@@ -20,7 +20,7 @@ func (v Verdict) Numbered(number func(index int) int) Verdict {
 	return v
 }
 
-// SetValues sets `straggler`, and `stragglers`, which is 0 only if all of so many ranks could be judged.
+// SetValues sets `straggler`, and `stragglers`, which is 0 only if all of the given number of ranks could be judged.
 func (v Verdict) SetValues(to *report.Answer, prefix string, ranks int) {
 	var first, count any
 	if len(v.Late) > 0 {

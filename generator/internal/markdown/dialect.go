@@ -51,7 +51,7 @@ func (p lateDefinitionParser) Open(parent ast.Node, reader text.Reader, pc parse
 	return p.BlockParser.Open(parent, reader, pc)
 }
 
-// overIndentParser reads as Markdown what CommonMark takes for code or for more of a paragraph. Python-Markdown
+// overIndentParser reads as Markdown what CommonMark treats as code or as the rest of a paragraph. Python-Markdown
 // indents each level of a list by four spaces, whatever its marker, and lets a fence start at any depth.
 type overIndentParser struct{ indentedBody }
 

@@ -27,7 +27,7 @@ func unescape(text []byte) []byte {
 	if bytes.IndexByte(text, '\\') < 0 && bytes.IndexByte(text, '&') < 0 {
 		return text
 	}
-	// goldmark resolves both in one pass, as it must be done, only on the way to HTML.
+	// goldmark resolves both in a single pass, which is necessary, but only when it writes HTML.
 	var escaped strings.Builder
 	w := bufio.NewWriterSize(&escaped, len(text))
 	goldmarkhtml.DefaultWriter.Write(w, text)

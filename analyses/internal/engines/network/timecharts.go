@@ -84,7 +84,7 @@ func (a *analysis) sharedSteps() int { return min(maxSharedSteps, 4*maxSharedSte
 // zoomedSteps is how many times more steps a line has once the reader zooms in.
 const zoomedSteps = 10
 
-// inFlightSeries draws the peaks of each size, and of all sizes, in at most so many steps.
+// inFlightSeries draws the peaks of each size, and of all sizes, in at most the given number of steps.
 func (a *analysis) inFlightSeries(most int) ([]chart.Series, steps) {
 	clock, series := a.clock(), a.bandSeries(chart.Step)
 	for i := range series {

@@ -12,9 +12,9 @@ import (
 // A gap is a time in which the GPU did nothing.
 type gap struct {
 	stretch
-	step int // the number of the step that it holds up, or kineto.Unknown
-	// op is what the CPU did, for `overlap` nanoseconds of the gap. Around is the outermost op
-	// that ran for half of the gap, and call a call of the runtime that did.
+	step int // the number of the step that it delays, or kineto.Unknown
+	// op is what the CPU did, for `overlap` nanoseconds of the gap. around is the outermost op that ran for half of the
+	// gap. call is a runtime call that ran for half of it.
 	op, around, call string
 	overlap          int64
 }
@@ -59,7 +59,7 @@ func (r *rank) findGaps(events []event, trace *kineto.Trace, first int64, public
 	}
 }
 
-// keepLongest adds a gap to a list of at most so many, longest first.
+// keepLongest adds a gap to a list of at most the given length, longest first.
 func keepLongest[Gap interface{ Length() int64 }](gaps []Gap, found Gap, most int) []Gap {
 	if len(gaps) == most {
 		if found.Length() <= gaps[most-1].Length() {

@@ -26,7 +26,7 @@ var (
 
 	tallyColumns = []report.Column{
 		{Name: "time_ms", Label: "Time", Unit: ms, Help: "The sum of the durations, as a mean over the ranks."},
-		{Name: "share", Label: "Share", Unit: units.Fraction, Help: "Of the time of all GPU events."},
+		{Name: "share", Label: "Share", Unit: units.Fraction, Help: "The share of the time of all GPU events."},
 		{Name: "count", Label: "Calls", Help: "On all ranks together."},
 	}
 	breakdownColumns = []report.Column{

@@ -62,7 +62,7 @@ func (a *analysis) lead(r *report.Report) {
 
 func toTenthPercent(share float64) float64 { return math.Round(share*1000) / 1000 }
 
-// otherEvents keeps a quiet first run from hiding what happened in the others.
+// otherEvents mentions the events of the other runs, so that a first run without events does not hide them.
 func (a *analysis) otherEvents() string {
 	var found []string
 	for _, each := range [][2]string{{restart, "restart"}, {stall, "stall"}, {spike, "loss spike"}, {nonfinite, "NaN event"}} {

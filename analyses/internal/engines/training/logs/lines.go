@@ -39,7 +39,7 @@ func eachLine(from io.Reader, take func(line []byte, number int, ended bool)) er
 }
 
 func split(text []byte, number int, take func(line []byte, number int, ended bool)) int {
-	if bytes.IndexByte(text, noBreakSpace[1]) >= 0 { // as a log has that was copied from a web page
+	if bytes.IndexByte(text, noBreakSpace[1]) >= 0 { // as in a log that was copied from a web page
 		text = bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
 	}
 	hasReturns, hasEscapes := bytes.IndexByte(text, '\r') >= 0, bytes.IndexByte(text, escape) >= 0
