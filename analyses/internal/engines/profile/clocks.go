@@ -21,7 +21,9 @@ func (a *analysis) shifts() []int64 {
 		if apart := m.Origin - reference.Origin; math.Abs(milliseconds(apart)) < reference.whole.span {
 			shifts[m.index] = apart
 		}
-		for placed[m.index] = true; a.placeNeighbours(shifts, placed); {
+		placed[m.index] = true
+		for more := true; more; {
+			more = a.placeNeighbours(shifts, placed)
 		}
 	}
 	first := slices.Min(column(a.measured, func(m *measured) int64 { return m.stretches[0].From + shifts[m.index] }))
