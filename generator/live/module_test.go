@@ -20,6 +20,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/generator/internal/module"
+	"github.com/shardbook/shardbook/generator/internal/module/packing"
 	"github.com/shardbook/shardbook/generator/live"
 )
 
@@ -44,7 +45,7 @@ func startModule(t *testing.T) func([]byte) []byte {
 	}
 	unzipped, err := gzip.NewReader(bytes.NewReader(module.Gzipped))
 	must(err)
-	wasm, err := io.ReadAll(unzipped)
+	packed, err := io.ReadAll(unzipped)
 	must(err)
 	config := wazero.NewRuntimeConfig()
 	if dir, err := os.UserCacheDir(); err == nil {
@@ -56,7 +57,7 @@ func startModule(t *testing.T) func([]byte) []byte {
 	runtime := wazero.NewRuntimeWithConfig(ctx, config)
 	t.Cleanup(func() { _ = runtime.Close(ctx) })
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
-	instance, err := runtime.InstantiateWithConfig(ctx, wasm, wazero.NewModuleConfig().WithStartFunctions("_initialize").WithStderr(os.Stderr))
+	instance, err := runtime.InstantiateWithConfig(ctx, packing.Unpack(packed), wazero.NewModuleConfig().WithStartFunctions("_initialize").WithStderr(os.Stderr))
 	must(err)
 	call := func(name string, args ...uint64) uint32 {
 		results, err := instance.ExportedFunction(name).Call(ctx, args...)

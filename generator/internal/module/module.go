@@ -6,7 +6,7 @@ import _ "embed"
 
 //go:generate go run ./build
 
-// Gzipped is the module.
+// Gzipped is the module, which was rearranged by package packing before it was gzipped.
 //
 //go:embed engine.wasm.gz
 var Gzipped []byte

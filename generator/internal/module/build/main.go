@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/shardbook/shardbook/generator/internal/module/packing"
 )
 
 const enginePackage = "github.com/shardbook/shardbook/cmd/engine"
@@ -64,7 +66,7 @@ func writeModule() error {
 	}
 	var zipped bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&zipped, gzip.BestCompression) // the level is valid
-	_, err = writer.Write(wasm)
+	_, err = writer.Write(packing.Pack(wasm))
 	if err = errors.Join(err, writer.Close()); err != nil {
 		return err
 	}
