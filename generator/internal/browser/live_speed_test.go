@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/shardbook/shardbook/generator/internal/browser"
 )
@@ -23,43 +24,83 @@ const redraw = `await new Promise(done => {
 	field.dispatchEvent(new Event("input", {bubbles: true}));
 })`
 
-// BenchmarkRedraw times a change from its event to its frame, with the figure's top in a desktop window.
-// The first change, which loads the engine, is reported apart.
+// A speedCase is a figure, and a field of it that takes the values in turn.
+type speedCase struct {
+	name, engine, body, field string
+	values                    []int
+}
+
+var speedCases = []speedCase{
+	{"topology", "topology", "", "tp", []int{2, 4, 8}},
+	{"six strategies", "schedule", "strategies = ['1f1b', '1f1b_interleave', 'zb1p', 'zbv', 'dualpipe', 'dualpipe_v']", "forward", []int{2, 3, 1}},
+	{"plan", "plan", "", "tp", []int{2, 4, 8}},
+	{"1,649 rows", "leaderboard", "data = 'board.json'", "min_score", []int{1, 2, 3}},
+}
+
+func (c speedCase) build(b *testing.B) browser.Site {
+	browser.Require(b)
+	files := map[string]string{"site.toml": `title = "Speed"`, "content/page.md": fence(c.engine, "id = 'a'\n"+c.body)}
+	if c.engine == "leaderboard" {
+		if os.Getenv("SHARDBOOK_CORPUS") == "" {
+			b.Skip("needs the folder named by SHARDBOOK_CORPUS")
+		}
+		files["content/board.json"] = readFile(b, os.Getenv("SHARDBOOK_CORPUS"), "data/leaderboard/llmperf-2024-03-a100.json")
+	}
+	return build(b, browser.Write(b, files))
+}
+
+// openAtTop shows the figure's top in a desktop window, with an empty cache.
+func openAtTop(b *testing.B, root string) *browser.Page {
+	page := browser.Open(b, root+"page.html")
+	page.WaitForChart(".sb-chart")
+	page.Do(`scrollTo(0, 0)`)
+	return page
+}
+
+func (c speedCase) change(page *browser.Page, turn int) (ms float64) {
+	return browser.Eval[float64](page, redraw, field("a", c.field), strconv.Itoa(c.values[turn%len(c.values)]))
+}
+
+func reportTimes(b *testing.B, times []float64) {
+	slices.Sort(times)
+	b.ReportMetric(times[0], "best-ms")
+	b.ReportMetric(times[len(times)/2], "median-ms")
+	b.ReportMetric(times[len(times)-1], "worst-ms")
+}
+
+// BenchmarkRedraw times a change from its event to its frame, once the engine has loaded.
 func BenchmarkRedraw(b *testing.B) {
-	for _, c := range []struct {
-		name, engine, body, field string
-		values                    []int
-	}{
-		{"topology", "topology", "", "tp", []int{2, 4, 8}},
-		{"six strategies", "schedule", "strategies = ['1f1b', '1f1b_interleave', 'zb1p', 'zbv', 'dualpipe', 'dualpipe_v']", "forward", []int{2, 3, 1}},
-		{"plan", "plan", "", "tp", []int{2, 4, 8}},
-		{"1,649 rows", "leaderboard", "data = 'board.json'", "min_score", []int{1, 2, 3}},
-	} {
+	for _, c := range speedCases {
 		b.Run(c.name, func(b *testing.B) {
-			browser.Require(b)
-			files := map[string]string{"site.toml": `title = "Speed"`, "content/page.md": fence(c.engine, "id = 'a'\n"+c.body)}
-			if c.engine == "leaderboard" {
-				if os.Getenv("SHARDBOOK_CORPUS") == "" {
-					b.Skip("needs the folder named by SHARDBOOK_CORPUS")
-				}
-				files["content/board.json"] = readFile(b, os.Getenv("SHARDBOOK_CORPUS"), "data/leaderboard/llmperf-2024-03-a100.json")
-			}
-			page := browser.Open(b, build(b, browser.Write(b, files)).Served(b)+"page.html")
-			page.WaitForChart(".sb-chart")
-			page.Do(`scrollTo(0, 0)`)
+			page := openAtTop(b, c.build(b).Served(b))
 			var times []float64
-			change := func() {
-				value := strconv.Itoa(c.values[len(times)%len(c.values)])
-				times = append(times, browser.Eval[float64](page, redraw, field("a", c.field), value))
-			}
-			for change(); b.Loop(); {
-				change()
+			for c.change(page, 0); b.Loop(); {
+				times = append(times, c.change(page, len(times)+1))
 			}
 			want(b, page.Texts(".sb-error"))
-			later := slices.Sorted(slices.Values(times[1:]))
-			b.ReportMetric(times[0], "first-ms")
-			b.ReportMetric(later[len(later)/2], "median-ms")
-			b.ReportMetric(later[len(later)-1], "worst-ms")
+			reportTimes(b, times)
+		})
+	}
+}
+
+// BenchmarkFirstChange times the change that loads the engine. No pointer or focus comes before it,
+// so the download has no head start.
+func BenchmarkFirstChange(b *testing.B) {
+	link := browser.Link{BitsPerSecond: 20e6, RoundTrip: 40 * time.Millisecond}
+	for _, c := range speedCases {
+		b.Run(c.name, func(b *testing.B) {
+			root := c.build(b).ServedOver(b, link)
+			var times []float64
+			for b.Loop() {
+				page := openAtTop(b, root)
+				if page.Requested("assets/engine") {
+					b.Fatal("the engine loaded before the change")
+				}
+				times = append(times, c.change(page, 0))
+				want(b, page.Texts(".sb-error"))
+				page.Visit("about:blank") // which ends its worker
+			}
+			reportTimes(b, times)
 		})
 	}
 }

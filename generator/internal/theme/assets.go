@@ -105,11 +105,12 @@ func (t *Theme) provide(p *part) provided {
 }
 
 // withModule makes a script that only holds a worker's source and the module as text, since a page
-// opened from disk can neither fetch them nor start a worker from a file. scripts/live/engine.ts reads it.
+// opened from disk can neither fetch them nor start a worker from a file. scripts/live/download.ts reads it.
 func withModule(worker []byte) []byte {
 	source, _ := json.Marshal(string(worker)) // text always encodes
-	script := make([]byte, 0, len(source)+base64.StdEncoding.EncodedLen(len(module.Gzipped))+64)
-	script = fmt.Appendf(script, `self.shardbookEngine={worker:%s,module:"`, source)
+	size := base64.StdEncoding.EncodedLen(len(module.Gzipped))
+	script := make([]byte, 0, len(source)+size+64)
+	script = fmt.Appendf(script, `self.shardbookEngine={worker:%s,size:%d,module:"`, source, size)
 	return append(base64.StdEncoding.AppendEncode(script, module.Gzipped), `"};`...)
 }
 

@@ -1,6 +1,7 @@
 // Runs the engine, away from the page. cmd/engine describes what the module exports.
 
 import type { Answer, FromWorker, Request, Response as EngineResponse, ToWorker } from "./live/messages";
+import { ArrivingModule } from "./worker/module";
 import { wasi } from "./worker/wasi";
 
 interface Engine {
@@ -13,6 +14,7 @@ interface Engine {
 
 const newline = 10;
 const standardOutput = 1;
+const arriving = new ArrivingModule();
 let engine: Engine;
 let lastWords = "";
 
@@ -21,16 +23,12 @@ function passOnProgress(line: string): void {
   postMessage({ progress: { task: task.join(" "), done: Number(done), total: Number(total) } } satisfies FromWorker);
 }
 
-async function start(base64: string): Promise<void> {
-  const text = atob(base64);
-  const zipped = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) zipped[i] = text.charCodeAt(i);
-  const wasm = await new Response(new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+async function start(module: WebAssembly.Module): Promise<void> {
   const system = wasi(
     () => engine.memory.buffer,
     (words, descriptor) => (descriptor === standardOutput ? passOnProgress(words) : (lastWords += words)),
   );
-  const { instance } = await WebAssembly.instantiate(wasm, { wasi_snapshot_preview1: system });
+  const instance = await WebAssembly.instantiate(module, { wasi_snapshot_preview1: system });
   engine = instance.exports as unknown as Engine;
   engine._initialize();
 }
@@ -61,7 +59,8 @@ async function ask(request: Request, attachment: Blob[]): Promise<Answer> {
 async function receive(message: ToWorker): Promise<FromWorker> {
   try {
     if ("request" in message) return { answer: await ask(message.request, message.attachment) };
-    await start(message.module);
+    arriving.add(message.module);
+    if (!message.more) await start(await arriving.finish());
     return { ready: true };
   } catch (error) {
     return { crash: lastWords.split("\n")[0] || (error instanceof Error ? error.message : String(error)) };

@@ -39,8 +39,9 @@ export class Banner {
     if (warnings.join("") !== this.#warnings.textContent) this.#warnings.replaceChildren(...warnings.map((warning) => html("li", {}, warning)));
   }
 
-  showProgress({ task, done, total }: Progress = { task: "Computing", done: 0, total: 0 }): void {
-    this.#task.textContent = total > 0 ? `${task}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}` : `${task}…`;
+  showProgress({ task, done, total, inPercent }: Progress = { task: "Computing", done: 0, total: 0 }): void {
+    const reached = () => (inPercent ? `${Math.round((100 * done) / total)}%` : `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`);
+    this.#task.textContent = total > 0 ? `${task}: ${reached()}` : `${task}…`;
     if (total > 0) this.#meter.value = done / total;
     else this.#meter.removeAttribute("value");
   }

@@ -1,19 +1,13 @@
 // The page's side of the worker. The engine keeps nothing that it cannot ask for again, so a worker
 // that crashes, or whose work is no longer wanted, is simply replaced.
 
-import { loadAsset } from "../shared/load";
+import { downloadEngine } from "./download";
 import type { Answer, FromWorker, Progress, Request, ToWorker } from "./messages";
-
-declare global {
-  interface Window {
-    /** The worker's source, and the gzipped module in base64. */
-    shardbookEngine?: { worker: string; module: string };
-  }
-}
 
 /** How long a request that has been superseded may still run. Replacing the worker costs its data and its warmth. */
 const graceMs = 2000;
 const timeLimitMinutes = 2;
+const loadingSteps = 20;
 
 let running: Promise<Worker> | undefined;
 let queue: Promise<unknown> = Promise.resolve();
@@ -39,12 +33,17 @@ export function ask(request: Request, data: () => Promise<Blob[]>, superseded?: 
 }
 
 async function send(message: ToWorker, superseded?: AbortSignal): Promise<Answer> {
+  const worker = await orForgetWorker((running ??= start()));
+  superseded?.throwIfAborted(); // as when the reader typed on while the engine loaded
+  const reply = await orForgetWorker(exchange(worker, message, superseded));
+  if ("answer" in reply) return reply.answer;
+  throw new Error("the engine gave no answer");
+}
+
+/** Waits for a step of the worker's. If that fails, the next request starts another worker. */
+async function orForgetWorker<Result>(step: Promise<Result>): Promise<Result> {
   try {
-    const worker = await (running ??= start());
-    tell();
-    const reply = await exchange(worker, message, superseded);
-    if ("answer" in reply) return reply.answer;
-    throw new Error("the engine gave no answer");
+    return await step;
   } catch (error) {
     running = undefined;
     throw error;
@@ -54,13 +53,25 @@ async function send(message: ToWorker, superseded?: AbortSignal): Promise<Answer
 }
 
 async function start(): Promise<Worker> {
-  tell({ task: "Loading the engine", done: 0, total: 0 });
-  await loadAsset("engine");
-  const { worker: source = "", module = "" } = window.shardbookEngine ?? {};
+  const task = "Loading the engine";
+  tell({ task, done: 0, total: 0 });
+  let told = 0;
+  const { worker: source, pieces } = await downloadEngine((share) => {
+    const done = Math.floor(share * loadingSteps);
+    if (done > told) tell({ task, done: (told = done), total: loadingSteps, inPercent: true });
+  });
   const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   const worker = new Worker(address);
-  await exchange(worker, { module }).finally(() => URL.revokeObjectURL(address));
-  return worker;
+  try {
+    for await (const module of pieces) await exchange(worker, { module, more: true });
+    await exchange(worker, { module: "" });
+    return worker;
+  } catch (error) {
+    worker.terminate();
+    throw error;
+  } finally {
+    URL.revokeObjectURL(address);
+  }
 }
 
 /** Sends one message and waits for the reply. If that fails, the worker has been stopped. */

@@ -36,14 +36,16 @@ export interface Response {
 /** A response with its attachment: a figure's body, or an export. */
 export type Answer = Response & { attachment: string };
 
-/** The worker is first given the gzipped module in base64, and then one request at a time. */
-export type ToWorker = { module: string } | { request: Request; attachment: Blob[] };
+/** The worker is first given the gzipped module in base64, piece by piece, and then one request at a time. */
+export type ToWorker = { module: string; more?: boolean } | { request: Request; attachment: Blob[] };
 
 /** How far a long task has got. A total of 0 is unknown. */
 export interface Progress {
   task: string;
   done: number;
   total: number;
+  /** Shows it as a percentage, for steps that mean nothing to a reader. */
+  inPercent?: boolean;
 }
 
 export type FromWorker = { answer: Answer } | { progress: Progress } | { ready: true } | { crash: string };

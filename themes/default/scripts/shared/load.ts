@@ -25,12 +25,18 @@ export function loadScript(pathFromSiteRoot: string): Promise<void> {
   return load(new URL(pathFromSiteRoot, siteRoot()).href);
 }
 
+/** The absolute URL of a bundle or library, unless the page has it inline or not at all. */
+export function assetAddress(name: AssetName): string | undefined {
+  const path = setting(name)?.content;
+  return path ? new URL(path, document.baseURI).href : undefined;
+}
+
 /** Runs a bundle or library, once. It resolves at once if the page has it inline. */
 export function loadAsset(name: AssetName): Promise<void> {
   const asset = setting(name);
   if (!asset) return Promise.reject(new Error(`this page was built without ${name}`));
-  if (!asset.content) return Promise.resolve();
-  return load(new URL(asset.content, document.baseURI).href, asset.dataset.integrity);
+  const address = assetAddress(name);
+  return address ? load(address, asset.dataset.integrity) : Promise.resolve();
 }
 
 function load(url: string, integrity?: string): Promise<void> {
