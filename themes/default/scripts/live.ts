@@ -22,6 +22,7 @@ const page: Page = {
     void computeAll();
   },
   share: () => address.share(),
+  shareSoon: () => address.shareSoon(),
   cite: (figure) => prose.update(figure),
   showState() {
     for (const figure of figures) figure.showState();

@@ -1,6 +1,7 @@
 // A figure's body holds its result. What the reader has chosen in it is kept apart from its
 // elements, by the keys of its blocks, so that the choices outlive a new result and a reload.
 
+import { patchChildren, patchElement, type Patcher } from "../shared/patch";
 import { keepingPlace, remembered } from "../shared/place";
 import { type ChartChoices, ChartView } from "./chart";
 import { Source } from "./data";
@@ -40,6 +41,10 @@ function blockOf(element: Element): DOMStringMap {
   return element.closest<HTMLElement>("[data-key]")?.dataset ?? {};
 }
 
+function chartKey(chart: HTMLElement): string {
+  return JSON.stringify([blockOf(chart).key, chart.dataset.drawing, chart.dataset.zoom]);
+}
+
 class Body {
   readonly #element: HTMLElement;
   readonly #tabs: string[];
@@ -50,7 +55,16 @@ class Body {
   readonly #zooms: Map<string, ZoomGroup>;
   readonly #chartChoices: Map<string, ChartChoices>;
   readonly #charts = new Map<string, ChartView>();
-  #tables: TableView[] = [];
+  readonly #tables = new Map<HTMLElement, TableView>();
+  readonly #patcher: Patcher = {
+    key: (element) => (element.classList.contains("sb-chart") ? chartKey(element) : (element.getAttribute("data-key") ?? "")),
+    update: (shown, wanted) => {
+      if (shown.classList.contains("sb-table")) return this.#tables.get(shown)?.replace(wanted) ?? false;
+      if (shown.classList.contains("sb-chart")) this.#charts.get(chartKey(wanted))?.replace(wanted);
+      else patchElement(shown, wanted, this.#patcher);
+      return true;
+    },
+  };
 
   constructor(figure: HTMLElement) {
     this.#element = one(figure, ".sb-body");
@@ -62,6 +76,7 @@ class Body {
     this.#zooms = new Map(before?.zooms.map(([name, visible]) => [name, new ZoomGroup(visible ?? undefined)]));
     this.#chartChoices = new Map(before?.charts);
     enableTabs(this.#element, this.#tabs);
+    this.#showChoices(this.#element);
     this.#enhance(this.#element);
   }
 
@@ -83,30 +98,43 @@ class Body {
 
   replace(markup: string): void {
     this.#noteFolds();
+    // Measured first, while that forces no layout.
+    const widths = new Map([...this.#charts.values()].map((chart) => [chart, chart.widthInView()]));
     const replace = () => {
       const content = parse(markup);
-      this.#tables = [];
-      this.#enhance(content);
-      this.#element.replaceChildren(content);
+      this.#showChoices(content);
+      patchChildren(this.#element, content, this.#patcher);
+      this.#enhance(this.#element);
     };
-    keepingPlace(this.#element, () => keepingFocus(this.#element, replace));
+    keepingPlace(this.#element, () => {
+      keepingFocus(this.#element, replace);
+      this.#forgetRemoved();
+      for (const chart of this.#charts.values()) chart.refresh(widths.get(chart));
+      // The result may have resized a chart, or brought another into view.
+      for (const chart of this.#charts.values()) chart.refresh(chart.widthInView());
+    });
+  }
+
+  #forgetRemoved(): void {
+    for (const element of this.#tables.keys()) if (!element.isConnected) this.#tables.delete(element);
     for (const [key, chart] of this.#charts) {
-      if (chart.element.isConnected) {
-        chart.refresh();
-      } else {
-        chart.dispose();
-        this.#charts.delete(key);
-      }
+      if (chart.element.isConnected) continue;
+      chart.dispose();
+      this.#charts.delete(key);
     }
   }
 
-  #enhance(root: ParentNode): void {
+  #showChoices(root: ParentNode): void {
     showTabs(root, this.#tabs);
     for (const fold of all<HTMLDetailsElement>(root, "details[data-key]")) {
       fold.open = this.#folds.get(fold.dataset.key ?? "") ?? fold.open;
     }
+  }
+
+  /** Brings to life what is new under `root`. */
+  #enhance(root: ParentNode): void {
     for (const element of all(root, ".sb-chart")) this.#addChart(element);
-    for (const element of all(root, ".sb-table")) this.#addTable(element);
+    for (const element of all(root, ".sb-table")) if (!this.#tables.has(element)) this.#addTable(element);
     for (const element of all(root, ".sb-later")) {
       this.#fill(element).catch((error: unknown) => showProblem(element, "The rest could not be shown", error));
     }
@@ -114,13 +142,14 @@ class Body {
 
   /** A chart that was there before keeps its canvas, and so never flashes blank. */
   #addChart(element: HTMLElement): void {
-    const { drawing, zoom } = element.dataset;
-    const key = JSON.stringify([blockOf(element).key, drawing, zoom]);
+    const key = chartKey(element);
     const known = this.#charts.get(key);
+    if (known?.element === element) return;
     if (known) {
       known.replace(element);
+      element.replaceWith(known.element);
     } else {
-      const group = entry(this.#zooms, zoom ?? key, () => new ZoomGroup());
+      const group = entry(this.#zooms, element.dataset.zoom ?? key, () => new ZoomGroup());
       const choices = entry(this.#chartChoices, key, (): ChartChoices => ({ state: {}, hidden: [] }));
       this.#charts.set(key, new ChartView(element, group, choices));
     }
@@ -130,21 +159,28 @@ class Body {
     const { key = "", name = "" } = blockOf(element);
     const choices = entry(this.#tableChoices, key, (): TableChoices => ({ filter: "", page: 0 }));
     const picks = entry(this.#picks, name, (): Picks => new Map());
-    const showPicks = () => this.#tables.filter((table) => table.picks === picks).forEach((table) => table.update());
-    this.#tables.push(new TableView(element, choices, picks, showPicks));
+    const showPicks = () => [...this.#tables.values()].filter((table) => table.picks === picks).forEach((table) => table.update());
+    this.#tables.set(element, new TableView(element, choices, picks, showPicks));
   }
 
   /** Fetches blocks that did not fit in the page. */
   async #fill(placeholder: HTMLElement): Promise<void> {
     const content = parse(await new Source<string>(placeholder).load());
     if (!placeholder.isConnected) return;
+    this.#showChoices(content);
     this.#enhance(content);
     keepingPlace(this.#element, () => placeholder.replaceWith(content));
   }
 }
 
+const dataTag = '<script type="application/json">';
+
+/** Most of the markup is JSON, which has no "<". It goes around the HTML parser, which is slow to read it. */
 function parse(markup: string): DocumentFragment {
-  return document.createRange().createContextualFragment(markup);
+  const [start, ...rest] = markup.split(dataTag);
+  const content = document.createRange().createContextualFragment([start, ...rest.map((piece) => piece.slice(piece.indexOf("<")))].join(dataTag));
+  all(content, "script:not([data-part])").forEach((script, i) => (script.textContent = rest[i]?.split("<", 1)[0] ?? ""));
+  return content;
 }
 
 const bodies = new WeakMap<HTMLElement, Body>();

@@ -8,7 +8,7 @@ import { Source } from "./data";
 import { html, keepingFocus, one } from "./dom";
 import { legendEntry, type LegendItem } from "./legend";
 import { currentPalette, type Palette } from "./palette";
-import { ahead, dismiss, enlist, schedule } from "./queue";
+import { ahead, dismiss, enlist, postpone, schedule } from "./queue";
 import { createChart, runDrawing, type Subject } from "./run";
 import { asPng, asSvg, drawStill } from "./still";
 import { clearProblem, menu, save, showProblem, tool } from "./tools";
@@ -38,6 +38,8 @@ export class ChartView {
   /** The series that the reader points at in the legend. */
   #pointed: string | undefined;
   #cleanups: (() => void)[] = [];
+  /** What the legend was made from. Making it again would cost a layout. */
+  #legendShown = "";
   /** What the canvas shows, unless it is out of date. */
   #shown: { width: number; palette: Palette } | undefined;
   /** The width for which the chart has its final height. */
@@ -59,7 +61,7 @@ export class ChartView {
     enlist(this);
   }
 
-  /** Takes the data, and the place, of a newer element for the same chart. */
+  /** Takes the data of a newer element for the same chart. */
   replace(newer: HTMLElement): void {
     const source = new Source(newer);
     if (!source.equals(this.#source) || this.#zoom.group.visible) this.#shown = this.#sizedFor = undefined;
@@ -67,13 +69,17 @@ export class ChartView {
     this.#detail = detailOf(newer);
     this.element.dataset.height = newer.dataset.height;
     this.#canvas.setAttribute("aria-label", one(newer, ".sb-canvas").getAttribute("aria-label") ?? "");
-    newer.replaceWith(this.element);
   }
 
-  /** Brings the chart up to date: at once if it is on screen. */
-  refresh(): void {
-    if (this.isNear(0)) this.drawIfStale();
-    else requestAnimationFrame(() => schedule(this)); // so as not to hold up the frame that shows the others
+  /** Its width, if it is on screen. */
+  widthInView(): number | undefined {
+    return this.isNear(0) ? this.element.clientWidth : undefined;
+  }
+
+  /** Brings the chart up to date: at once if it is on screen, which `width` says. It measures nothing. */
+  refresh(width: number | undefined): void {
+    if (width !== undefined && !this.#shows(width)) this.#draw(width);
+    postpone(this); // the new result may also have moved it
   }
 
   dispose(): void {
@@ -104,16 +110,23 @@ export class ChartView {
     }
     this.#shown = undefined;
     try {
-      this.#run(undefined, width, currentPalette());
+      keepingPlace(this.element, () => this.#run(undefined, width, currentPalette()));
     } catch {
       this.#sizedFor = width; // likewise; and a theme's own drawing may not know of sizing
     }
   }
 
   drawIfStale(): void {
-    const [width, palette] = [this.element.clientWidth, currentPalette()];
-    if (this.#shown?.width === width && this.#shown.palette === palette) return;
-    if (!this.isNear(Infinity)) return;
+    const width = this.element.clientWidth;
+    if (!this.#shows(width) && this.isNear(Infinity)) keepingPlace(this.element, () => this.#draw(width));
+  }
+
+  #shows(width: number): boolean {
+    return this.#shown?.width === width && this.#shown.palette === currentPalette();
+  }
+
+  #draw(width: number): void {
+    const palette = currentPalette();
     if (!window.echarts || this.#source.data === undefined) {
       Promise.all([this.prepare(), this.#source.load()]).then(
         () => (window.echarts ? schedule(this) : this.#fail(new Error("ECharts did not start"))),
@@ -179,7 +192,7 @@ export class ChartView {
       this.#showLegend(legend);
       this.#zoom.attach(chart, zooming);
     };
-    keepingPlace(this.element, () => keepingFocus(this.element, run));
+    keepingFocus(this.element, run);
   }
 
   #cleanUp(): void {
@@ -212,9 +225,12 @@ export class ChartView {
   }
 
   #showLegend(items: LegendItem[]): void {
+    const wanted = JSON.stringify([items, this.#choices.hidden]);
+    if (wanted === this.#legendShown) return;
+    this.#legendShown = wanted;
     const labels = items.filter((item) => item.toggle).map((item) => item.label);
-    const hidden = new Set(this.#choices.hidden);
     const toggle = (label: string, alone: boolean) => {
+      const hidden = new Set(this.#choices.hidden);
       if (alone) labels.forEach((other) => hidden.add(other));
       if (!hidden.delete(label)) hidden.add(label);
       // Turning off the last one brings all back.
@@ -222,7 +238,7 @@ export class ChartView {
       this.#redraw();
     };
     const point = (label: string, pointing: boolean) => this.#point(label, pointing);
-    this.#legend.replaceChildren(...items.map((item) => legendEntry(item, hidden, { toggle, point })));
+    this.#legend.replaceChildren(...items.map((item) => legendEntry(item, new Set(this.#choices.hidden), { toggle, point })));
   }
 
   async #download(extension: string, encode: (picture: SVGSVGElement) => Blob | Promise<Blob>): Promise<void> {

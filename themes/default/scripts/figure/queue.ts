@@ -7,12 +7,27 @@ export const ahead = 300;
 
 const views = new Map<Element, ChartView>();
 const waiting = new Set<ChartView>();
+const postponed = new Set<ChartView>();
+const pauseMs = 100;
+let pause: number | undefined;
 
 /** Draws or sizes in a later task, one chart to each, so that scrolling and typing go on in between. */
 export function schedule(view: ChartView): void {
   if (!views.has(view.element)) return;
   if (waiting.size === 0) setTimeout(drawNext);
   waiting.add(view);
+}
+
+/** Schedules a chart that is out of sight once results stop coming, or as soon as the page scrolls. */
+export function postpone(view: ChartView): void {
+  postponed.add(view);
+  clearTimeout(pause);
+  pause = setTimeout(resume, pauseMs);
+}
+
+function resume(): void {
+  postponed.forEach(schedule);
+  postponed.clear();
 }
 
 /** Those on screen go first. */
@@ -34,6 +49,7 @@ function scheduleChanged(entries: { target: Element; isIntersecting?: boolean }[
 }
 
 const observers = [new IntersectionObserver(scheduleChanged, { rootMargin: `${ahead}px` }), new ResizeObserver(scheduleChanged)];
+addEventListener("scroll", resume, { passive: true });
 document.addEventListener("shardbook:theme", () => views.forEach(schedule));
 
 export function allCharts(): ChartView[] {

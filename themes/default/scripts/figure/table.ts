@@ -1,6 +1,7 @@
 // Adds sorting, a filter, paging, a choice of columns and a download to a table. The page holds its first
 // rows as HTML; the data of all of them is read only when the reader asks for something.
 
+import { patchAttributes, patchChildren, plainPatcher } from "../shared/patch";
 import { type Cell, cellsOf, cellText, type Column, proseLetters, type Rows, sortRows, unpack } from "./cells";
 import { toCsv } from "./csv";
 import { Source } from "./data";
@@ -30,28 +31,40 @@ interface Heading extends Column {
   checkbox: HTMLInputElement;
 }
 
+function decimalsOf({ dataset: { decimals } }: HTMLElement): number | undefined {
+  return decimals === undefined ? undefined : Number(decimals);
+}
+
 function readHeading(element: HTMLElement, index: number): Heading {
-  const { name = "", unit = "", decimals } = element.dataset;
+  const { name = "", unit = "" } = element.dataset;
   return {
     element,
     index,
     name,
     unit,
     label: element.textContent ?? "",
-    decimals: decimals === undefined ? undefined : Number(decimals),
+    decimals: decimalsOf(element),
     numeric: element.classList.contains("sb-number"),
     shownAtFirst: !element.hidden,
     checkbox: html("input", { type: "checkbox", checked: element.hidden ? undefined : "" }),
   };
 }
 
+/** All that decides which headings and tools a table gets. */
+function shapeOf(table: HTMLElement): string {
+  const [count, pageRows] = [Number(table.dataset.rows), Number(table.dataset.pageRows)];
+  const headings = all(table, "th").map(({ dataset, className, title, hidden, textContent }) => [dataset.name, dataset.unit, className, title, hidden, textContent]);
+  return JSON.stringify([Math.min(count, 2), count > pageRows, count > manyRows, one(table, "table").getAttribute("aria-label"), headings]);
+}
+
 export class TableView {
   readonly picks: Picks;
   readonly #element: HTMLElement;
   readonly #choices: TableChoices;
-  readonly #source: Source<Rows>;
-  readonly #headings: Heading[];
-  readonly #pageRows: number;
+  readonly #shape: string;
+  #source: Source<Rows>;
+  #headings: Heading[];
+  #pageRows: number;
   readonly #back = [tool("First page", () => this.#turnTo(0), "first"), tool("Previous page", () => this.#turnTo(this.#choices.page - 1), "previous")];
   readonly #forward = [tool("Next page", () => this.#turnTo(this.#choices.page + 1), "next"), tool("Last page", () => this.#turnTo(Infinity), "last")];
   readonly #pager: HTMLElement;
@@ -64,6 +77,7 @@ export class TableView {
     this.picks = picks;
     this.#element = element;
     this.#choices = choices;
+    this.#shape = shapeOf(element);
     this.#source = new Source(element);
     this.#headings = all(element, "th").map(readHeading);
     const count = Number(element.dataset.rows);
@@ -82,7 +96,33 @@ export class TableView {
     else one(element, ".sb-scroll").tabIndex = 0; // with no button inside, keys could not scroll it
     if (isPaged) this.#pager.append(...this.#back, ...this.#forward);
     for (const button of this.#back) setEnabled(button, false);
-    if (count > 0 && (choices.by !== undefined || choices.filter || choices.page > 0 || picks.size > 0)) this.update();
+    if (this.#hasChoices()) this.update();
+  }
+
+  /** Takes the rows of a newer element for the same table, unless that has another shape. */
+  replace(newer: HTMLElement): boolean {
+    if (shapeOf(newer) !== this.#shape) return false;
+    const decimals = all(newer, "th").map(decimalsOf);
+    this.#source = new Source(newer);
+    this.#headings = this.#headings.map((heading) => ({ ...heading, decimals: decimals[heading.index] }));
+    this.#pageRows = Number(newer.dataset.pageRows);
+    this.#sorted = this.#filtered = undefined;
+    patchAttributes(this.#element, newer);
+    clearProblem(this.#element);
+    if (this.#hasChoices()) {
+      this.update();
+    } else {
+      patchChildren(one(this.#element, "tbody"), one(newer, "tbody"), plainPatcher);
+      const count = newer.querySelector(".sb-pager > span");
+      if (count) patchChildren(this.#count, count, plainPatcher);
+    }
+    return true;
+  }
+
+  /** Whether the reader wants other rows or columns than those in the HTML. */
+  #hasChoices(): boolean {
+    const { by, filter, page } = this.#choices;
+    return Number(this.#element.dataset.rows) > 0 && (by !== undefined || filter !== "" || page > 0 || this.picks.size > 0);
   }
 
   update(): void {
@@ -97,7 +137,7 @@ export class TableView {
     this.#element.setAttribute("aria-busy", "true");
     this.#source
       .load()
-      .then(act, (error: unknown) => showProblem(this.#element, "The rows could not be read", error))
+      .then(() => this.#withRows(act), (error: unknown) => showProblem(this.#element, "The rows could not be read", error))
       .finally(() => this.#element.removeAttribute("aria-busy"));
   }
 

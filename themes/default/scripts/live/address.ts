@@ -3,6 +3,8 @@
 import type { LiveFigure } from "./figure";
 import { addressWith, readFragment, unescaped } from "./fragment";
 
+const pauseMs = 100;
+
 export class Address {
   readonly #figures: LiveFigure[];
   /**
@@ -10,6 +12,7 @@ export class Address {
    * Moving between them keeps the scenario, though an older one holds only the earlier changes.
    */
   #visit: number | undefined;
+  #pause: number | undefined;
 
   constructor(figures: LiveFigure[]) {
     this.#figures = figures;
@@ -21,6 +24,14 @@ export class Address {
     const address = addressWith({ anchor: readFragment(location.hash).anchor, changes });
     this.#write(address);
     return address;
+  }
+
+  /** Shares once the changes pause. A new address costs the browser a third as much as a new result. */
+  shareSoon(): void {
+    clearTimeout(this.#pause);
+    const entry = location.href;
+    // If the reader has just gone to another address, that one must be followed and not overwritten.
+    this.#pause = setTimeout(() => location.href === entry && this.share(), pauseMs);
   }
 
   /** Acts on the address as it now is. */

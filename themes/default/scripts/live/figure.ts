@@ -17,6 +17,8 @@ export interface Page {
   schedule(figure: LiveFigure): void;
   /** Puts everyone's changes in the address, and gives it. */
   share(): string;
+  /** Does the same after a pause, which spares the frame that shows a result. */
+  shareSoon(): void;
   /** Brings up to date the inline values that cite the figure. */
   cite(figure: LiveFigure): Promise<void>;
   /** Shows, all over the page, what is changed and what is behind. */
@@ -208,6 +210,8 @@ export class LiveFigure {
       upload: upload && { ...upload, files: upload.files.map(({ name, size }) => ({ name, size })) },
       ...extra,
     };
+    // The data comes alongside the engine, and not after it. A failure shows when the engine asks for it.
+    if (!upload && this.#setup.data) loadPart(this.#setup.data).catch(() => undefined);
     return ask(request, async () => upload?.files ?? [new Blob([await loadPart(this.#setup.data ?? "")])], superseded);
   }
 
@@ -260,7 +264,7 @@ export class LiveFigure {
       if (!invalid) this.#status.textContent = this.element.querySelector(".sb-summary")?.textContent ?? "Updated.";
     }
     // Browsers bound how often the address may change, so a drag changes it only as it ends.
-    if (!this.#panel.querySelector("[type=range]:active")) this.#page.share();
+    if (!this.#panel.querySelector("[type=range]:active")) this.#page.shareSoon();
     clearTimeout(this.#slow);
     this.#slow = undefined;
     delete this.element.dataset.computing;

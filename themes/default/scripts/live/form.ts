@@ -1,6 +1,7 @@
 // Reads a form's fields, and brings the form up to date with the HTML that the engine writes for it.
 
 import { all } from "../figure/dom";
+import { patchAttributes, patchChildren, type Patcher } from "../shared/patch";
 
 export type Control = HTMLInputElement | HTMLSelectElement;
 
@@ -32,42 +33,18 @@ function listText(items: string[]): string {
 export function updateForm(controls: HTMLElement, markup: string): void {
   const template = document.createElement("template");
   template.innerHTML = markup;
-  updateChildren(controls, template.content);
+  patchChildren(controls, template.content, formPatcher);
 }
 
-function keyOf(node: Node): string {
-  if (!(node instanceof HTMLElement)) return node.nodeName;
-  return [node.nodeName, node.classList[0], node.dataset.field, node.id, node.getAttribute("type"), node.getAttribute("aria-label")].join();
-}
+const formPatcher: Patcher = {
+  key: (element) => ["data-field", "id", "type", "aria-label"].map((name) => element.getAttribute(name)).join(),
+  update,
+};
 
-function updateChildren(shown: Node, wanted: Node): void {
-  const unused = [...shown.childNodes];
-  const children = Array.from(wanted.childNodes, (child) => {
-    const key = keyOf(child);
-    const at = unused.findIndex((old) => keyOf(old) === key);
-    const [kept] = at < 0 ? [] : unused.splice(at, 1);
-    if (kept) update(kept, child);
-    return kept ?? child;
-  });
-  for (const old of unused) old.remove();
-  children.forEach((child, i) => {
-    if (shown.childNodes[i] !== child) shown.insertBefore(child, shown.childNodes[i] ?? null);
-  });
-}
-
-function update(shown: Node, wanted: Node): void {
-  if (!(shown instanceof HTMLElement && wanted instanceof HTMLElement)) {
-    if (shown.nodeValue !== wanted.nodeValue) shown.nodeValue = wanted.nodeValue;
-    return;
-  }
-  for (const name of shown.getAttributeNames()) {
-    if (!wanted.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
-  }
-  for (const { name, value } of wanted.attributes) {
-    if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);
-  }
+function update(shown: HTMLElement, wanted: HTMLElement): void {
+  patchAttributes(shown, wanted);
   const value = isControl(wanted) ? wanted.value : "";
-  if (!shown.matches(".sb-bar")) updateChildren(shown, wanted);
+  if (!shown.matches(".sb-bar")) patchChildren(shown, wanted, formPatcher);
   if (!isControl(shown) || shown.type === "file") return;
   if (shown instanceof HTMLInputElement && shown.type === "checkbox") shown.checked = wanted.hasAttribute("checked");
   else if (shown.value !== value && !shown.matches("input:focus:not([type=range])")) shown.value = value;

@@ -11,9 +11,11 @@ export function readingLine(): number {
  */
 export function keepingPlace(element: Element, change: () => void): void {
   const { bottom } = element.getBoundingClientRect();
+  const isAbove = scrollY > 0 && bottom <= readingLine();
   change();
-  const moved = element.getBoundingClientRect().bottom - bottom;
-  if (moved !== 0 && scrollY > 0 && bottom <= readingLine()) scrollBy({ top: moved, behavior: "instant" });
+  // Measuring again forces a layout.
+  const moved = isAbove ? element.getBoundingClientRect().bottom - bottom : 0;
+  if (moved !== 0) scrollBy({ top: moved, behavior: "instant" });
 }
 
 /**
