@@ -15,30 +15,24 @@ func Fixed(content []byte) func([]byte) ([]byte, error) {
 	return func(buffer []byte) ([]byte, error) { return append(buffer, content...), nil }
 }
 
-// Open gives the content of a file. Close it once, and do not read it afterwards.
-func (file *File) Open() (io.ReadSeekCloser, error) {
+// Open gives the content of a file.
+func (file *File) Open() (io.ReadSeekCloser, error) { return file.open(new([]byte)) }
+
+// open makes the content in a buffer, which the result uses until it is closed.
+func (file *File) open(buffer *[]byte) (content io.ReadSeekCloser, err error) {
 	if file.Copy != "" {
 		return os.Open(file.Copy)
 	}
-	m := buffers.Get().(*inMemory)
-	var err error
-	m.content, err = file.Make(m.content[:0])
-	m.Reset(m.content)
-	return m, err
+	*buffer, err = file.Make((*buffer)[:0])
+	return inMemory{bytes.NewReader(*buffer)}, err
 }
 
-type inMemory struct {
-	bytes.Reader
-	content []byte
-}
+type inMemory struct{ *bytes.Reader }
 
-// buffers saves the garbage collector the bytes of every page.
-var buffers = sync.Pool{New: func() any { return new(inMemory) }}
+func (inMemory) Close() error { return nil }
 
-func (m *inMemory) Close() error {
-	buffers.Put(m)
-	return nil
-}
+// buffers lets a write make all its pages in the same memory.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // stage makes a file at the path staged, unless the folder already has it.
 func (w *write) stage(file *File, staged string, inNewFolder bool) (p plan) {
@@ -69,7 +63,9 @@ func (w *write) stage(file *File, staged string, inNewFolder bool) (p plan) {
 			}
 		}
 	}
-	content, err := file.Open()
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	content, err := file.open(buffer)
 	if err != nil {
 		return plan{err: err}
 	}
