@@ -2,8 +2,6 @@ package figure
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,8 +100,7 @@ func (w *writer) addPart(encoded []byte) (path string) {
 
 // NewPart keeps JSON as a string, which the browser need not parse until it is wanted.
 func NewPart(encoded []byte) Part {
-	sum := sha256.Sum256(encoded)
-	path := "assets/data/" + hex.EncodeToString(sum[:10]) + ".js"
+	path := "assets/data/" + partName(encoded) + ".js"
 	var content bytes.Buffer
 	content.Grow(len(encoded) + len(encoded)/16)
 	content.WriteString(`(self.shardbookParts??={})["` + path + `"]='`)
