@@ -80,7 +80,7 @@ func TestMistakes(t *testing.T) {
 		"a.dp +": "it ends", "a.dp b.dp": "expected an operator", "a.best * 2": "a.best is text, not a number", "a.dp ? 1 : 2": "not true or false",
 		"a.fits ? a.typo : 1": "no a.typo", "a.fits ? yes : no": "put text in quotes", "a.step + a.room": "do not measure the same",
 		"a.best == 1": "cannot be compared", "a.list == 'x'": "cannot be compared", "a.dp | .1f": "after the bar", "a.dp | 99": "after the bar", "a.dp |": "after the bar",
-		"a.step | %": "is in s", "a.dp | ms": "has no unit", "a.best | upper": "takes no format", "round(a.dp)": "no function", `a.fits ? "x : 1`: "expected a value",
+		"a.step | %": "is in s", "a.dp | ms": "has no unit", "a.best | upper": "takes no format", "round(a.dp)": "is not a function", `a.fits ? "x : 1`: "expected a value",
 	} {
 		if got, err := write(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %q, %v; want the error %q", text, got, err, want)

@@ -83,10 +83,12 @@ func (a *analysis) memoryChart() *report.Chart {
 	}
 	capacity := a.Scenario.Cluster.GPU.MemoryGiB
 	xy := chart.XY{
-		Alt:   fmt.Sprintf("Memory on one GPU by part: %s needed, of %s.", rough(a.Required()/gib, "GiB"), units.Format(capacity, "GiB")),
-		X:     chart.Axis{Name: "Memory", Unit: "GiB"},
-		Y:     chart.Axis{Categories: names},
-		Rules: []chart.Rule{{Label: "Capacity", At: capacity, OnX: true}},
+		Alt: fmt.Sprintf("Memory on one GPU by part: %s needed, of %s.", rough(a.Required()/gib, "GiB"), units.Format(capacity, "GiB")),
+		X:   chart.Axis{Name: "Memory", Unit: "GiB"},
+		Y:   chart.Axis{Categories: names},
+	}
+	if a.Required()/gib >= capacity/10 { // a line further away would make the parts too small to see
+		xy.Rules = []chart.Rule{{Label: "Capacity", At: capacity, OnX: true}}
 	}
 	for _, part := range memoryParts {
 		series := chart.Series{Name: part.label, Mark: chart.Bar, Stack: true}
