@@ -16,12 +16,26 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/module/packing"
 )
 
-const enginePackage = "github.com/shardbook/shardbook/cmd/engine"
+const (
+	repository    = "github.com/shardbook/shardbook/"
+	enginePackage = repository + "cmd/engine"
+)
 
-var buildFlags = []string{
-	"-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=",
-	// Inlining would add an eighth to the size. The runtime keeps it, as everything waits on its allocator.
-	"-gcflags=all=-l", "-gcflags=runtime=", "-gcflags=internal/...=",
+// Inlining everywhere would add an eighth to the size. These packages keep it: the runtime, since
+// all code uses its allocator, and those that run for each cell of a large table.
+var inlined = []string{
+	"runtime", "internal/...", "bytes", "encoding/json", "math", "strconv", "strings", "unicode/utf8",
+	repository + "analyses/chart", repository + "analyses/report", repository + "analyses/units",
+	repository + "analyses/leaderboard", repository + "analyses/internal/engines/leaderboard",
+	repository + "generator/figure", repository + "generator/internal/jsontext",
+}
+
+func buildFlags() []string {
+	flags := []string{"-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-gcflags=all=-l"}
+	for _, pattern := range inlined {
+		flags = append(flags, "-gcflags="+pattern+"=")
+	}
+	return flags
 }
 
 var licenseNames = []string{"LICENSE", "LICENSE.txt", "LICENSE.md", "COPYING"}
@@ -49,7 +63,7 @@ func compile(path string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	built := filepath.Join(dir, "engine.wasm")
-	if _, err := goForWasm(slices.Concat([]string{"build", "-o", built}, buildFlags, []string{path})...); err != nil {
+	if _, err := goForWasm(slices.Concat([]string{"build", "-o", built}, buildFlags(), []string{path})...); err != nil {
 		return nil, err
 	}
 	wasm, err := os.ReadFile(built)
