@@ -15,7 +15,7 @@ import (
 // TestTheManualsNewEngineWorks follows "Adding an engine" in an overlay, which leaves the sources as they are.
 func TestTheManualsNewEngineWorks(t *testing.T) {
 	t.Parallel()
-	browser.NewPage(t) // skips where there is no browser
+	browser.Require(t)
 	root, err := filepath.Abs("../../..")
 	if err != nil {
 		t.Fatal(err)

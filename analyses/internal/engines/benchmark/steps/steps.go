@@ -39,7 +39,8 @@ func Find(values []float64, minChange float64) []Level {
 	}
 	f.penalty = penaltyFactor * math.Log(float64(len(values))+5) * noise(f.scaled)
 	f.cuts = f.exactCuts()
-	for f.mergeWeak(minChange) || f.settleCuts() {
+	for changed := true; changed; {
+		changed = f.mergeWeak(minChange) || f.settleCuts()
 	}
 	levels := make([]Level, len(f.cuts)-1)
 	for i := range levels {
