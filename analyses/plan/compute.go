@@ -32,7 +32,7 @@ func (t *Time) addComputation(n float64, u Time) {
 }
 
 func (s *stage) arithmeticSeconds(flops, efficiency float64) float64 {
-	return flops / (s.Cluster.GPU.TFLOPS * tera * efficiency)
+	return s.slowest * flops / (s.Cluster.GPU.TFLOPS * tera * efficiency)
 }
 
 func (s *stage) memorySeconds(bytes float64) float64 {

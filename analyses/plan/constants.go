@@ -82,6 +82,9 @@ const (
 	networkShare = 0.9  // of the line rate between nodes, after headers
 	hopSeconds   = 3e-6 // each step of a ring that leaves the domain
 	meshLinks    = 7    // of an AMD GPU
+	// A step waits for its slowest GPU, and a larger job has a slower one. Published runs that differ only
+	// in size, from 1,024 to 16,384 GPUs, lose about this much more than their traffic explains for each doubling.
+	largeJob, slowdownPerDoubling = 1024, 0.01
 	// layerLaunch is the seconds that the host takes to launch one layer's kernels, forward and backward.
 	layerLaunch = 1e-3
 )

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/shardbook/shardbook/analyses/schedule"
+import (
+	"math"
+
+	"github.com/shardbook/shardbook/analyses/schedule"
+)
 
 // A stage is one GPU's share of one micro-batch: the sizes that memory and time are built from.
 type stage struct {
@@ -19,6 +23,8 @@ type stage struct {
 	repeats, passes float64
 	// operand is the bytes of a value that goes into a matrix product.
 	operand float64
+	// slowest is the time that the slowest GPU takes for its arithmetic, over that of a usual one.
+	slowest float64
 
 	// occurring counts the parts of all loads together, and weights is the size of one of each.
 	occurring census
@@ -35,6 +41,7 @@ func newStage(s *Scenario, c *constants, p pipeline, g *groups, loads []load) st
 		streamSplit: float64(max(1, when(s.SequenceParallel, l.TP))),
 		repeats:     repeats, passes: 3 + repeats,
 		operand: s.Precision.bytes(),
+		slowest: 1 + slowdownPerDoubling*max(0, math.Log2(float64(s.Cluster.GPUs())/largeJob)),
 	}
 	for i := range loads {
 		for p, n := range loads[i].parts {

@@ -1,7 +1,10 @@
 package theme
 
 import (
+	"archive/zip"
+	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -22,6 +25,29 @@ func TestOneLayoutIsReplacedAndTheRestStay(t *testing.T) {
 	wantAll(t, out, "\n<footer>Owner: &lt;infra&gt;</footer>\n", `<meta name="team" content="Notes">`, `class="site-header"`)
 	wantNone(t, out, "Edit this page", `class="sidebar"`)
 	wantAll(t, render(t, mustLoad(t), page), "Edit this page")
+}
+
+func TestAWholeCopyOfAReleasedThemeStillBuilds(t *testing.T) {
+	archive, err := exec.Command("git", "-C", "../../..", "archive", "--format=zip", "9dd0362:themes/default").Output()
+	if err != nil {
+		t.Skip("the released theme is not in this checkout's history: ", err)
+	}
+	copied, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, _ := readSources(copied, "")
+	var pairs []string
+	for name, file := range files {
+		pairs = append(pairs, name, strings.ReplaceAll(string(file.content), "\n", "\r\n"))
+	}
+	theme := mustLoad(t, append(pairs, "layouts/footer.html", "<footer>Ours</footer>")...)
+	builtIn, _ := builtInSources()
+	for name, file := range theme.sources {
+		if isOurs := file.shown != builtIn[name].shown; isOurs != (name == "layouts/footer.html") {
+			t.Errorf("%s comes from %s", name, file.shown)
+		}
+	}
 }
 
 func TestMistakesNameTheirFileAndLine(t *testing.T) {

@@ -34,6 +34,7 @@ func Load(override fs.FS, overrideName string, libraries *library.Store) (*Theme
 	t := &Theme{sources: builtIn, libraries: libraries, resources: map[*part]func() provided{}}
 	if override != nil {
 		own, unread := readSources(override, overrideName)
+		own.dropReleasedCopies()
 		t.sources = builtIn.overlaid(own)
 		problems = append(problems, unread...)
 		problems = append(problems, unusedLayouts(builtIn, own)...)

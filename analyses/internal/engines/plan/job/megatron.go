@@ -182,7 +182,7 @@ func (t *translator) megatronTuning() {
 			!t.off("mcore_gpt") && !t.on("deepspeed", "use_legacy_models", "data_impl", "checkpoint_activations", "DDP_impl")
 	})
 	t.set("overlap", func() any { return t.on("overlap_grad_reduce", "tp_comm_overlap", "overlap_moe_expert_parallel_comm") })
-	t.leaveOut("The job does not overlap its tensor-parallel traffic, but overlap hides that too: the job is slower than shown.", func() bool {
+	t.leaveOut("The job does not overlap its tensor-parallel traffic, but the estimate does. So the job is slower than shown.", func() bool {
 		return t.size("tp") > 1 && t.on("overlap_grad_reduce") && t.on("sequence_parallel") && !t.on("tp_comm_overlap")
 	})
 	t.take("mtp_layers", "mtp_num_layers", "num_nextn_predict_layers")
