@@ -71,10 +71,13 @@ func (p *Page) CheckCharts() int {
 	return count
 }
 
+// axePath is found before any test changes the working folder. If that fails, reading it does too.
+var axePath, _ = filepath.Abs(filepath.Join("..", "..", "..", "themes", "node_modules", "axe-core", "axe.min.js"))
+
 // CheckAccessibility fails the test for each rule of axe-core that the page breaks as it stands.
 func (p *Page) CheckAccessibility() {
 	p.t.Helper()
-	axe, err := os.ReadFile(filepath.Join("..", "..", "..", "themes", "node_modules", "axe-core", "axe.min.js"))
+	axe, err := os.ReadFile(axePath)
 	if err != nil {
 		Missing(p.t, "axe-core is not installed; run npm ci in themes")
 	}
