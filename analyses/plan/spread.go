@@ -22,7 +22,7 @@ const (
 )
 
 var spreads = [kinds]spread{
-	fusedDense:  {0.87, 1.18, "dense models with fused kernels"},
+	fusedDense:  {0.87, 1.16, "dense models with fused kernels"},
 	otherDense:  {0.90, 1.33, "dense models with FSDP, or without fused kernels"},
 	withExperts: {0.81, 1.39, "mixture-of-experts models"},
 	untested:    {0.6, 2, "untested hardware or layers"}, // chosen, not measured,
