@@ -215,6 +215,7 @@ export class ChartView {
     if (this.#shown && isNear && this.#zoom.show()) return;
     this.#shown = undefined;
     if (isNear) this.drawIfStale();
+    else this.#zoom.showButtons();
   }
 
   #point(seriesName: string, pointing: boolean): void {

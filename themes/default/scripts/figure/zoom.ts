@@ -63,7 +63,7 @@ export class ZoomControl {
   attach(chart: EChartsType | undefined, zooming: Zooming | undefined): void {
     this.#target = zooming && { ...zooming, chart };
     this.buttons.hidden = !zooming;
-    this.#showButtons();
+    this.showButtons();
     if (!zooming || this.#group.members.has(this.#follow)) return;
     this.#group.members.add(this.#follow);
     this.#canvas.classList.add("sb-zoomable");
@@ -80,7 +80,7 @@ export class ZoomControl {
   show(): boolean {
     if (!this.#target?.view) return false;
     this.#target.chart?.setOption(this.#target.view(this.#range));
-    this.#showButtons();
+    this.showButtons();
     return true;
   }
 
@@ -92,7 +92,7 @@ export class ZoomControl {
     return this.#visible ?? this.#whole;
   }
 
-  #showButtons(): void {
+  showButtons(): void {
     for (const button of [this.#reset, this.#earlier, this.#later]) button.hidden = !this.#visible;
     setEnabled(this.#out, this.#visible !== undefined);
     setEnabled(this.#earlier, this.#range[0] > this.#whole[0]);
