@@ -75,15 +75,6 @@ func (s *Sieve[T]) Offer(series int, x, y float64, item T) {
 	}
 }
 
-// Merge offers all that another sieve with the same axes has kept.
-func (s *Sieve[T]) Merge(other *Sieve[T]) {
-	for _, p := range slices.Concat(other.points, other.lowest[:], other.highest[:], []Point[T]{other.first, other.last}) {
-		if p.held {
-			s.Offer(p.Series, p.X, p.Y, p.Item)
-		}
-	}
-}
-
 // keepLeast puts p in place of the point held if the difference is below 0, or p wins a tie.
 func (s *Sieve[T]) keepLeast(held, p *Point[T], difference float64) {
 	if !held.held || difference < 0 || difference == 0 && s.shuffled(p, held) < 0 {

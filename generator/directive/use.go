@@ -48,7 +48,7 @@ func (d *Directive) inherited(scope Scope) (param.Table, diag.List) {
 			inherited = d.Engine.Params.Merge(inherited, passed)
 		} else {
 			known := slices.Concat(slices.Sorted(maps.Keys(scope.Presets)), slices.Sorted(maps.Keys(scope.Earlier)))
-			problems = append(problems, diag.Key("use", "use names %q, which is neither a preset in site.toml nor the id of an engine's directive above%s",
+			problems = append(problems, diag.Key("use", "use names %q, which is neither a preset in site.toml nor the id of a directive above%s",
 				name, diag.SuggestOrList(name, known)))
 		}
 	}

@@ -31,7 +31,7 @@ var summaryWords = map[string]summaryKind{
 // summaryWord also knows "**Total**", "Average:" and "Total (3 runs)".
 func summaryWord(cell []byte) summaryKind {
 	const longest = 32
-	if len(cell) < len("sum") || len(cell) > longest || cell[0]-'0' <= 9 {
+	if len(cell) < len("sum") || len(cell) > longest || digits(cell) > 0 {
 		return noSummary
 	}
 	word, _, _ := bytes.Cut(cell, []byte(" ("))

@@ -12,7 +12,6 @@ import (
 const (
 	nearbyPages   = 30 // in the sidebar, from the page's own folder
 	nearbyFolders = 12 // from each folder above it
-	wholeFolder   = 18 // a folder of up to this many entries is not shortened
 	maxBacklinks  = 12
 )
 
@@ -76,7 +75,7 @@ func (s *Site) sidebar(from, current *node, way []*node) []theme.NavItem {
 			size = nearbyFolders
 		}
 	}
-	if s.nav.isWritten(folder) || len(folder.children) <= wholeFolder {
+	if s.nav.isWritten(folder) {
 		size = len(folder.children)
 	}
 	start := max(0, min(centre-size/2, len(folder.children)-size))

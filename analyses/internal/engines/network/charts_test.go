@@ -41,7 +41,7 @@ func TestThinningKeepsOutliersAndPeaks(t *testing.T) {
 	if len(kept) > maxPoints || len(kept) < maxPoints/3 {
 		t.Errorf("kept %d points", len(kept))
 	}
-	a.eachPoint(0, a.Transfers, func(_ int, end, latency float64, _ ends) {
+	a.eachPoint(func(_ int, end, latency float64, _ ends) {
 		isIt := func(p [2]float64) bool { return math.Abs(p[0]/end-1) < 1e-5 && math.Abs(p[1]/latency-1) < 1e-5 }
 		if latency > 200 && !slices.ContainsFunc(kept, isIt) {
 			t.Errorf("the stall of %v ms at %v is gone", latency, end)

@@ -79,7 +79,7 @@ func readFile(files engine.Files, name, decimal string) (*profile, error) {
 	case isText(text) && bytes.Contains(text, []byte(`"traceEvents"`)):
 		err = kineto.ErrTextBefore
 	case isText(text):
-		read, err = readLargeCSV(files, name, decimal)
+		read, err = readCSV(files, name, decimal)
 	case xspace.Begins(head):
 		read, err = readXSpace(open)
 	default:

@@ -3,7 +3,6 @@ package network
 import (
 	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	model "github.com/shardbook/shardbook/analyses/network"
@@ -36,14 +35,11 @@ func slowestFirst(p, q point) int {
 // logLatency reports whether the chart has a logarithmic axis, which cannot show zero.
 func (a *analysis) logLatency() bool { return a.ZeroLatency < a.Transfers }
 
-// eachPoint visits those of a range of transfers that can be drawn, with their band and their latency in milliseconds.
-func (a *analysis) eachPoint(from, to int, visit func(band int, end, latency float64, pair ends)) {
-	log, clock, at := a.logLatency(), a.clock(), 0
+// eachPoint visits the transfers that can be drawn, with their band and their latency in milliseconds.
+func (a *analysis) eachPoint(visit func(band int, end, latency float64, pair ends)) {
+	log, clock := a.logLatency(), a.clock()
 	for t := range a.trace.All() {
-		if at++; at > to {
-			return
-		}
-		if at > from && (t.Latency > 0 || !log) {
+		if t.Latency > 0 || !log {
 			visit(a.bands.of(t.Bytes), clock.at(t.Start-a.Start+int64(t.Latency)), float64(t.Latency)/1e6, ends{t.Src, t.Dst})
 		}
 	}
@@ -53,17 +49,12 @@ func (a *analysis) eachPoint(from, to int, visit func(band int, end, latency flo
 // for the chart, so they pass through a sieve first.
 func (a *analysis) points(most int) (points []point) {
 	if a.Transfers <= most {
-		a.eachPoint(0, a.Transfers, func(band int, end, latency float64, pair ends) {
+		a.eachPoint(func(band int, end, latency float64, pair ends) {
 			points = append(points, point{Series: band, X: end, Y: latency, Item: pair})
 		})
 	} else {
-		x, y := a.clock().axis, chart.Axis{Log: true, Min: new(1e-6), Max: new(a.Latency.Max / 1000)}
-		sieve, later := chart.NewSieve(x, y, compareEnds), chart.NewSieve(x, y, compareEnds)
-		var second sync.WaitGroup
-		second.Go(func() { a.eachPoint(a.Transfers/2, a.Transfers, later.Offer) })
-		a.eachPoint(0, a.Transfers/2, sieve.Offer)
-		second.Wait()
-		sieve.Merge(later)
+		sieve := chart.NewSieve(a.clock().axis, chart.Axis{Log: true, Min: new(1e-6), Max: new(a.Latency.Max / 1000)}, compareEnds)
+		a.eachPoint(sieve.Offer)
 		points = sieve.Kept(most)
 	}
 	slices.SortFunc(points, slowestFirst)
