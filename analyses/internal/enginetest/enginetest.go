@@ -107,6 +107,7 @@ func Rows(t testing.TB, r *report.Report, name string) []map[string]any {
 	table := r.Table(name)
 	if table == nil {
 		t.Fatalf("no table %q among %v", name, r.TableNames())
+		return nil
 	}
 	rows := make([]map[string]any, len(table.Rows))
 	for i, cells := range table.Rows {

@@ -38,7 +38,8 @@ func ReadParts(in Input, source io.Reader) iter.Seq2[*File, error] {
 		}()
 		defer func() {
 			close(stop)
-			for range parts { // waits until the source is no longer read
+			for open := true; open; { // waits until the source is no longer read
+				_, open = <-parts
 			}
 			if cause != nil {
 				panic(cause)
