@@ -15,7 +15,8 @@ const PartBytes = 4 << 20
 
 // ReadParts is Read for an engine that takes a table's rows one by one. A large delimited table
 // comes in parts, so that it is never in memory whole, and the next part is parsed while the
-// caller works on this one. Any other file comes as one part. In.Content is not used.
+// caller works on this one. A part is valid until the next one is asked for. Any other file comes
+// as one part. In.Content is not used.
 func ReadParts(in Input, source io.Reader) iter.Seq2[*File, error] {
 	return func(yield func(*File, error) bool) {
 		type part struct {
@@ -68,6 +69,7 @@ func splitAndRead(in Input, source io.Reader, take func(*File, error) bool) {
 			isLast = true
 		}
 	}
+	var inUse *tabular.Table
 	for ; err == nil; isLast, err = fill() {
 		end := text.Len()
 		if !isLast {
@@ -83,6 +85,7 @@ func splitAndRead(in Input, source io.Reader, take func(*File, error) bool) {
 		if !take(file, readErr) || isLast {
 			return
 		}
+		in.Spent, inUse = inUse, file.Table // by taking this part, the caller has given up the one before
 		in.SkippedLines += bytes.Count(in.Content[len(header):], []byte("\n"))
 		rest := bytes.Clone(text.Bytes()[end:])
 		text.Truncate(len(header))

@@ -66,6 +66,18 @@ func (b *Builder) column(name string) *Column {
 	return column
 }
 
+// reuse takes over the memory of a table with as many columns, and reports whether it did.
+func (b *Builder) reuse(spent *Table) bool {
+	if spent == nil || len(spent.columns) != len(b.table.columns) {
+		return false
+	}
+	b.table.lines = spent.lines[:0]
+	for i, column := range b.table.columns {
+		column.text, column.ends = spent.columns[i].text[:0], spent.columns[i].ends[:0]
+	}
+	return true
+}
+
 const rowsToEstimateFrom = 1000
 
 // reserve makes room for delimited text of this size, assuming that later rows resemble the first. Growing every

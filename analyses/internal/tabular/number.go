@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -226,10 +227,7 @@ func quote(text string) string {
 }
 
 func parseFloat(cell []byte, m mark) (float64, verdict) {
-	if whole, ok := plainInteger(cell); ok {
-		return float64(whole), fine
-	}
-	if value, decimals := plainFraction(cell); decimals > 0 && (decimals != 3 || m == point || m == pointAssumed) {
+	if value, decimals, ok := plainNumber(cell); ok && (decimals != 3 || m == point || m == pointAssumed) {
 		return value, fine
 	}
 	var space numeralSpace
@@ -274,6 +272,13 @@ func plainInteger(cell []byte) (int64, bool) {
 		return 0, false
 	}
 	var value uint64
+	for ; len(cell) >= 8; cell = cell[8:] {
+		eight, ok := eightDigits(binary.LittleEndian.Uint64(cell))
+		if !ok {
+			return 0, false
+		}
+		value = value*1e8 + eight
+	}
 	for _, c := range cell {
 		if c-'0' > 9 {
 			return 0, false
@@ -283,36 +288,70 @@ func plainInteger(cell []byte) (int64, bool) {
 	return int64(value), value <= math.MaxInt64
 }
 
-// plainFraction reads a number such as -12.5 of up to 19 digits, rounded as strconv would. It gives
-// 0 decimals for any other cell.
-func plainFraction(cell []byte) (value float64, decimals int) {
+// eightDigits reads eight bytes at once, by joining neighbours into numbers of two, four and then eight digits.
+func eightDigits(text uint64) (value uint64, ok bool) {
+	const ones = 0x0101010101010101
+	value = text ^ ones*'0'
+	ok = (value|(value+ones*6))&(ones*0xf0) == 0
+	value = (value*10 + value>>8) & 0x00ff00ff00ff00ff
+	value = (value*100 + value>>16) & 0x0000ffff0000ffff
+	return (value*10000 + value>>32) & 0xffffffff, ok
+}
+
+// plainNumber is the fast path for a number such as 12, -12.5 or 1.25e-07 of up to 19 digits, rounded as strconv would.
+func plainNumber(cell []byte) (value float64, decimals int, ok bool) {
 	const mostDigits = 19
 	sign := 1.0
 	if len(cell) > 0 && cell[0] == '-' {
 		sign, cell = -1, cell[1:]
 	}
 	var all uint64
-	point := -1
-	for i, c := range cell {
-		if c-'0' <= 9 {
-			all = all*10 + uint64(c-'0')
-		} else if c == '.' && point < 0 {
-			point = i
-		} else {
-			return 0, 0
+	end := 0
+	for ; end < len(cell) && cell[end]-'0' <= 9; end++ {
+		all = all*10 + uint64(cell[end]-'0')
+	}
+	lead := end
+	if end < len(cell) && cell[end] == '.' {
+		for end++; end < len(cell) && cell[end]-'0' <= 9; end++ {
+			all = all*10 + uint64(cell[end]-'0')
 		}
+		decimals = end - lead - 1
 	}
-	if decimals = len(cell) - point - 1; point < 0 || decimals > mostDigits || point+decimals > mostDigits && (point > 1 || cell[0] != '0') {
-		return 0, 0
+	switch count := lead + decimals; {
+	case count == 0 || decimals > mostDigits || count > mostDigits && (lead > 1 || cell[0] != '0'):
+		return 0, 0, false
+	case end < len(cell):
+		value, ok = scaledUp(all, cell[end:], decimals)
+		return sign * value, 0, ok
+	case decimals == 0:
+		return sign * float64(all), 0, true
 	}
-	scale := math.Pow10(decimals)
+	scale := exactPowers[decimals]
 	if all < 1<<53 {
-		return sign * float64(all) / scale, decimals
+		return sign * float64(all) / scale, decimals, true
 	}
 	// A quotient of 63 bits or more, with a last bit for any remainder, rounds to the right float.
 	up, down := bits.LeadingZeros64(all), bits.LeadingZeros64(uint64(scale))
 	quotient, remainder := bits.Div64(all<<up>>1, all<<up<<63, uint64(scale)<<down)
-	return sign * float64(quotient|min(remainder, 1)) * math.Float64frombits(uint64(1023+down-up-63)<<52), decimals
+	return sign * float64(quotient|min(remainder, 1)) * math.Float64frombits(uint64(1023+down-up-63)<<52), decimals, true
+}
+
+// exactPowers are the powers of ten that a float64 holds exactly.
+var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22}
+
+// scaledUp applies an exponent such as "e-07", if one exact operation does that.
+func scaledUp(all uint64, exponent []byte, decimals int) (float64, bool) {
+	if all >= 1<<53 || len(exponent) > len("e-07") || !isExponent(exponent) {
+		return 0, false
+	}
+	power, _ := strconv.Atoi(string(exponent[1:]))
+	switch power -= decimals; {
+	case max(power, -power) >= len(exactPowers):
+		return 0, false
+	case power < 0:
+		return float64(all) / exactPowers[-power], true
+	}
+	return float64(all) * exactPowers[power], true
 }
 
 func parseWord(cell []byte) (float64, verdict) {

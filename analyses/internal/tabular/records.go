@@ -3,8 +3,10 @@ package tabular
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
+	"math/bits"
 
 	"github.com/shardbook/shardbook/analyses/diag"
 )
@@ -13,7 +15,8 @@ import (
 // end, and keeps a stray quote inside a cell as text.
 type records struct {
 	file      string
-	lines     *bufio.Scanner
+	blocks    *bufio.Scanner
+	block     []byte // whole lines that are not read yet
 	delimiter byte
 	linesRead int
 
@@ -26,62 +29,68 @@ type records struct {
 }
 
 func newRecords(file string, text io.Reader, delimiter byte, bufferSize int) *records {
-	lines := bufio.NewScanner(text)
-	lines.Buffer(make([]byte, bufferSize), MaxRowBytes)
-	lines.Split(splitLines)
-	return &records{file: file, lines: lines, delimiter: delimiter}
+	blocks := bufio.NewScanner(text)
+	blocks.Buffer(make([]byte, bufferSize), MaxRowBytes)
+	blocks.Split(wholeLines)
+	return &records{file: file, blocks: blocks, delimiter: delimiter}
 }
 
-// splitLines ends a line at LF, CR or CRLF. It looks through a window at a time, so that a file
+// wholeLines takes all the lines that are complete. A final CR may be half of a CRLF, so it ends none.
+func wholeLines(data []byte, atEOF bool) (advance int, block []byte, err error) {
+	end := len(data)
+	if !atEOF {
+		end = bytes.LastIndexAny(bytes.TrimSuffix(data, []byte("\r")), "\r\n") + 1
+	}
+	if end == 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
+}
+
+// cutLine ends a line at LF, CR or CRLF. It looks through a window at a time, so that a file
 // with only one of the two characters is not searched to its end for the other on every line.
-func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+func cutLine(block []byte) (line, rest []byte) {
 	const windowSize = 512
-	for start := 0; start < len(data); start += windowSize {
-		window := data[start:min(start+windowSize, len(data))]
+	for start := 0; start < len(block); start += windowSize {
+		window := block[start:min(start+windowSize, len(block))]
 		lf := bytes.IndexByte(window, '\n')
 		if lf >= 0 {
 			window = window[:lf]
 		}
-		cr := bytes.IndexByte(window, '\r')
-		switch end := start + cr; {
-		case cr < 0 && lf >= 0:
-			return start + lf + 1, data[:start+lf], nil
-		case cr < 0:
-		case end+1 < len(data) && data[end+1] == '\n':
-			return end + 2, data[:end], nil
-		case end+1 < len(data) || atEOF:
-			return end + 1, data[:end], nil
+		if cr := bytes.IndexByte(window, '\r'); cr >= 0 {
+			return block[:start+cr], bytes.TrimPrefix(block[start+cr+1:], []byte("\n"))
+		}
+		if lf >= 0 {
+			return block[:start+lf], block[start+lf+1:]
 		}
 	}
-	if atEOF && len(data) > 0 {
-		return len(data), data, nil
-	}
-	return 0, nil, nil
+	return block, nil
 }
 
-func (r *records) nextLine() ([]byte, bool) {
-	if r.lines.Scan() {
-		r.linesRead++
-		return r.lines.Bytes(), true
+func (r *records) nextLine() (line []byte, ok bool) {
+	if len(r.block) == 0 {
+		if !r.blocks.Scan() {
+			if r.err = r.blocks.Err(); errors.Is(r.err, bufio.ErrTooLong) {
+				r.err = diag.At(r.file, r.linesRead+1, "this line is longer than %d MiB, the limit for a row", MaxRowBytes>>20)
+			}
+			return nil, false
+		}
+		r.block = r.blocks.Bytes()
 	}
-	if r.err = r.lines.Err(); errors.Is(r.err, bufio.ErrTooLong) {
-		r.err = diag.At(r.file, r.linesRead+1, "this line is longer than %d MiB, the limit for a row", MaxRowBytes>>20)
-	}
-	return nil, false
+	r.linesRead++
+	line, r.block = cutLine(r.block)
+	return line, true
 }
 
 // next moves to the next row that has something in it.
 func (r *records) next() bool {
 	for r.err == nil {
-		line, ok := r.nextLine()
-		if !ok {
-			break
-		}
-		r.line, r.cells = r.linesRead, r.cells[:0]
-		if bytes.IndexByte(line, '"') < 0 {
-			r.splitPlain(line)
-		} else {
-			r.splitQuoted(line)
+		if r.line = r.linesRead + 1; !r.splitPlain() {
+			line, ok := r.nextLine()
+			if !ok {
+				break
+			}
+			r.splitAny(line)
 		}
 		if len(r.cells) > MaxColumns {
 			r.err = r.tooWide()
@@ -97,19 +106,38 @@ func (r *records) tooWide() error {
 	return diag.At(r.file, r.line, "this row has more than %d columns, which is the limit", MaxColumns)
 }
 
-func (r *records) splitPlain(line []byte) {
-	cells, start := r.cells, 0
-	for i, c := range line { // cells are too short for IndexByte to be faster
-		if c == r.delimiter {
-			if cells, start = append(cells, trim(line[start:i])), i+1; len(cells) > MaxColumns {
-				break
+// splitPlain is the quick way to read the next line, eight bytes at a time. It reads nothing and returns false if the
+// line has a quote or a lone CR, or is the last of its block.
+func (r *records) splitPlain() bool {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	block, cells, start := r.block, r.cells[:0], 0
+	delimiters := ones * uint64(r.delimiter)
+	for word := 0; word+8 < len(block) && len(cells) <= MaxColumns; word += 8 {
+		eight := binary.LittleEndian.Uint64(block[word:])
+		others := eight ^ delimiters
+		// This marks each delimiter and each byte up to the quote, and sometimes the byte after one.
+		for marks := ((others-ones)&^others | (eight-ones*('"'+1))&^eight) & tops; marks != 0; marks &= marks - 1 {
+			switch at := word + bits.TrailingZeros64(marks)/8; block[at] {
+			case r.delimiter:
+				cells, start = append(cells, trim(block[start:at])), at+1
+			case '\n':
+				r.cells, r.block = append(cells, trim(block[start:at])), block[at+1:]
+				r.linesRead++
+				return true
+			case '\r':
+				if block[at+1] != '\n' {
+					return false
+				}
+			case '"':
+				return false
 			}
 		}
 	}
-	r.cells = append(cells, trim(line[start:]))
+	return false
 }
 
-func (r *records) splitQuoted(line []byte) {
+func (r *records) splitAny(line []byte) {
+	r.cells = r.cells[:0]
 	r.unquoted, r.ends = r.unquoted[:0], r.ends[:0]
 	for more := true; more && r.err == nil && len(r.ends) <= MaxColumns; {
 		for len(line) > 0 && line[0] == ' ' {

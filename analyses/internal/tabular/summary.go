@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
@@ -28,13 +29,27 @@ var summaryWords = map[string]summaryKind{
 	"sum": maybeSummary, "mean": maybeSummary, "avg": maybeSummary, "avg.": maybeSummary, "median": maybeSummary,
 }
 
+// startsSummary lets most cells be passed over by their first byte.
+var startsSummary = func() (starts [256]bool) {
+	for _, c := range []byte("*_: ") {
+		starts[c] = true
+	}
+	for word := range summaryWords {
+		starts[word[0]], starts[strings.ToUpper(word)[0]] = true, true
+	}
+	return starts
+}()
+
 // summaryWord also knows "**Total**", "Average:" and "Total (3 runs)".
 func summaryWord(cell []byte) summaryKind {
 	const longest = 32
-	if len(cell) < len("sum") || len(cell) > longest || digits(cell) > 0 {
+	if len(cell) < len("sum") || len(cell) > longest || !startsSummary[cell[0]] {
 		return noSummary
 	}
 	word, _, _ := bytes.Cut(cell, []byte(" ("))
+	if len(word) == 0 || word[len(word)-1]-'0' <= 9 {
+		return noSummary
+	}
 	var lower [longest]byte
 	word = bytes.Trim(word, "*_: ")
 	for i, c := range word {

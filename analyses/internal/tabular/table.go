@@ -70,12 +70,13 @@ func parseDelimited(name string, text []byte, options Options) (*Table, error) {
 	for _, column := range r.names {
 		b.column(column)
 	}
+	hasRoom := b.reuse(options.Spent)
 	for b.err == nil && r.Next() {
 		b.Row(r.line)
 		for i, column := range b.table.columns {
 			column.append(r.cells[i])
 		}
-		if b.table.rows == rowsToEstimateFrom {
+		if b.table.rows == rowsToEstimateFrom && !hasRoom {
 			b.reserve(len(text))
 		}
 	}

@@ -45,6 +45,8 @@ type Options struct {
 	// that the text lacks between its header and its rows.
 	Like         *Table
 	SkippedLines int
+	// Spent is an earlier part that nobody uses any more. The new table writes over its memory.
+	Spent *Table
 	// ShortRows allows rows that end early, for a tool that is known to write them.
 	ShortRows bool
 	// KeepSummaries is for a tool's file, whose reader decides what rows named "mean" are.
@@ -63,6 +65,9 @@ func Fold(name string) string {
 
 // FoldLabel reduces a label to what was meant: "Eager.", "eager" and full-width letters fold alike.
 func FoldLabel(label string) string {
+	if !strings.ContainsFunc(label, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return strings.TrimSuffix(strings.ToLower(label), ".")
+	}
 	return strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(strings.Map(narrow, label)), " ")), ".")
 }
 
