@@ -32,6 +32,7 @@ type Point[T any] struct {
 	X, Y   float64
 	Item   T
 
+	shuffle     uint64 // orders the points of a cell
 	column, row int16
 	held        bool
 }
@@ -54,12 +55,19 @@ func (s *Sieve[T]) Offer(series int, x, y float64, item T) {
 	if !isFinite(x) || !isFinite(y) {
 		return
 	}
-	p := Point[T]{Series: series, X: x, Y: y, Item: item, held: true}
+	p := Point[T]{Series: series, X: x, Y: y, Item: item, shuffle: shuffle(x, y), held: true}
 	p.column, p.row = int16(s.x.cell(x, gridColumns)), int16(s.y.cell(y, gridRows))
-	s.keepLeast(&s.lowest[p.column], &p, y-s.lowest[p.column].Y)
-	s.keepLeast(&s.highest[p.column], &p, s.highest[p.column].Y-y)
-	s.keepLeast(&s.first, &p, x-s.first.X)
-	s.keepLeast(&s.last, &p, s.last.X-x)
+	// Few points are extremes, so these tests save most calls.
+	if low := &s.lowest[p.column]; y <= low.Y || !low.held {
+		s.keepLeast(low, &p, y-low.Y)
+	}
+	if high := &s.highest[p.column]; y >= high.Y || !high.held {
+		s.keepLeast(high, &p, high.Y-y)
+	}
+	if x <= s.first.X || x >= s.last.X || !s.first.held {
+		s.keepLeast(&s.first, &p, x-s.first.X)
+		s.keepLeast(&s.last, &p, s.last.X-x)
+	}
 
 	for len(s.cells) <= series {
 		s.cells = append(s.cells, nil)
@@ -68,10 +76,13 @@ func (s *Sieve[T]) Offer(series int, x, y float64, item T) {
 		s.cells[series] = make([]int32, gridColumns*gridRows)
 	}
 	if cell := &s.cells[series][int(p.column)*gridRows+int(p.row)]; *cell == 0 {
+		if len(s.points) == cap(s.points) {
+			s.points = slices.Grow(s.points, len(s.points)) // append would grow it in many small steps
+		}
 		s.points = append(s.points, p)
 		*cell = int32(len(s.points))
-	} else {
-		s.keepLeast(&s.points[*cell-1], &p, 0)
+	} else if held := &s.points[*cell-1]; p.shuffle <= held.shuffle {
+		s.keepLeast(held, &p, 0)
 	}
 }
 
@@ -82,15 +93,16 @@ func (s *Sieve[T]) keepLeast(held, p *Point[T], difference float64) {
 	}
 }
 
-// shuffled is an order that looks random. Keeping the highest point of each cell would make the grid visible.
+// shuffle gives an order that looks random. Keeping the highest point of each cell would make the grid visible.
+func shuffle(x, y float64) uint64 {
+	const scramble = 0x9e3779b97f4a7c15
+	mixed := math.Float64bits(x)*scramble ^ math.Float64bits(y)
+	return (mixed ^ mixed>>32) * scramble
+}
+
 func (s *Sieve[T]) shuffled(p, q *Point[T]) int {
-	hash := func(p *Point[T]) uint64 {
-		const scramble = 0x9e3779b97f4a7c15
-		mixed := math.Float64bits(p.X)*scramble ^ math.Float64bits(p.Y)
-		return (mixed ^ mixed>>32) * scramble
-	}
-	if a, b := hash(p), hash(q); a != b {
-		return cmp.Compare(a, b)
+	if p.shuffle != q.shuffle {
+		return cmp.Compare(p.shuffle, q.shuffle)
 	}
 	return s.ordered(p, q)
 }
@@ -102,7 +114,7 @@ func (s *Sieve[T]) ordered(p, q *Point[T]) int {
 	return s.compare(p.Item, q.Item)
 }
 
-// Kept gives at most about this many points, by series and then by x.
+// Kept gives at most about this many points, by series and then by x. The sieve cannot be used afterwards.
 func (s *Sieve[T]) Kept(most int) []Point[T] {
 	kept := s.extremes(most / 4)
 	points := s.points
@@ -112,14 +124,17 @@ func (s *Sieve[T]) Kept(most int) []Point[T] {
 		} else {
 			coarseX++
 		}
-		places, coarser := make(map[[2]int32]int, len(points)/2), []Point[T](nil)
+		for _, cells := range s.cells {
+			clear(cells[:min(len(cells), gridColumns>>coarseX*gridRows)])
+		}
+		coarser := points[:0]
 		for i := range points {
 			p := &points[i]
-			cell := [2]int32{int32(p.Series), int32(p.column>>coarseX)*gridRows + int32(p.row>>coarseY)}
-			if at, taken := places[cell]; taken {
-				s.keepLeast(&coarser[at], p, 0)
+			if cell := &s.cells[p.Series][int(p.column>>coarseX)*gridRows+int(p.row>>coarseY)]; *cell == 0 {
+				coarser = append(coarser, *p)
+				*cell = int32(len(coarser))
 			} else {
-				places[cell], coarser = len(coarser), append(coarser, *p)
+				s.keepLeast(&coarser[*cell-1], p, 0)
 			}
 		}
 		points = coarser

@@ -2,6 +2,7 @@ package network
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"strconv"
 	"time"
@@ -34,10 +35,12 @@ func readCSV(files engine.Files, name, decimal string) (*profile, error) {
 	if err := rows.findUnits(headerLine); err != nil {
 		return nil, err
 	}
-	for more := true; more; more = rows.Next() {
-		if err := rows.addTo(read.exact); err != nil {
-			return nil, err
-		}
+	trace := newAdder(read.exact, name)
+	for more := true; more; more = err == nil && !trace.hasFailed() && rows.Next() {
+		err = rows.addTo(trace)
+	}
+	if err = cmp.Or(trace.finish(), err); err != nil {
+		return nil, err
 	}
 	for _, column := range rows.columns {
 		read.Columns = append(read.Columns, column.Use)
@@ -46,7 +49,7 @@ func readCSV(files engine.Files, name, decimal string) (*profile, error) {
 	return read, rows.Err()
 }
 
-func (r *csvReader) addTo(trace *model.Trace) error {
+func (r *csvReader) addTo(trace *adder) error {
 	start, hasStart, err := r.whole(&r.columns[startColumn])
 	if err != nil {
 		return err
@@ -78,12 +81,7 @@ func (r *csvReader) addTo(trace *model.Trace) error {
 	case !hasSize:
 		size = model.UnknownSize
 	}
-	err = trace.Add(model.Transfer{
-		Start: start, Latency: duration(latency, time.Duration(r.columns[latencyColumn].scale)), Bytes: size, Src: string(src), Dst: string(dst),
-	})
-	if err != nil {
-		return r.Errorf("%v", err)
-	}
+	trace.add(batchRow{start: start, latency: duration(latency, time.Duration(r.columns[latencyColumn].scale)), bytes: size, line: r.Line()}, src, dst)
 	return nil
 }
 

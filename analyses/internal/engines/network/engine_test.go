@@ -176,7 +176,7 @@ func TestSkippedEventsAreABuildWarning(t *testing.T) {
 }
 
 func TestBadInput(t *testing.T) {
-	xspace := sample(t, "synthetic_2k.xplane.pb")
+	xspace, many := sample(t, "synthetic_2k.xplane.pb"), strings.Repeat("0,1,1,a,b\n", 5000)
 	for want, files := range map[string]engine.Memory{
 		`t:3: "fast" in column "latency_us" is not a number`: one(header + "0,1,1,a,b\n0,fast,1,a,b\n"),
 		"t:2: latency_us is -1":                              one(header + "0,-1,1,a,b\n"),
@@ -185,6 +185,8 @@ func TestBadInput(t *testing.T) {
 		"t:2: start_ns is 1.75E+18, so a spreadsheet":        one(header + "1.75E+18,1,1,a,b\n"),
 		"t:2: dst has no value":                              one(header + "0,1,1,a,\n"),
 		"t:2: the latency is more than 30 years":             one(header + "0,inf,1,a,b\n"),
+		"t:5002: the latency is more than 30 years":          one(header + many + "0,inf,1,a,b\n" + many + "0,fast,1,a,b\n" + many),
+		"t:5003: the latency is more than 30 years":          one(header + many + "0,1,1,a,b\n0,inf,1,a,b\n" + strings.Repeat(many, 6)),
 		"t:1: the header lacks latency_us":                   one("start_ns,speed,bytes,src,dst\n0,1,1,a,b\n"),
 		`t:1: the column "latency" has no unit`:              one("start_ns,latency,bytes,src,dst\n0,1,1,a,b\n"),
 		"but the row of units says ms":                       one(header + "ns,ms,B,,\n0,1,1,a,b\n"),
