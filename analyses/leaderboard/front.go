@@ -9,9 +9,7 @@ import (
 // other run is at least as good on all of them and better on one. Exact ties stay together,
 // and a run that lacks an objective neither enters the front nor keeps another from it.
 func Front(runs []*Run, objectives ...Measure) []bool {
-	points := withoutClearLosers(slices.DeleteFunc(pointsOf(runs, objectives), func(p point) bool {
-		return slices.Contains(p.losses[:], math.Inf(1))
-	}))
+	points := contenders(runs, objectives)
 	sortPoints(points)
 	// In sorted order only an earlier point can beat a later one, and it is no worse on the first
 	// objective, so it remains to find one that is no worse on the other two.
@@ -29,12 +27,12 @@ func Front(runs []*Run, objectives ...Measure) []bool {
 	return onFront
 }
 
-// withoutClearLosers drops each point that is beaten by the most recently kept point. On real data that is most of
-// them, which then need no sorting.
-func withoutClearLosers(points []point) []point {
-	kept := points[:0]
-	for _, p := range points {
-		if len(kept) == 0 || !kept[len(kept)-1].beats(p) {
+// contenders gives the points of the runs that have every objective, without each that is beaten by the most recently
+// kept point. On real data that is most of them, which then need no sorting.
+func contenders(runs []*Run, objectives []Measure) (kept []point) {
+	for i, run := range runs {
+		p := pointOf(run, i, objectives)
+		if !slices.Contains(p.losses[:], math.Inf(1)) && (len(kept) == 0 || !kept[len(kept)-1].beats(p)) {
 			kept = append(kept, p)
 		}
 	}

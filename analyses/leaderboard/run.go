@@ -81,7 +81,10 @@ func Sort(runs []*Run, by ...Measure) {
 	if len(by) == 0 {
 		by = []Measure{Score, PrefillS, DecodeTPS}
 	}
-	unsorted, points := slices.Clone(runs), pointsOf(runs, by)
+	unsorted, points := slices.Clone(runs), make([]point, len(runs))
+	for i, run := range runs {
+		points[i] = pointOf(run, i, by)
+	}
 	sortPoints(points)
 	for i, p := range points {
 		runs[i] = unsorted[p.index]
@@ -97,15 +100,12 @@ type point struct {
 	index  int
 }
 
-func pointsOf(runs []*Run, by []Measure) []point {
-	points := make([]point, len(runs))
-	for i, run := range runs {
-		points[i].index = i
-		for j, m := range by {
-			points[i].losses[j] = run.loss(m)
-		}
+func pointOf(run *Run, index int, by []Measure) point {
+	p := point{index: index}
+	for j, m := range by {
+		p.losses[j] = run.loss(m)
 	}
-	return points
+	return p
 }
 
 func sortPoints(points []point) {

@@ -58,6 +58,14 @@ func Speedups(candidates, all []*Run) []Comparison {
 func compare(candidates, baselines *speeds, quantization bool) []Comparison {
 	var comparisons []Comparison
 	position := map[int32]int{}
+	counts := map[int32]int{}
+	for _, candidate := range candidates.list {
+		if quantization {
+			counts[candidate.quantization]++
+		} else {
+			counts[candidate.optimization]++
+		}
+	}
 	for at, candidate := range candidates.list {
 		wanted := candidate.configuration
 		varied, variant := &wanted.optimization, &candidate.run.Optimization
@@ -72,14 +80,15 @@ func compare(candidates, baselines *speeds, quantization bool) []Comparison {
 			i, position[*varied] = len(comparisons), len(comparisons)
 			comparisons = append(comparisons, Comparison{Variant: *variant, Quantization: quantization})
 		}
+		most := counts[*varied]
 		*varied = noVariant
-		comparisons[i].add(candidates, at, baselines, wanted)
+		comparisons[i].add(candidates, at, baselines, wanted, most)
 	}
 	slices.SortFunc(comparisons, func(a, b Comparison) int { return cmp.Compare(a.Variant, b.Variant) })
 	return comparisons
 }
 
-func (c *Comparison) add(candidates *speeds, at int, baselines *speeds, wanted configuration) {
+func (c *Comparison) add(candidates *speeds, at int, baselines *speeds, wanted configuration, mostPairs int) {
 	position := *baselines.slot(wanted)
 	if position == 0 {
 		c.WithoutBaseline++
@@ -98,24 +107,26 @@ func (c *Comparison) add(candidates *speeds, at int, baselines *speeds, wanted c
 	case pair.PrefillPct >= OutlierPct, pair.DecodePct >= OutlierPct:
 		c.Outliers++
 	default:
-		c.Pairs = append(c.Pairs, pair)
+		c.Pairs = append(slices.Grow(c.Pairs, mostPairs-len(c.Pairs)), pair)
 	}
 }
 
 // A configuration is all that two runs share when one repeats the other. Its labels are numbered,
 // which makes it several times quicker to look up.
-type configuration struct{ subject, dtype, optimization, quantization int32 }
+type configuration struct{ model, context, optimization, quantization int32 }
 
 // noVariant is the number of None.
 const noVariant = -1
 
 type labels struct {
-	subjects                             numbering[[5]string]
-	dtypes, optimizations, quantizations numbering[string]
+	models, dtypes, optimizations, quantizations numbering[string]
+	settings                                     numbering[[4]string]
+	contexts                                     numbering[[2]int32] // of settings and data type
 }
 
 func (l *labels) configuration(r *Run) configuration {
-	c := configuration{l.subjects.of([5]string{r.Model, r.Hardware, r.Workload, r.Setup, r.Backend}), l.dtypes.of(r.DType), noVariant, noVariant}
+	context := [2]int32{l.settings.of([4]string{r.Hardware, r.Workload, r.Setup, r.Backend}), l.dtypes.of(r.DType)}
+	c := configuration{l.models.of(r.Model), l.contexts.of(context), noVariant, noVariant}
 	if r.Optimization != None {
 		c.optimization = l.optimizations.of(r.Optimization)
 	}
@@ -162,11 +173,11 @@ type configured struct {
 }
 
 // slot finds the place of a configuration in slots, which holds 0 if it is new. Those of one
-// subject start close together, which suits the processor's cache.
+// model start close together, which suits the processor's cache.
 func (s *speeds) slot(c configuration) *int32 {
 	const scramble, near = 0x9e3779b97f4a7c15, 1 << 8
-	variant := (uint64(c.dtype)<<42 ^ uint64(uint32(c.optimization))<<21 ^ uint64(uint32(c.quantization))) * scramble
-	at := uint64(c.subject)*scramble>>32 + variant>>32%near
+	variant := (uint64(c.context)<<42 ^ uint64(uint32(c.optimization))<<21 ^ uint64(uint32(c.quantization))) * scramble
+	at := uint64(c.model)*scramble>>32 + variant>>32%near
 	for step := variant>>16 | 1; ; at += step {
 		if slot := &s.slots[at%uint64(len(s.slots))]; *slot == 0 || s.list[*slot-1].configuration == c {
 			return slot

@@ -14,8 +14,8 @@ const (
 	smallHeap        = 64 << 20 // may be reached before collecting at all
 	heapPerPage      = 32 << 10 // the same for a large site, whose pages have many pointers and so are slow to scan
 	leanGrowPercent  = 40
-	largeHeap        = 300 << 20 // above this, memory matters more than time
-	largeGrowPercent = 15
+	largeHeap        = 460 << 20 // above this, memory matters more than time
+	largeGrowPercent = 12
 	goMinimumHeap    = 4 << 20 // which the runtime scales by the percentage too
 )
 
@@ -39,10 +39,8 @@ func setHeapGrowth() {
 	}
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	live, least := max(int64(sample[0].Value.Uint64()), goMinimumHeap), int64(leanGrowPercent)
-	if live > largeHeap {
-		least = largeGrowPercent
-	}
-	allowed := max(smallHeap, heapPerPage*expectedPages.Load())
-	debug.SetGCPercent(int(max(least, 100*(allowed-live)/live)))
+	live := max(int64(sample[0].Value.Uint64()), goMinimumHeap)
+	lean := min(live+live*leanGrowPercent/100, largeHeap)
+	allowed := max(smallHeap, heapPerPage*expectedPages.Load(), lean)
+	debug.SetGCPercent(int(max(largeGrowPercent, 100*(allowed-live)/live)))
 }

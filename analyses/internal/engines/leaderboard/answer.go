@@ -72,32 +72,40 @@ func (b *board) answer(r *report.Report) {
 // A tally summarises the kept runs of one hardware, or of all.
 type tally struct {
 	runs, onFront int
-	models        []string     // each once for every hardware that has it
+	models        valueList
 	leaders       []*model.Run // the first of each hardware
 	holders       []*model.Run // those that hold one of the records
 }
 
 func (t *tab) tally() tally {
-	sum := tally{runs: len(t.kept), onFront: len(t.marked()), models: distinct(t.kept, modelOf), leaders: t.shown[:min(1, len(t.shown))]}
-	sum.holders = slices.Clone(sum.leaders) // first, so that the leader wins a tie
-	for _, record := range records {
-		if !t.measured.has(record.measure) {
-			continue
-		}
-		if run := best(t.kept, record.measure); run != nil {
-			sum.holders = append(sum.holders, run)
+	sum := tally{runs: len(t.kept), onFront: len(t.marked()), leaders: t.shown[:min(1, len(t.shown))]}
+	winners := make([]*model.Run, len(records))
+	for _, run := range t.kept {
+		sum.models.add(run.Model)
+		for i, record := range records {
+			if isBetter(run, winners[i], record.measure) {
+				winners[i] = run
+			}
 		}
 	}
+	// The leader is first, so that it wins a tie.
+	sum.holders = slices.DeleteFunc(slices.Concat(sum.leaders, winners), func(run *model.Run) bool { return run == nil })
 	return sum
 }
 
 func (t *tally) add(more tally) {
 	t.runs, t.onFront = t.runs+more.runs, t.onFront+more.onFront
-	t.models = append(t.models, more.models...)
+	if t.models.values == nil {
+		t.models = more.models // only its count is used afterwards
+	} else {
+		for _, name := range more.models.values {
+			t.models.add(name)
+		}
+	}
 	t.leaders, t.holders = append(t.leaders, more.leaders...), append(t.holders, more.holders...)
 }
 
-func (t tally) countModels() int { return len(slices.Compact(slices.Sorted(slices.Values(t.models)))) }
+func (t tally) countModels() int { return len(t.models.values) }
 
 func (t tally) setValues(r *report.Report, prefix string) {
 	var bestModel any
@@ -119,18 +127,23 @@ func (t tally) setValues(r *report.Report, prefix string) {
 }
 
 // best gives the first run with the best value of a measure, or nil when none has it.
-func best(runs []*model.Run, m model.Measure) *model.Run {
-	sign := -1.0
-	if m.HigherIsBetter() {
-		sign = 1
-	}
-	var winner *model.Run
+func best(runs []*model.Run, m model.Measure) (winner *model.Run) {
 	for _, run := range runs {
-		if run.Has(m) && (winner == nil || sign*run.Get(m) > sign*winner.Get(m)) {
+		if isBetter(run, winner, m) {
 			winner = run
 		}
 	}
 	return winner
+}
+
+func isBetter(run, winner *model.Run, m model.Measure) bool {
+	switch {
+	case !run.Has(m) || winner == nil:
+		return run.Has(m)
+	case m.HigherIsBetter():
+		return run.Get(m) > winner.Get(m)
+	}
+	return run.Get(m) < winner.Get(m)
 }
 
 func (b *board) leadWithRecords(r *report.Report, holders []*model.Run) {

@@ -24,12 +24,12 @@ func (b *board) filter(r *report.Report) model.Filter {
 		ModelContains: search,
 		MinScore:      b.bound(r, "min_score", model.Score),
 		MaxMemoryMB:   b.bound(r, "max_memory_mb", model.MemoryMB),
-		Backends:      b.ticked(r, "backend", backendOf),
-		DTypes:        b.ticked(r, "dtype", dtypeOf),
-		Optimizations: b.ticked(r, "optimization", optimizationOf),
-		Quantizations: b.ticked(r, "quantization", quantizationOf),
-		Workloads:     b.ticked(r, "workload", workloadOf),
-		Setups:        b.ticked(r, "setup", setupOf),
+		Backends:      b.ticked(r, "backend", b.backends),
+		DTypes:        b.ticked(r, "dtype", b.dtypes),
+		Optimizations: b.ticked(r, "optimization", b.optimizations),
+		Quantizations: b.ticked(r, "quantization", b.quantizations),
+		Workloads:     b.ticked(r, "workload", b.workloads),
+		Setups:        b.ticked(r, "setup", b.setups),
 	}
 }
 
@@ -66,8 +66,8 @@ func roundTo(value, step float64, round func(float64) float64) float64 {
 }
 
 // ticked reads a list filter, and respells its values as the data does. It is nil when unset.
-func (b *board) ticked(r *report.Report, name string, of func(*model.Run) string) []string {
-	choices := slices.DeleteFunc(distinct(b.runs, of), func(choice string) bool { return choice == "" })
+func (b *board) ticked(r *report.Report, name string, offered valueList) []string {
+	choices := offered.sortedWithout("")
 	slices.SortFunc(choices, compareLabels)
 	if len(choices) > maxChoices || len(choices) < 2 && !b.p.Has(name) {
 		r.Hint(name, report.Hint{Hidden: true})

@@ -25,11 +25,11 @@ const (
 
 // A board is the data as one set of parameters sees it.
 type board struct {
-	p        param.Set
-	data     *results.Set
-	runs     []*model.Run // all of them, priced, in file order
-	measured measureSet
-	tabs     []*tab
+	p    param.Set
+	data *results.Set
+	runs []*model.Run // all of them, priced, in file order
+	*survey
+	tabs []*tab
 
 	variantColors func() map[string]int
 }
@@ -44,7 +44,7 @@ type tab struct {
 
 	mixesWorkloads bool // among those kept
 
-	measured measureSet // of all
+	*survey  // of all
 	describe func(*model.Run) string
 	axes     axes
 	ranking  *ranking // in place of axes, for MLPerf results
@@ -58,7 +58,7 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 
 	var priceErr error
 	b.runs, priceErr = priced(r, p, b.data)
-	b.measured = measuresOf(b.runs)
+	b.survey = surveyOf(b.runs)
 	if err := errors.Join(priceErr, b.checkMeasures(), b.checkColumns()); err != nil {
 		return nil, err
 	}
@@ -99,13 +99,16 @@ func (b *board) startEarly(work func()) {
 
 func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
 	kept := filter.Apply(runs)
+	if len(kept) == len(runs) {
+		kept = runs // one list less to hold
+	}
 	t := &tab{hardware: runs[0].Hardware, all: runs, kept: kept, shown: slices.Clone(kept)}
 	t.speedups = sync.OnceValue(func() []model.Comparison { return model.Speedups(kept, runs) })
 	b.startEarly(func() { t.speedups() })
-	if t.measured = b.measured; len(runs) < len(b.runs) {
-		t.measured = measuresOf(runs)
+	if t.survey = b.survey; len(runs) < len(b.runs) {
+		t.survey = surveyOf(runs)
 	}
-	t.describe, t.mixesWorkloads = b.describer(runs), varies(kept, workloadOf)
+	t.describe, t.mixesWorkloads = b.describer(t), t.workloads.varies() && varies(kept, workloadOf)
 	if b.data.IsSubmission(runs[0]) {
 		t.rank(b.data)
 		return t

@@ -13,14 +13,11 @@ import (
 
 func modelOf(r *model.Run) string        { return r.Model }
 func archOf(r *model.Run) string         { return r.Arch }
-func backendOf(r *model.Run) string      { return r.Backend }
-func dtypeOf(r *model.Run) string        { return r.DType }
-func optimizationOf(r *model.Run) string { return r.Optimization }
 func quantizationOf(r *model.Run) string { return r.Quantization }
 func workloadOf(r *model.Run) string     { return r.Workload }
 func setupOf(r *model.Run) string        { return r.Setup }
 
-// groupBy splits items by a key, keeping the order in which keys and items come.
+// groupBy splits items by a key, keeping the order in which keys and items come. A single group shares the memory of items.
 func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	var sizes []int
 	position := results.Memoized(func(K) int32 {
@@ -31,6 +28,9 @@ func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
 	for i, item := range items {
 		positions[i] = position(key(item))
 		sizes[positions[i]]++
+	}
+	if len(sizes) == 1 {
+		return [][]T{slices.Clip(items)}
 	}
 	groups := make([][]T, len(sizes))
 	for i, size := range sizes {
@@ -53,18 +53,6 @@ func commonestFirst(counts map[string]int) []string {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
 }
 
-// distinct lists the values of a label in the order first met.
-func distinct(runs []*model.Run, of func(*model.Run) string) []string {
-	var values []string
-	seen := map[string]bool{}
-	for i, run := range runs {
-		if value := of(run); (i == 0 || value != of(runs[i-1])) && !seen[value] {
-			seen[value], values = true, append(values, value)
-		}
-	}
-	return values
-}
-
 func varies(runs []*model.Run, of func(*model.Run) string) bool {
 	return slices.ContainsFunc(runs, func(run *model.Run) bool { return of(run) != of(runs[0]) })
 }
@@ -82,18 +70,6 @@ func span(runs []*model.Run, m model.Measure) (low, high float64) {
 
 // A measureSet is some of results.Measures, in their order.
 type measureSet []results.Measure
-
-// measuresOf finds the measures that any of the runs has, in one pass over them.
-func measuresOf(runs []*model.Run) measureSet {
-	var lacking []model.Measure
-	for _, m := range results.Measures {
-		lacking = append(lacking, m.ID)
-	}
-	for _, run := range runs {
-		lacking = slices.DeleteFunc(lacking, run.Has)
-	}
-	return slices.DeleteFunc(slices.Clone(results.Measures), func(m results.Measure) bool { return slices.Contains(lacking, m.ID) })
-}
 
 func (s measureSet) has(id model.Measure) bool {
 	return slices.ContainsFunc(s, func(m results.Measure) bool { return m.ID == id })

@@ -171,12 +171,16 @@ func callouts(front []*model.Run, ys []float64) []string {
 }
 
 // describer gives the lines of a tooltip that say which run of a model it is.
-func (b *board) describer(runs []*model.Run) func(*model.Run) string {
+func (b *board) describer(t *tab) func(*model.Run) string {
 	var labels []func(*model.Run) string
-	for _, of := range []func(*model.Run) string{b.data.Experiment, setupOf, workloadOf} {
-		if varies(runs, of) {
-			labels = append(labels, of)
-		}
+	if varies(t.all, b.data.Experiment) {
+		labels = append(labels, b.data.Experiment)
+	}
+	if t.setups.varies() {
+		labels = append(labels, setupOf)
+	}
+	if t.workloads.varies() {
+		labels = append(labels, workloadOf)
 	}
 	return func(run *model.Run) string {
 		lines := make([]string, 0, 3)

@@ -79,25 +79,20 @@ type family struct {
 	comparisons []model.Comparison
 }
 
-// variants lists the optimizations or the quantizations of some runs by name.
-func variants(runs []*model.Run, of func(*model.Run) string) []string {
-	return slices.DeleteFunc(slices.Sorted(slices.Values(distinct(runs, of))), func(name string) bool { return name == model.None })
-}
-
 // families comes from all of a tab's runs, so that filtering never takes a tab away.
 func (t *tab) families() []family {
 	pick := func(keep func(model.Comparison) bool) []model.Comparison {
 		return slices.DeleteFunc(slices.Clone(t.speedups()), func(c model.Comparison) bool { return !keep(c) })
 	}
 	var families []family
-	if optimizations := variants(t.all, optimizationOf); len(optimizations) > maxOptimizationTabs {
+	if optimizations := t.optimizations.sortedWithout(model.None); len(optimizations) > maxOptimizationTabs {
 		families = append(families, family{"Optimization", "an optimization", pick(func(c model.Comparison) bool { return !c.Quantization })})
 	} else {
 		for _, name := range optimizations {
 			families = append(families, family{clip(name), clip(name), pick(func(c model.Comparison) bool { return !c.Quantization && c.Variant == name })})
 		}
 	}
-	if len(variants(t.all, quantizationOf)) > 0 {
+	if len(t.quantizations.sortedWithout(model.None)) > 0 {
 		families = append(families, family{"Quantization", "quantization", pick(func(c model.Comparison) bool { return c.Quantization })})
 	}
 	return families
@@ -130,8 +125,8 @@ func (b *board) speedupBlocks(t *tab) []report.Block {
 // colorVariants numbers the variants of each kind over all hardware, so that each keeps its colour.
 func (b *board) colorVariants() map[string]int {
 	colors := map[string]int{}
-	for _, of := range []func(*model.Run) string{optimizationOf, quantizationOf} {
-		for i, name := range variants(b.runs, of) {
+	for _, variants := range []valueList{b.optimizations, b.quantizations} {
+		for i, name := range variants.sortedWithout(model.None) {
 			colors[name] = i + 1
 		}
 	}

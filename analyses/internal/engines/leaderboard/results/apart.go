@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
-	model "github.com/shardbook/shardbook/analyses/leaderboard"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -35,10 +34,8 @@ func gpuNames(lists cells) cells {
 
 // nameHardware gives runs without hardware the GPU that their files record, if those differ. Otherwise it assumes that
 // LLM-Perf tables with the same runs are from different machines, and reports whether it did.
+// It is for a set in which no run has any.
 func (s *Set) nameHardware(origins []string, ofLLMPerf bool) (byFile bool) {
-	if slices.ContainsFunc(s.All(), func(run *model.Run) bool { return run.Hardware != "" }) {
-		return false
-	}
 	fits := func(names []string) bool {
 		distinct := map[string]bool{}
 		for i, name := range names {

@@ -25,10 +25,10 @@ func (s *sheet) readLabels() {
 	if s.swapped = dtypes != nil && allDTypes(backends) && !allDTypes(dtypes); s.swapped {
 		backends, dtypes = dtypes, backends
 	}
-	optimization, quantization, name := s.optimizations(), s.quantizations(), Memoized(withoutLink)
+	optimization, quantization := s.optimizations(), s.quantizations()
 	for id := range s.Runs {
 		run := &s.Runs[id]
-		run.Hardware, run.Model, run.Arch = hardware.at(id), name(models.at(id)), archs.at(id)
+		run.Hardware, run.Model, run.Arch = hardware.at(id), withoutLink(models.at(id)), archs.at(id)
 		run.Backend, run.DType = backends.at(id), strings.TrimPrefix(dtypes.at(id), "torch.")
 		run.Optimization, run.Quantization = optimization(id), quantization(id)
 		s.Experiments[id] = experiments.at(id)
@@ -46,7 +46,12 @@ func (s *sheet) readLabels() {
 // hubLink matches a model's name as the tables of Hugging Face's leaderboards hold it, in HTML or Markdown.
 var hubLink = regexp.MustCompile(`^(?:<a [^<>]*href="https://huggingface\.co/[^<>]*>([^<>]+)</a>|\[([^\[\]]+)\]\(https://huggingface\.co/[^()]*\))$`)
 
-func withoutLink(name string) string { return hubLink.ReplaceAllString(name, "$1$2") }
+func withoutLink(name string) string {
+	if !strings.HasSuffix(name, ">") && !strings.HasSuffix(name, ")") {
+		return name
+	}
+	return hubLink.ReplaceAllString(name, "$1$2")
+}
 
 // settingName names the setting that a column of the author's choice becomes.
 func settingName(column *tabular.Column) string {
@@ -73,11 +78,12 @@ func allDTypes(values cells) bool {
 func (s *sheet) optimizations() func(id int) string {
 	named, name := s.label("optimization", "optimization", "attention", "backend.attn_implementation"), Memoized(optimizationName)
 	better, flash := s.texts("backend.to_bettertransformer"), s.texts("backend.use_flash_attention_2")
+	isBetter, isFlash := Memoized(isTrue), Memoized(isTrue)
 	return func(id int) string {
 		switch {
-		case isTrue(better.at(id)):
+		case isBetter(better.at(id)):
 			return "BetterTransformer"
-		case isTrue(flash.at(id)):
+		case isFlash(flash.at(id)):
 			return "FlashAttentionV2"
 		}
 		return name(named.at(id))

@@ -259,7 +259,7 @@ func (l *loader) finish(hasScores bool) {
 	l.set.hideModelPaths()
 	l.set.unifySpellings()
 	l.set.nameLengths()
-	if l.set.nameHardware(l.origins, l.ofLLMPerf) {
+	if _, unnamed := l.submissions[""]; unnamed && len(l.submissions) == 1 && l.set.nameHardware(l.origins, l.ofLLMPerf) {
 		l.notices.Info("The files repeat each other's runs and name no hardware, so each file is assumed to be one machine. To name them, give data a table of labels.")
 	}
 	l.set.nameSetups(l.origins)

@@ -14,6 +14,11 @@ var (
 	localPath = regexp.MustCompile(`^(/|~/|\.\.?[/\\]|\\\\|[a-zA-Z]:[/\\]|\w+://)`)
 )
 
+// mayBePath is a quick test that every match of localPath passes.
+func mayBePath(name string) bool {
+	return strings.IndexAny(name, `/~.\`) == 0 || strings.Contains(name, ":")
+}
+
 func isPrivateOrList(value string) bool {
 	return strings.HasPrefix(value, "[") || strings.ContainsAny(value, ":@.") && address.MatchString(value)
 }
@@ -52,7 +57,7 @@ func (s *Set) hideModelPaths() {
 	var paths []string
 	seen := map[string]bool{}
 	for i := range s.Runs {
-		if name := s.Runs[i].Model; (i == 0 || name != s.Runs[i-1].Model) && !seen[name] {
+		if name := s.Runs[i].Model; (i == 0 || name != s.Runs[i-1].Model) && mayBePath(name) && !seen[name] {
 			if seen[name] = true; localPath.MatchString(name) {
 				paths = append(paths, name)
 			}

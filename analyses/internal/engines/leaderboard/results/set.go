@@ -93,13 +93,14 @@ func newSet(runs int) *Set { return (&Set{}).next(runs) }
 
 // reserve makes room for more runs, since growing by steps would need twice the memory.
 func (s *Set) reserve(runs int) {
-	s.Runs, s.Experiments = slices.Grow(s.Runs, runs), slices.Grow(s.Experiments, runs)
+	s.Runs, s.Experiments, s.Starred = slices.Grow(s.Runs, runs), slices.Grow(s.Experiments, runs), slices.Grow(s.Starred, runs)
 }
 
 // next returns a set of blank runs that are stored after those of s, so that extend does not move them far.
 func (s *Set) next(runs int) *Set {
 	s.reserve(runs)
-	more := &Set{Runs: s.Runs[len(s.Runs):][:runs], Experiments: make([]string, runs), Starred: make([]bool, runs)}
+	more := &Set{Runs: s.Runs[len(s.Runs):][:runs], Experiments: s.Experiments[len(s.Experiments):][:runs], Starred: make([]bool, runs)}
+	clear(more.Experiments)
 	for i := range more.Runs {
 		more.Runs[i] = model.Run{ID: i}
 	}
@@ -109,9 +110,12 @@ func (s *Set) next(runs int) *Set {
 // extend appends the runs of more that have these ascending IDs. The caller must not use more afterwards.
 func (s *Set) extend(more *Set, ids []int) {
 	before := len(s.Runs)
-	s.Runs = appendAt(s.Runs, more.Runs, ids)
-	for id := before; id < len(s.Runs); id++ {
-		s.Runs[id].ID = id
+	s.Runs = slices.Grow(s.Runs, len(ids))[:before+len(ids)]
+	for i, id := range ids {
+		if to, from := &s.Runs[before+i], &more.Runs[id]; to != from {
+			*to = *from
+		}
+		s.Runs[before+i].ID = before + i
 	}
 	s.Experiments = appendAt(s.Experiments, more.Experiments, ids)
 	s.Starred = appendAt(s.Starred, more.Starred, ids)

@@ -13,28 +13,36 @@ import (
 // unifySpellings gives labels that differ only in case, spacing or a final full stop their first
 // spelling, so that "Float16" finds the baseline of "float16".
 func (s *Set) unifySpellings() {
-	var spellers []func(*model.Run)
-	for _, label := range Labels {
-		if label.Name == "hardware" { // the author's own words, which values are named after
-			continue
-		}
-		first := map[string]string{}
-		unified := Memoized(func(text string) string {
-			key := tabular.FoldLabel(text)
-			first[key] = cmp.Or(first[key], text)
-			return first[key]
-		})
-		spellers = append(spellers, func(run *model.Run) {
-			if text := label.Of(run); *text != "" {
-				*text = unified(*text)
-			}
-		})
-	}
+	spellings := make([]spelling, len(Labels))
 	for id := range s.Runs {
-		for _, spell := range spellers {
-			spell(&s.Runs[id])
+		for i := range Labels {
+			// Hardware is in the author's own words, which values are named after.
+			if text := Labels[i].Of(&s.Runs[id]); *text != "" && text != &s.Runs[id].Hardware {
+				*text = spellings[i].of(*text)
+			}
 		}
 	}
+}
+
+// A spelling finds the first spelling of each text.
+type spelling struct {
+	first        map[string]string // by text as written, and as folded
+	last, answer string
+}
+
+func (s *spelling) of(text string) string {
+	if text == s.last {
+		return s.answer
+	}
+	if s.first == nil {
+		s.first = map[string]string{}
+	}
+	if s.last, s.answer = text, s.first[text]; s.answer == "" {
+		folded := tabular.FoldLabel(text)
+		s.answer = cmp.Or(s.first[folded], text)
+		s.first[text], s.first[folded] = s.answer, s.answer
+	}
+	return s.answer
 }
 
 // nameSetups drops the optional settings that never vary, and puts those that distinguish the runs of one model into
@@ -112,7 +120,17 @@ const givenSetup = "configuration"
 // fillLabels names each experiment that has no name, and gives a label that only some runs have to the others too, so
 // that a reader can select it.
 func (s *Set) fillLabels() {
-	backendVaries := slices.ContainsFunc(s.Runs, func(r model.Run) bool { return r.Backend != s.Runs[0].Backend })
+	given, lacking, backendVaries := make([]bool, len(Labels)), make([]bool, len(Labels)), false
+	for id := range s.Runs {
+		backendVaries = backendVaries || s.Runs[id].Backend != s.Runs[0].Backend
+		for i := range Labels {
+			if *Labels[i].Of(&s.Runs[id]) != "" {
+				given[i] = true
+			} else {
+				lacking[i] = true
+			}
+		}
+	}
 	name := Memoized(func(parts [4]string) string { return joinLabel(parts[:]...) })
 	for id := range s.Runs {
 		if run := &s.Runs[id]; s.Experiments[id] == "" {
@@ -123,20 +141,17 @@ func (s *Set) fillLabels() {
 			s.Experiments[id] = name(parts)
 		}
 	}
-	given := make([]bool, len(Labels))
-	for id := range s.Runs {
-		for i, label := range Labels {
-			given[i] = given[i] || label.Name == "arch" || *label.Of(&s.Runs[id]) != ""
+	for i, label := range Labels {
+		if !lacking[i] || !given[i] && label.Name != "arch" {
+			continue
 		}
-	}
-	for id := range s.Runs {
-		for i, label := range Labels {
-			switch text := label.Of(&s.Runs[id]); {
-			case *text != "" || !given[i]:
-			case label.Name == "setup":
-				*text = "default"
-			default:
-				*text = Unknown
+		filler := Unknown
+		if label.Name == "setup" {
+			filler = "default"
+		}
+		for id := range s.Runs {
+			if text := label.Of(&s.Runs[id]); *text == "" {
+				*text = filler
 			}
 		}
 	}
