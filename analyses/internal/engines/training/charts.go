@@ -8,6 +8,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -183,7 +184,7 @@ func (a *analysis) lossBlocks() []report.Block {
 
 func (a *analysis) stepTimeBlocks() []report.Block {
 	d := a.draw(knownMetrics[1], stepTimePoints, mostMarks)
-	if isFinite(a.planned) {
+	if series.IsFinite(a.planned) {
 		d.Rules = []chart.Rule{{Label: "Planned", At: a.planned}}
 	}
 	if ends := a.p.Floats("planned_range_s"); ends != nil {
@@ -194,7 +195,7 @@ func (a *analysis) stepTimeBlocks() []report.Block {
 	usual, highest, lowest := a.runs[0].medians[logs.StepTime], 0.0, math.Inf(1)
 	for _, s := range d.Series {
 		for _, seconds := range s.Y {
-			if isFinite(seconds) {
+			if series.IsFinite(seconds) {
 				highest, lowest = max(highest, seconds), min(lowest, seconds)
 			}
 		}

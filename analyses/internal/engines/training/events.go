@@ -8,6 +8,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/detect"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -78,7 +79,7 @@ func (t *timeline) findSpikes(h *history) {
 		if step < previous {
 			spikes.Break()
 		}
-		if previous = step; isFinite(losses.At(row)) {
+		if previous = step; series.IsFinite(losses.At(row)) {
 			spikes.Add(row, losses.At(row))
 		}
 	}
@@ -118,7 +119,7 @@ func (t *timeline) findStalls(h *history, skipUntil float64) {
 		if t.is(row, launches) {
 			launch, previous = step, step
 		}
-		if seconds := times.At(row); isFinite(seconds) {
+		if seconds := times.At(row); series.IsFinite(seconds) {
 			if step >= max(launch+warmUpSteps, skipUntil) {
 				stalls.Add(row, seconds, step-previous)
 			}
@@ -179,7 +180,7 @@ func (t *timeline) findNonfinite(h *history) {
 			}
 			open, first, skippedHere = now, row, 0
 		}
-		if last = row; skips > 0 && isFinite(skips) {
+		if last = row; skips > 0 && series.IsFinite(skips) {
 			skippedHere, h.skipped = skippedHere+skips, h.skipped+skips
 		}
 		// Only an undone step can come again.

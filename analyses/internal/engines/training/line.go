@@ -1,6 +1,10 @@
 package training
 
-import "math"
+import (
+	"math"
+
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+)
 
 // A line gathers the points of a series for package chart, which thins them. Millions of points
 // would take too much memory as a list, so of such a run it gathers only the lowest and the
@@ -66,7 +70,7 @@ func (l *line) flush() {
 }
 
 func (l *line) put(p point) {
-	if x := l.x(p.row); isFinite(x) {
+	if x := l.x(p.row); series.IsFinite(x) {
 		l.xs, l.ys = append(l.xs, x), append(l.ys, p.y)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
@@ -31,7 +32,7 @@ func (s source) start() reader {
 
 // times gives a quantity multiplied by a factor, which is NaN if it is not known.
 func (s source) times(factor float64) source {
-	if s == nil || !isFinite(factor) {
+	if s == nil || !series.IsFinite(factor) {
 		return nil
 	}
 	return func() reader {
@@ -207,7 +208,7 @@ func (o *outcome) steady(of source, scratch *[]float64) float64 {
 	values, at, steps := (*scratch)[:0], of(), o.Steps.Reader()
 	for row, flags := range o.flags {
 		if (flags&counts != 0 || o.steps == 0 && flags&(trains|undone) == trains) && (o.skipUntil == 0 || steps.At(row) >= o.skipUntil) {
-			if value := at(row); isFinite(value) {
+			if value := at(row); series.IsFinite(value) {
 				values = append(values, value)
 			}
 		}
@@ -230,7 +231,7 @@ func (o *outcome) sumUp() {
 		if !(step < o.lastStep) {
 			o.lastStep, o.finalLoss = step, loss
 		}
-		if isFinite(loss) && !(loss >= o.minLoss) {
+		if series.IsFinite(loss) && !(loss >= o.minLoss) {
 			o.minLoss = loss
 		}
 	}
@@ -246,7 +247,7 @@ func (o *outcome) sumUp() {
 func (o *outcome) highest(metric logs.Metric, most float64) float64 {
 	if column := o.Find(metric); column != nil {
 		for row, at := 0, column.Reader(); row < o.Len(); row++ {
-			if value := at.At(row); value > most && isFinite(value) {
+			if value := at.At(row); value > most && series.IsFinite(value) {
 				most = value
 			}
 		}
@@ -259,7 +260,7 @@ func (o *outcome) highest(metric logs.Metric, most float64) float64 {
 
 // peakMemory is what tensors took, as in a plan, or what was reserved for them if the log has only that.
 func (o *outcome) peakMemory() float64 {
-	if isFinite(o.allocated) {
+	if series.IsFinite(o.allocated) {
 		return o.allocated
 	}
 	return o.reserved

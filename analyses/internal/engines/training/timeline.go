@@ -53,8 +53,6 @@ func (w *writer) done() series.Series {
 	return w.Series
 }
 
-func isFinite(value float64) bool { return value-value == 0 }
-
 func median(values []float64) float64 { return quantile.Of(values, 0.5) }
 
 func newTimeline(run *logs.Run, loss *logs.Column) *timeline {
@@ -132,7 +130,7 @@ func (t *timeline) time(usual, shortest float64) {
 				span = min(t.interval, max(step, 1))
 				gap, since.time = usual*span, math.NaN()
 			}
-			if duration = printed.At(row) * span; !(duration >= 0 && isFinite(duration)) && gap >= 0 {
+			if duration = printed.At(row) * span; !(duration >= 0 && series.IsFinite(duration)) && gap >= 0 {
 				duration = gap
 			}
 			if elapsed := now - since.time; !(elapsed >= 0 && elapsed < shortest) {
@@ -160,7 +158,7 @@ func (t *timeline) time(usual, shortest float64) {
 
 // toMicros rounds away the error of subtracting two dates, and lets a series hold the result in less room.
 func toMicros(seconds float64) float64 {
-	if !isFinite(seconds) {
+	if !series.IsFinite(seconds) {
 		return math.NaN()
 	}
 	return math.Floor(seconds*1e6+0.5) / 1e6
@@ -170,7 +168,7 @@ func (t *timeline) wallTime() float64 { return toMicros(t.end - t.start) }
 
 // elapsed gives the seconds from the start to the end of each row: by the clock, or else as a sum of durations.
 func (t *timeline) elapsed() source {
-	if isFinite(t.start) {
+	if series.IsFinite(t.start) {
 		return func() reader {
 			times := t.Times.Reader()
 			return func(row int) float64 { return times.At(row) - t.start }
@@ -183,7 +181,7 @@ func (t *timeline) elapsed() source {
 		var sums writer
 		durations, sum := t.durations.Reader(), 0.0
 		for row := range t.flags {
-			if duration := durations.At(row); isFinite(duration) {
+			if duration := durations.At(row); series.IsFinite(duration) {
 				sum += duration
 			}
 			sums.add(toMicros(sum))

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"unicode"
+
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 )
 
 // A field is a place in a step's line.
@@ -129,7 +131,7 @@ func (p *parser) store(value float64, sound bool) {
 	switch p.count++; {
 	case column == stepColumn:
 		p.record.step = value
-	case column == timeColumn && isFinite(value):
+	case column == timeColumn && series.IsFinite(value):
 		p.record.time = toMillis(value)
 	case column < 0:
 	case !sound && (column == p.loss || column == p.stepTime):

@@ -222,7 +222,7 @@ func (r *Run) settleMetrics() {
 	}
 	if mfu := best[MFU]; mfu != nil && mfu.From == dataset.FromValues {
 		values := mfu.Values.Values()
-		if slices.ContainsFunc(values, func(value float64) bool { return value > 1 && isFinite(value) }) {
+		if slices.ContainsFunc(values, func(value float64) bool { return value > 1 && series.IsFinite(value) }) {
 			mfu.Values = series.Series{}
 			for part := range slices.Chunk(values, series.BlockSize) {
 				mfu.Values.Append(part, 100)
@@ -232,5 +232,3 @@ func (r *Run) settleMetrics() {
 }
 
 func quoted(name string) string { return `"` + name + `"` }
-
-func isFinite(value float64) bool { return value-value == 0 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 )
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
@@ -52,7 +54,7 @@ func number(text []byte) (value float64, length int) {
 	}
 	switch {
 	case digits > exactDigits || power < -exactPower || power > exactPower:
-		if value, _ = strconv.ParseFloat(string(text[:at]), 64); !isFinite(value) { // it is well formed
+		if value, _ = strconv.ParseFloat(string(text[:at]), 64); !series.IsFinite(value) { // it is well formed
 			value = notFinite
 		}
 		return value, at

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 	"github.com/shardbook/shardbook/analyses/internal/formats"
 	"github.com/shardbook/shardbook/analyses/internal/input"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
@@ -244,7 +245,7 @@ func (t *table) takeElapsed(c *tableColumn, described dataset.Column) (isClock b
 	}
 	rises, others, previous := 0, 0, -1
 	for row, value := range c.values {
-		if !isFinite(value) {
+		if !series.IsFinite(value) {
 			continue
 		}
 		if previous >= 0 && t.steps[row] > t.steps[previous] {
@@ -262,9 +263,9 @@ func (t *table) takeElapsed(c *tableColumn, described dataset.Column) (isClock b
 	}
 	if convert, ok := vocabulary.Conversion(heading.Unit, "s"); t.times == nil {
 		for row, value := range c.values {
-			if c.values[row] = math.NaN(); isFinite(value) && ok {
+			if c.values[row] = math.NaN(); series.IsFinite(value) && ok {
 				c.values[row] = toMillis(convert(value))
-			} else if isFinite(value) {
+			} else if series.IsFinite(value) {
 				c.values[row] = toMillis(value)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 )
 
 // A record of an event file is a length, its checksum, an Event and its checksum.
@@ -188,7 +189,7 @@ func readEvent(event []byte, take func(scalar)) bool {
 	sound := eachField(event, func(field protowire.Number, bits uint64, content []byte) {
 		switch field {
 		case eventTime:
-			if seconds := floatOf(content); seconds > 0 && isFinite(seconds) {
+			if seconds := floatOf(content); seconds > 0 && series.IsFinite(seconds) {
 				time = toMillis(seconds)
 			}
 		case eventStep:
@@ -249,7 +250,7 @@ func floatOf(content []byte) (value float64) {
 	default:
 		return math.NaN()
 	}
-	if !isFinite(value) {
+	if !series.IsFinite(value) {
 		return notFinite
 	}
 	return value

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 	"github.com/shardbook/shardbook/analyses/textfile"
 )
 
@@ -197,7 +198,7 @@ func (p *parser) evaluated(step, loss float64) {
 func (p *parser) noteMemory(line []byte, allocated, reserved string) {
 	for mark, peak := range map[string]*float64{allocated: &p.run.AllocatedGiB, reserved: &p.run.ReservedGiB} {
 		for _, after := range bytes.Split(line, []byte(mark))[1:] {
-			if mebibytes := numberAfter(after, ""); isFinite(mebibytes) {
+			if mebibytes := numberAfter(after, ""); series.IsFinite(mebibytes) {
 				*peak = max(*peak, mebibytes/1024)
 			}
 		}
