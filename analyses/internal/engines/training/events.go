@@ -26,6 +26,7 @@ type event struct {
 // A history is what happened to a run. A count is NaN where there was nothing to judge.
 type history struct {
 	events                                              []event
+	peaks                                               []int   // the rows of the spikes' highest losses
 	restarts, spikes, stalls, nonfinite, skipped, saved float64 // saved is the time spent on steps that were kept
 }
 
@@ -33,14 +34,12 @@ type history struct {
 const warmUpSteps = 3
 
 // follow goes through a run in the order logged. Events count even where a restart undid them.
-func (t *timeline) follow(skipUntil float64) *history {
-	h := &history{}
-	t.findRestarts(h)
+// It only reads the timeline, whose restarts must have been found.
+func (t *timeline) follow(h *history, skipUntil float64) {
 	t.findSpikes(h)
 	t.findStalls(h, skipUntil)
 	t.findNonfinite(h)
 	slices.SortStableFunc(h.events, func(a, b event) int { return cmp.Compare(a.row, b.row) })
-	return h
 }
 
 // span gives the steps and the seconds of some rows.
@@ -93,16 +92,15 @@ func (t *timeline) findSpikes(h *history) {
 			outcome = "was still high after"
 		}
 		e.detail = fmt.Sprintf("The loss rose from %s to %s, and %s %s.", units.Format(s.Before, ""), units.Format(s.Peak, ""), outcome, t.count(e.steps))
-		found = append(found, e)
-		t.keep(s.Top, len(found))
+		found, h.peaks = append(found, e), append(h.peaks, s.Top)
 	}
 	h.spikes = t.once(h, found, spikes.Judged)
 }
 
-// keep makes thinning keep a row, unless there are so many events that the page would grow large.
-func (t *timeline) keep(row, number int) {
+// keep makes thinning keep some rows, unless there are so many that the page would grow large.
+func (t *timeline) keep(rows []int) {
 	const most = 2000
-	if number <= most {
+	for _, row := range rows[:min(len(rows), most)] {
 		t.flags[row] |= stays
 	}
 }

@@ -80,7 +80,7 @@ type outcome struct {
 var jobKeys = []string{"gpus", "seq_len", "global_batch"}
 
 func conclude(p param.Set, run *logs.Run, loss *logs.Column, scratch *[]float64) *outcome {
-	o := &outcome{timeline: newTimeline(run, loss), job: map[string]float64{}, medians: map[logs.Metric]float64{}}
+	o := &outcome{timeline: newTimeline(run, loss), history: &history{}, job: map[string]float64{}, medians: map[logs.Metric]float64{}}
 	for row := range o.flags {
 		if o.is(row, trains) {
 			o.skipUntil = o.Steps.Reader().At(row) + float64(p.Int("skip_steps"))
@@ -90,7 +90,26 @@ func conclude(p param.Set, run *logs.Run, loss *logs.Column, scratch *[]float64)
 	if p.Int("skip_steps") == 0 {
 		o.skipUntil = 0 // a restart may go back to before the log's first step
 	}
-	o.history = o.follow(o.skipUntil)
+	o.findRestarts(o.history)
+	together(func() { o.follow(o.history, o.skipUntil) }, func() { o.findRates(p, scratch) })
+	o.keep(o.peaks)
+	return o
+}
+
+// together runs two tasks at once. A panic of either reaches the caller.
+func together(first, second func()) {
+	cause := make(chan any, 1)
+	go func() {
+		defer func() { cause <- recover() }()
+		first()
+	}()
+	second()
+	if cause := <-cause; cause != nil {
+		panic(cause)
+	}
+}
+
+func (o *outcome) findRates(p param.Set, scratch *[]float64) {
 	o.readJob(p)
 	o.findSources(p)
 	o.sumUp()
@@ -100,7 +119,6 @@ func conclude(p param.Set, run *logs.Run, loss *logs.Column, scratch *[]float64)
 	if o.medians[logs.GPUTokenRate] = o.medians[logs.TokenRate] / o.setting("gpus"); o.Find(logs.GPUTokenRate) != nil {
 		o.medians[logs.GPUTokenRate] = o.steady(o.sources[logs.GPUTokenRate], scratch)
 	}
-	return o
 }
 
 func (o *outcome) readJob(p param.Set) {

@@ -31,6 +31,16 @@ type cell struct {
 	value  float64
 }
 
+// value gives a column's value, or NaN.
+func (r *record) value(column int) float64 {
+	for _, c := range r.cells {
+		if c.column == column && column >= 0 {
+			return c.value
+		}
+	}
+	return math.NaN()
+}
+
 type row struct {
 	step, time, kind float64
 	writer           uint32
@@ -158,17 +168,17 @@ func (b *builder) merge(to *row, r *record) {
 // write in order. A real restart prints later, or from the same rank.
 func (b *builder) echoed(r *record) *row {
 	const sameMoment, nearby = 1, 5 // seconds
+	const fewRows = 3
 	at, found := b.search(r.step)
 	if !found {
 		return nil
 	}
-	earlier, loss := b.window[at], math.NaN()
-	if i := slices.IndexFunc(r.cells, func(c cell) bool { return c.column == b.loss }); i >= 0 {
-		loss = r.cells[i].value
-	}
+	earlier, loss := b.window[at], r.value(b.loss)
 	agrees := !(math.Abs(loss-earlier.value(b.loss)) > 0)
 	isOther, apart := r.writer != earlier.writer, math.Abs(r.time-earlier.time)
-	if apart < sameMoment && agrees || apart < nearby && isOther || math.IsNaN(apart) && agrees && isOther && !b.launched {
+	// Ranks without a prefix show only in that steps come more than once.
+	isShared := isOther || b.run.Repeats > 0 && len(b.window)-at <= fewRows
+	if apart < sameMoment && agrees || apart < nearby && isOther || math.IsNaN(apart) && agrees && isShared && !b.launched {
 		return earlier
 	}
 	return nil

@@ -65,35 +65,47 @@ func (p *parser) readFields(text []byte, separator byte) (rest []byte) {
 
 // readUsual reads fields for as long as they have the last step's names and a plain number, as nearly all do.
 func (p *parser) readUsual(text []byte, separator byte) (rest []byte) {
-	for p.count < len(p.fields) {
-		f := &p.fields[p.count]
-		if n := len(f.whole); n > 0 && n <= len(text) && bytes.Equal(text[:n], f.whole) {
-			p.store(f.value, true)
-			text = text[n:]
-			continue
+	at, count, cells := 0, p.count, p.record.cells
+	for ; count < len(p.fields); count++ {
+		f := &p.fields[count]
+		if end := at + len(f.whole); end > at && end <= len(text) && bytes.Equal(text[at:end], f.whole) {
+			at = end
+		} else {
+			if !startsWith(text[at:], f.name) {
+				break
+			}
+			start := afterPadding(text, at+len(f.name))
+			value, length := number(text[start:])
+			if end = afterPadding(text, start+length); length == 0 || end == len(text) || text[end] != separator {
+				break
+			}
+			if f.whole = f.whole[:0]; value == f.value {
+				f.whole = append(f.whole, text[at:end+1]...)
+			}
+			f.value, at = value, end+1
 		}
-		digits, known := p.expected(text)
-		digits = skipSpaces(digits)
-		value, length := number(digits)
-		after := skipSpaces(digits[length:])
-		if !known || length == 0 || len(after) == 0 || after[0] != separator {
-			break
+		if f.column >= 0 {
+			cells = append(cells, cell{f.column, f.value})
+		} else {
+			p.place(f.column, f.value)
 		}
-		if f.whole = f.whole[:0]; value == f.value {
-			f.whole = append(f.whole, text[:len(text)-len(after)+1]...)
-		}
-		f.value, text = value, after[1:]
-		p.store(value, true)
 	}
-	return text
+	p.count, p.record.cells = count, cells
+	return text[at:]
+}
+
+// afterPadding skips spaces and the quotes around a number.
+func afterPadding(text []byte, at int) int {
+	for at < len(text) && (text[at] == ' ' || text[at] == '\'') {
+		at++
+	}
+	return at
 }
 
 // expected cuts off the name that the last step had in this place.
 func (p *parser) expected(text []byte) (rest []byte, ok bool) {
-	if p.count < len(p.fields) {
-		if name := p.fields[p.count].name; len(text) >= len(name) && string(text[:len(name)]) == name {
-			return text[len(name):], true
-		}
+	if p.count < len(p.fields) && startsWith(text, p.fields[p.count].name) {
+		return text[len(p.fields[p.count].name):], true
 	}
 	return text, false
 }
@@ -129,14 +141,20 @@ func (p *parser) put(text []byte) (after []byte) {
 func (p *parser) store(value float64, sound bool) {
 	column := p.fields[p.count].column
 	switch p.count++; {
-	case column == stepColumn:
-		p.record.step = value
-	case column == timeColumn && series.IsFinite(value):
-		p.record.time = toMillis(value)
 	case column < 0:
+		p.place(column, value)
 	case !sound && (column == p.loss || column == p.stepTime):
 		p.verdict = isUnreadable
 	case !math.IsNaN(value):
 		p.record.cells = append(p.record.cells, cell{column, value})
+	}
+}
+
+// place takes the value of a field that has no column of the builder's.
+func (p *parser) place(column int, value float64) {
+	if column == stepColumn {
+		p.record.step = value
+	} else if column == timeColumn && series.IsFinite(value) {
+		p.record.time = toMillis(value)
 	}
 }

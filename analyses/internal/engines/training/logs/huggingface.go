@@ -10,47 +10,89 @@ import (
 
 // huggingFace reads the dicts that Trainer prints. They have no step number, so they are counted. At the end they get
 // the progress bar's step numbers, if the bar covered all of them.
-var huggingFace = &dialect{title: "Hugging Face Trainer", find: findDict, read: readDict, note: noteBar, end: numberByBar}
+var huggingFace = &dialect{
+	title: "Hugging Face Trainer", marks: []string{"loss': "}, find: findDict, read: readDict, watch: watchBar, end: numberByBar,
+}
 
-// Names that no dict has, for the bar's step and its seconds.
-const barStep, barTime = " step", " time"
+// dictColumns are the columns that number the dicts.
+type dictColumns struct{ epoch, gradNorm, barStep, barTime int }
 
-// A progressBar is the latest state of the training's bar.
-type progressBar struct{ step, total, seconds float64 }
+const usualDict = "{'loss': "
 
 func findDict(line []byte) int {
 	at := index(line, "{'")
-	if at < 0 || !contains(line[at:], "loss': ") {
+	if at < 0 || !startsWith(line[at:], usualDict) && !contains(line[at:], "loss': ") {
 		return -1
 	}
 	return at
 }
 
 func readDict(p *parser, text []byte) (rest []byte) {
-	dict, rest, closed := bytes.Cut(text, []byte("}"))
-	isStep := contains(dict, "'loss': ")
-	if !isStep && !contains(dict, "'eval_") || !contains(dict, "'epoch': ") && !contains(dict, "'learning_rate': ") && closed {
-		p.verdict = isNoStep // the summary at the end, or another program's
+	dict, closed := text, false
+	if end := bytes.IndexByte(text, '}'); end >= 0 {
+		dict, rest, closed = text[:end], text[end+1:], true
+	}
+	isStep := startsWith(dict, usualDict) || contains(dict, "'loss': ")
+	if !isStep && !contains(dict, "'eval_") {
+		p.verdict = isNoStep // the summary at the end
 		return rest
+	}
+	if p.dict == nil {
+		p.dict = &dictColumns{p.column("epoch"), p.column("grad_norm"), p.column(barStep), p.column(barTime)}
 	}
 	p.readFields(dict, ',')
 	p.tail = nil
-	if !isStep {
+	switch {
+	case closed && math.IsNaN(p.record.value(p.dict.epoch)) && !contains(dict, "'epoch': ") && !contains(dict, "'learning_rate': "):
+		p.verdict = isNoStep // another program's
+		return rest
+	case !isStep:
 		if p.record.step, p.verdict = p.last, isEvaluation; math.IsNaN(p.last) || !closed {
 			p.verdict = isNoStep
 		}
 		return rest
 	}
-	if p.require(closed && p.has(Loss)); !math.IsNaN(p.record.step) { // some trainers add it
+	if p.require(closed && p.hasLoss()); !math.IsNaN(p.record.step) { // some trainers add it
 		p.numbered = true
+		return rest
+	}
+	if earlier := p.sameDict(); earlier != nil && p.verdict == isTraining {
+		p.run.Repeats++
+		p.merge(earlier, &p.record)
+		p.verdict = isNoStep
 		return rest
 	}
 	p.usual.count = 0 // the brace has shown that it is whole
 	p.record.step = p.countDict()
 	if p.bar.total > 0 {
-		p.record.cells = append(p.record.cells, cell{p.column(barStep), p.bar.step}, cell{p.column(barTime), p.bar.seconds})
+		p.record.cells = append(p.record.cells, cell{p.dict.barStep, p.bar.step}, cell{p.dict.barTime, p.bar.seconds})
 	}
 	return rest
+}
+
+// sameDict finds the row that a dict repeats. Without a progress bar every node prints it, and some trainers log it again.
+// Epochs and losses are rounded, so either the writer must differ, or the gradient norm must agree too.
+func (p *parser) sameDict() *row {
+	r, open := &p.record, p.window[p.floor:]
+	if len(open) == 0 {
+		return nil
+	}
+	epoch, loss, latest := r.value(p.dict.epoch), r.value(p.loss), open[len(open)-1]
+	if latest.writer == r.writer {
+		if norm := r.value(p.dict.gradNorm); latest.value(p.loss) == loss && latest.value(p.dict.gradNorm) == norm && norm > 0 && series.IsFinite(norm) {
+			return latest
+		}
+		return nil
+	}
+	for _, earlier := range slices.Backward(open) {
+		if !(earlier.value(p.dict.epoch) >= epoch) || earlier.writer == r.writer {
+			break
+		}
+		if earlier.value(p.dict.epoch) == epoch && earlier.value(p.loss) == loss {
+			return earlier
+		}
+	}
+	return nil
 }
 
 // countDict numbers a dict. Where the epoch falls, the job went back to the first dict of that epoch.
@@ -58,12 +100,11 @@ func (p *parser) countDict() float64 {
 	if math.IsNaN(p.last) {
 		return 1
 	}
-	column, open := p.column("epoch"), p.window[p.floor:]
-	at := slices.IndexFunc(p.record.cells, func(c cell) bool { return c.column == column })
-	if at < 0 || len(open) == 0 || !(p.record.cells[at].value < open[len(open)-1].value(column)) {
+	column, open := p.dict.epoch, p.window[p.floor:]
+	epoch := p.record.value(column)
+	if len(open) == 0 || !(epoch < open[len(open)-1].value(column)) {
 		return p.last + 1
 	}
-	epoch := p.record.cells[at].value
 	for i, r := range slices.Backward(p.window) {
 		if !(r.value(column) >= epoch) {
 			return p.window[i+1].step
@@ -75,55 +116,44 @@ func (p *parser) countDict() float64 {
 	return 1
 }
 
-// noteBar reads tqdm's "| 460/6103 [18:54<3:52:06, 2.47s/it]".
-func noteBar(p *parser, line []byte) {
-	at := bytes.LastIndex(line, []byte("| "))
-	if at < 0 || !contains(line[at:], "it") {
+// watchBar follows the training's bar.
+func watchBar(p *parser, line []byte) {
+	if bytes.IndexByte(line, '<') < 0 {
 		return
 	}
-	// The bars for loading and mapping have a title before their percentage.
-	if title := bytes.TrimRight(line[:max(0, index(line, "%|"))], " 0123456789"); len(title) > 1 && title[len(title)-1] == ':' && isLetter(title[len(title)-2]) {
-		return
-	}
-	text := line[at+len("| "):]
-	step, _ := number(text)
-	total := numberAfter(text, "/")
-	_, elapsed, _ := bytes.Cut(text, []byte(" ["))
-	elapsed, _, isBar := bytes.Cut(elapsed, []byte("<"))
-	// Once a dict has been printed, a bar of another length is an evaluation's.
-	if !isBar || !isStep(step) || !isStep(total) || total != p.bar.total && !math.IsNaN(p.last) {
-		return
-	}
-	p.bar = progressBar{step: step, total: total}
-	for part := range bytes.SplitSeq(elapsed, []byte(":")) {
-		value, _ := number(part)
-		p.bar.seconds = 60*p.bar.seconds + value
+	bar, ok := readBar(line, bytes.LastIndexByte(line, '<'))
+	switch {
+	case !ok:
+	case bar.total == p.bar.total:
+		p.bar = bar
+	case math.IsNaN(p.last): // once a dict has been printed, a bar of another length is an evaluation's
+		// The bars for loading and mapping have a title before their percentage.
+		if title := beforeBar(line); len(title) < 2 || title[len(title)-1] != ':' || !isLetter(title[len(title)-2]) {
+			p.bar = bar
+		}
 	}
 }
 
 func numberByBar(p *parser, run *Run) {
-	steps, times := run.Named(barStep), run.Named(barTime)
-	run.Columns = slices.DeleteFunc(run.Columns, func(c *Column) bool { return c == steps || c == times })
+	steps, times := run.remove(barStep), run.remove(barTime)
 	if run.Unnumbered = !p.numbered; p.numbered || steps == nil || run.Len() < 2 {
 		return
 	}
 	// The bar goes to standard error, which may be written ahead of the dicts or behind them.
 	// Trainer logs at a fixed interval, so the bar can be trusted only where it shows one.
-	counts, bar := run.Steps.Values(), steps.Values.Values()
-	last := len(bar) - 1
-	interval := bar[last] - bar[last-1]
+	counts, bar, last := run.Steps.Reader(), steps.Reader(), run.Len()-1
+	interval := bar.At(last) - bar.At(last-1)
 	if last > 1 {
-		interval = bar[last-1] - bar[last-2]
+		interval = bar.At(last-1) - bar.At(last-2)
 	}
 	for i := 1; i <= last; i++ {
-		moved := bar[i] - bar[i-1]
+		moved, counted := -bar.At(i-1)+bar.At(i), -counts.At(i-1)+counts.At(i)
 		isEdge := (i == 1 || i == last) && moved > 0 && moved < interval
-		if !(interval > 0) || moved != interval*(counts[i]-counts[i-1]) && !isEdge {
+		// Epochs are rounded, so the count tells only roughly how far a restart went back.
+		if !(interval > 0) || moved != interval*counted && !isEdge && !(counted <= 0 && moved <= 0 && math.Mod(moved, interval) == 0) {
 			return
 		}
 	}
-	run.Steps, run.Unnumbered = series.Of(bar), false
-	if run.Times.Held() == 0 && times != nil {
-		run.Times, run.Dated = times.Values, false
-	}
+	run.Steps, run.Unnumbered = steps.Values, false
+	run.timeByBar(times)
 }

@@ -48,6 +48,8 @@ type Run struct {
 	AllocatedGiB, ReservedGiB float64
 	// Unnumbered says that the steps only count the lines, since the log has no step numbers.
 	Unnumbered, Dated bool
+	// Stopwatch says that the times start again with each process, as those of a progress bar do.
+	Stopwatch bool `json:",omitempty"`
 	// AssumedTime is what had to be guessed about the times, as words that follow "assuming".
 	AssumedTime string
 	// Axes describes the columns of a table that gave the steps, the times and the runs' names.
@@ -142,6 +144,13 @@ func (r *Run) Named(name string) *Column {
 	return r.first(func(c *Column) bool { return c.Name == name })
 }
 
+// remove takes a column out of the run, and gives it or nil.
+func (r *Run) remove(name string) *Column {
+	column := r.Named(name)
+	r.Columns = slices.DeleteFunc(r.Columns, func(c *Column) bool { return c == column })
+	return column
+}
+
 func (r *Run) first(matches func(*Column) bool) *Column {
 	if i := slices.IndexFunc(r.Columns, matches); i >= 0 {
 		return r.Columns[i]
@@ -182,7 +191,7 @@ func (r *Run) Extend(next *Run) {
 	r.Kinds.Extend(next.Kinds)
 	maps.Copy(r.Settings, next.Settings)
 	r.AllocatedGiB, r.ReservedGiB = max(r.AllocatedGiB, next.AllocatedGiB), max(r.ReservedGiB, next.ReservedGiB)
-	r.Dated = r.Dated && next.Dated
+	r.Dated, r.Stopwatch = r.Dated && next.Dated, r.Stopwatch || next.Stopwatch
 	r.Repeats, r.Placeholders = r.Repeats+next.Repeats, r.Placeholders+next.Placeholders
 }
 

@@ -5,56 +5,83 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 )
 
 // megatron also reads its descendants: Megatron-DeepSpeed, GPT-NeoX and Megatron Bridge.
 var megatron = &dialect{
-	title: "Megatron-LM", own: megatronNames,
-	find:      func(line []byte) int { return findCounter(line, "iteration ") },
+	title: "Megatron-LM", own: megatronNames, marks: []string{counterWord},
+	find:      func(line []byte) int { return findCounter(line, " =") },
 	resembles: func(line []byte) bool { return contains(line, "| elapsed time per iteration") },
-	read:      readMegatron, note: noteMegatron,
+	read:      readMegatron,
+	notes: []note{
+		{" .....", noteArgument},
+		{"using world size", func(p *parser, line []byte) {
+			p.set("gpus", numberAfter(line, "using world size"))
+			p.launched = true
+		}},
+		{", skipped=", func(p *parser, line []byte) { // DeepSpeed dates the step that Megatron prints next
+			p.stamp.step = numberAfter(line, " step=")
+			p.stamp.time, _ = p.clock.read(line)
+		}},
+		{"max allocated:", func(p *parser, line []byte) { p.noteMemory(line, "max allocated:", "reserved:") }},
+		{"loss value", noteValidation},
+	},
 }
 
-// findCounter finds a mark that is followed by "N/ M |".
-func findCounter(line []byte, mark string) int {
+const counterWord = "iteration"
+
+// findCounter finds "iteration N/ M |", with one of some signs after the word.
+func findCounter(line []byte, signs string) int {
 	for from := 0; ; {
-		at := index(line[from:], mark)
-		if at < 0 {
+		at := index(line[from:], counterWord)
+		if from += at + len(counterWord); at < 0 || from == len(line) {
 			return -1
 		}
-		from += at + len(mark)
 		// NeMo counts the same way within an epoch, after a comma.
-		if _, _, ok := counter(line[from:]); ok && !bytes.HasSuffix(line[:from-len(mark)], []byte(", ")) {
-			return from - len(mark)
+		start := from - len(counterWord)
+		if _, end := counter(line, from+1); end > 0 && strings.IndexByte(signs, line[from]) >= 0 && !bytes.HasSuffix(line[:start], []byte(", ")) {
+			return start
 		}
 	}
 }
 
-func counter(text []byte) (step float64, fields []byte, ok bool) {
-	text = skipSpaces(text)
-	step, length := number(text)
-	if text = skipSpaces(text[length:]); length == 0 || len(text) == 0 || text[0] != '/' {
-		return 0, nil, false
+// counter reads "N/ M |" from a place in a line. The end is 0 if it is not there.
+func counter(line []byte, at int) (step float64, end int) {
+	at = afterSpaces(line, at)
+	start := at
+	for ; at < len(line) && isDigit(line[at]); at++ {
+		step = 10*step + float64(line[at]-'0')
 	}
-	text = skipSpaces(text[1:])
-	_, length = number(text)
-	if text = skipSpaces(text[length:]); len(text) == 0 || text[0] != '|' {
-		return 0, nil, false
+	if at = afterSpaces(line, at); at == start || at == len(line) || line[at] != '/' {
+		return 0, 0
 	}
-	return step, text[1:], true
+	for at++; at < len(line) && (line[at] == ' ' || isDigit(line[at])); {
+		at++
+	}
+	if at == len(line) || line[at] != '|' {
+		return 0, 0
+	}
+	return step, at + 1
+}
+
+// readCounted reads the text that findCounter found.
+func (p *parser) readCounted(text []byte) (rest []byte) {
+	step, end := counter(text, len(counterWord)+1)
+	rest = p.readFields(text[end:], '|')
+	p.record.step = step
+	return rest
 }
 
 func readMegatron(p *parser, text []byte) (rest []byte) {
-	step, fields, _ := counter(text[len("iteration "):])
-	rest = p.readFields(fields, '|')
-	if p.record.step = step; math.IsNaN(p.record.time) && p.stamp.step == step {
+	if rest = p.readCounted(text); math.IsNaN(p.record.time) && p.stamp.step == p.record.step {
 		p.record.time = p.stamp.time
 	}
 	switch last := len(p.record.cells) - 1; {
 	case p.tail != nil && last >= 0 && p.record.cells[last].column == p.loss:
 		// Every field ends with a bar, so a launcher broke this line, unless all lines are like it.
 		p.require(p.count >= p.usual.count)
-	case p.has(Loss):
+	case p.hasLoss():
 	case !p.has(Skipped) && !p.has(LossScale): // both follow the loss
 		p.require(false)
 	case !(p.value(Skipped) > 0) && !(p.value(NaNSteps) > 0):
@@ -73,27 +100,22 @@ var megatronSettings = map[string]string{
 
 var settingNames = slices.Sorted(maps.Keys(megatronSettings))
 
-func noteMegatron(p *parser, line []byte) {
-	if dots := index(line, " ..."); dots > 0 {
-		// DeepSpeed's own list of settings has another world_size, that of data parallelism.
-		name := line[bytes.LastIndexByte(line[:dots], ' ')+1 : dots]
-		if setting, ok := megatronSettings[string(name)]; ok && !contains(line, "config.py") {
-			p.set(setting, numberAfter(line[dots:], " ..."))
-		}
-		return
+func noteArgument(p *parser, line []byte) {
+	// DeepSpeed's own list of settings has another world_size, that of data parallelism.
+	dots := index(line, " .....")
+	name := line[bytes.LastIndexByte(line[:dots], ' ')+1 : dots]
+	if setting, ok := megatronSettings[string(name)]; ok && !contains(line, "config.py") {
+		p.set(setting, numberAfter(line[dots:], ""))
 	}
-	switch {
-	case bytes.IndexByte(line, '|') < 0:
-		if contains(line, "using world size") {
-			p.set("gpus", numberAfter(line, "using world size"))
-			p.launched = true
-		} else if contains(line, ", skipped=") { // DeepSpeed dates the step that Megatron prints next
-			p.stamp.step = numberAfter(line, " step=")
-			p.stamp.time, _ = p.clock.read(line)
-		}
-	case contains(line, "max allocated"):
-		p.noteMemory(line, "max allocated:", "reserved:")
-	case contains(line, "validation ") && !contains(line, "test set"):
-		p.evaluated(numberAfter(line, " at iteration"), numberAfter(line, "loss value"))
+}
+
+func noteValidation(p *parser, line []byte) {
+	about, _, _ := bytes.Cut(line, []byte("loss value"))
+	switch loss := numberAfter(line, "loss value"); {
+	case !contains(about, "valid") || contains(about, "test set") || contains(about, "test data"):
+	case contains(about, "at the end of training"):
+		p.evaluated(p.last, loss)
+	default:
+		p.evaluated(numberAfter(about, " at iteration"), loss)
 	}
 }

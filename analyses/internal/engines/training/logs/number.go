@@ -2,7 +2,9 @@ package logs
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -12,28 +14,41 @@ import (
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 
-func skipSpaces(text []byte) []byte {
-	for len(text) > 0 && text[0] == ' ' {
-		text = text[1:]
+func skipSpaces(text []byte) []byte { return text[afterSpaces(text, 0):] }
+
+func afterSpaces(text []byte, at int) int {
+	for at < len(text) && text[at] == ' ' {
+		at++
 	}
-	return text
+	return at
 }
 
 // number reads the number that text starts with, and gives its length, which is 0 for none.
 // It is several times as quick as strconv, to which it leaves the numbers that need care.
 func number(text []byte) (value float64, length int) {
 	const exactDigits, exactPower = 15, 22
-	at, digits, power, whole := 0, 0, 0, uint64(0)
+	at, power, whole := 0, 0, uint64(0)
 	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
 		at++
 	}
+	start := at
 	for ; at < len(text) && isDigit(text[at]); at++ {
-		whole, digits = whole*10+uint64(text[at]-'0'), digits+1
+		whole = whole*10 + uint64(text[at]-'0')
 	}
+	digits := at - start
 	if at < len(text) && text[at] == '.' {
-		for at++; at < len(text) && isDigit(text[at]); at++ {
-			whole, digits, power = whole*10+uint64(text[at]-'0'), digits+1, power-1
+		first := at + 1
+		for at = first; at+8 <= len(text); at += 8 {
+			eight, ok := eightDigits(binary.LittleEndian.Uint64(text[at:]))
+			if !ok {
+				break
+			}
+			whole = whole*1e8 + eight
 		}
+		for ; at < len(text) && isDigit(text[at]); at++ {
+			whole = whole*10 + uint64(text[at]-'0')
+		}
+		digits, power = digits+at-first, first-at
 	}
 	if digits == 0 {
 		return notANumber(text, at)
@@ -54,10 +69,7 @@ func number(text []byte) (value float64, length int) {
 	}
 	switch {
 	case digits > exactDigits || power < -exactPower || power > exactPower:
-		if value, _ = strconv.ParseFloat(string(text[:at]), 64); !series.IsFinite(value) { // it is well formed
-			value = notFinite
-		}
-		return value, at
+		return longNumber(text[:at], whole, digits, power), at
 	case power < 0:
 		value = float64(whole) / powersOfTen[-power]
 	default:
@@ -68,6 +80,52 @@ func number(text []byte) (value float64, length int) {
 	}
 	return value, at
 }
+
+// eightDigits reads eight bytes at once, if all are digits.
+func eightDigits(word uint64) (value uint64, ok bool) {
+	const each = 0x0101010101010101
+	word -= '0' * each
+	if (word|(word+(0x80-10)*each))&(0x80*each) != 0 {
+		return 0, false
+	}
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	return uint64(uint32(word*10000 + word>>32)), true
+}
+
+// longNumber gives whole × 10^power where a float cannot hold both exactly, as with the 17 digits that Python prints.
+func longNumber(text []byte, whole uint64, digits, power int) float64 {
+	const wordDigits = 19
+	for i := 0; digits > wordDigits && text[i] <= '0'; i++ { // a sign, zeros and the point
+		if text[i] == '0' {
+			digits--
+		}
+	}
+	if digits > wordDigits || whole == 0 || power > 0 || -power >= len(powersOfFive) {
+		if value, _ := strconv.ParseFloat(string(text), 64); series.IsFinite(value) { // it is well formed
+			return value
+		}
+		return notFinite
+	}
+	// A quotient of at least 63 bits, with its last set if anything remains, rounds as the exact one does.
+	divisor := powersOfFive[-power]
+	up, down := bits.LeadingZeros64(whole), bits.LeadingZeros64(divisor)
+	quotient, remainder := bits.Div64(whole<<up>>1, whole<<up<<63, divisor<<down)
+	const bias, fractionBits = 1023, 52
+	scale := math.Float64frombits(uint64(bias+down-up-63+power) << fractionBits)
+	if text[0] == '-' {
+		scale = -scale
+	}
+	return float64(quotient|min(remainder, 1)) * scale
+}
+
+var powersOfFive = func() (powers [28]uint64) {
+	powers[0] = 1
+	for i := 1; i < len(powers); i++ {
+		powers[i] = 5 * powers[i-1]
+	}
+	return powers
+}()
 
 var powersOfTen = func() (powers [23]float64) {
 	for i := range powers {
@@ -93,6 +151,11 @@ func quantity(text []byte) (value float64, rest []byte, sound bool) {
 	}
 	value, length := number(text)
 	if length == 0 {
+		for _, wrapper := range [...]string{"tensor(", "np.float32(", "np.float64("} {
+			if startsWith(text, wrapper) {
+				return quantity(text[len(wrapper):])
+			}
+		}
 		for _, word := range [...]string{"N/A", "None", "null"} {
 			if rest, ok := bytes.CutPrefix(text, []byte(word)); ok {
 				return value, rest, true

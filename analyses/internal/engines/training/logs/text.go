@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
@@ -14,16 +15,25 @@ import (
 type dialect struct {
 	title string
 	own   map[string]string // see meaningOf
+	// Every line that find or resembles accepts has one of these marks.
+	marks []string
 	// find gives the start of a step's text in a line, or -1. Nothing is anchored, since launchers add prefixes.
 	find func(line []byte) int
 	// read takes a step's text into the parser's record, and gives what follows it on the line.
 	read func(p *parser, text []byte) (rest []byte)
 	// resembles, if set, recognises a damaged step that find does not. It is asked once the dialect is known.
 	resembles func(line []byte) bool
-	// note reads any other line, for settings, memory and evaluations.
-	note func(p *parser, line []byte)
+	// notes read the other lines, for settings, memory and evaluations. The first whose mark a line has reads it.
+	notes []note
+	// watch, if set, sees all text that is not a step's.
+	watch func(p *parser, text []byte)
 	// end, if set, makes the final corrections to the run.
 	end func(p *parser, run *Run)
+}
+
+type note struct {
+	mark string
+	read func(p *parser, line []byte)
 }
 
 var dialects = []*dialect{megatron, nanotron, maxText, torchtitan, dlLogger, nemo, huggingFace}
@@ -45,6 +55,10 @@ type parser struct {
 	file  File
 	clock clock
 
+	// The bits of its marks in the sieve.
+	stepMarks, allMarks markSet
+	noteMarks           []markSet
+
 	// The state of the text being read.
 	record  record
 	verdict verdict
@@ -54,8 +68,10 @@ type parser struct {
 	fields []field // by position, as in the last step, which saves looking up their names
 	usual  struct{ count, tailDigits int }
 	stamp  struct{ step, time float64 } // from a line that comes before its step's
-	bar    progressBar
 
+	bar            progressBar
+	barLead        float64 // how far its count is ahead of the steps
+	dict           *dictColumns
 	lastEvaluation float64
 	numbered       bool // the dicts have a step
 }
@@ -71,10 +87,23 @@ func readText(from io.Reader, head []byte) (*File, error) {
 		parsers = append(parsers, p)
 	}
 	// Every dialect is tried until one reads a step. Jobs that print two print each step twice.
+	marks, wasStep := sieveOf(parsers), false
 	err := eachLine(from, func(line []byte, number int, ended bool) {
+		if wasStep { // then most often this line is one too
+			if wasStep = parsers[0].takeSteps(line, number, ended); wasStep {
+				return
+			}
+		}
+		found := marks.find(line)
 		for i, p := range parsers {
-			if p.take(line, number, ended); !math.IsNaN(p.last) {
+			if found&p.allMarks == 0 && p.watch == nil {
+				continue
+			}
+			if found&p.stepMarks == 0 || !p.takeSteps(line, number, ended) {
+				p.takeOther(line, found, number, ended)
+			} else if wasStep = !math.IsNaN(p.last); wasStep && len(parsers) > 1 {
 				parsers = parsers[i : i+1]
+				marks = sieveOf(parsers)
 				break
 			}
 		}
@@ -98,24 +127,51 @@ func readText(from io.Reader, head []byte) (*File, error) {
 	return &p.file, err
 }
 
-// take reads a line, which may hold the steps of several ranks.
-func (p *parser) take(line []byte, number int, ended bool) {
-	at := p.find(line)
+// sieveOf gives a sieve with the marks of some parsers, and tells them their bits.
+func sieveOf(parsers []*parser) *sieve {
+	s := &sieve{}
+	for _, p := range parsers {
+		p.stepMarks, p.noteMarks = 0, nil
+		for _, mark := range p.marks {
+			p.stepMarks |= s.add(mark)
+		}
+		p.allMarks = p.stepMarks
+		for i, n := range p.notes {
+			p.noteMarks = append(p.noteMarks, s.add(n.mark))
+			p.allMarks |= p.noteMarks[i]
+		}
+	}
+	return s
+}
+
+// takeOther reads a line that has no step.
+func (p *parser) takeOther(line []byte, found markSet, number int, ended bool) {
 	switch {
-	case at >= 0:
-	case p.resembles == nil || math.IsNaN(p.last) || !p.resembles(line):
-		p.note(p, line)
+	case p.watch != nil:
+		p.watch(p, line)
+	case found&p.stepMarks == 0 || p.resembles == nil || math.IsNaN(p.last) || !p.resembles(line):
+		if at := slices.IndexFunc(p.noteMarks, func(bit markSet) bool { return found&bit != 0 }); at >= 0 {
+			p.notes[at].read(p, line)
+		}
 	case ended:
 		p.file.unread(number)
 	default:
 		p.file.Cut = true
 	}
+}
+
+// takeSteps reads the steps of a line, and reports whether it has any. Several ranks may share it.
+func (p *parser) takeSteps(line []byte, number int, ended bool) bool {
+	at := p.find(line)
+	if at < 0 {
+		return false
+	}
 	for ; at >= 0; at = p.find(line) {
 		r := &p.record
 		r.step, r.cells, p.verdict, p.count, p.tail = math.NaN(), r.cells[:0], isTraining, 0, nil
-		var writer []byte
-		r.time, writer = p.clock.read(line[:at])
-		r.writer = hash(writer)
+		if r.time, r.writer = p.clock.read(line[:at]); p.watch != nil && at > 0 {
+			p.watch(p, line[:at])
+		}
 		rest := p.read(p, line[at:])
 		if p.verdict < isUnreadable && !isStep(r.step) {
 			p.verdict = isUnreadable
@@ -132,9 +188,10 @@ func (p *parser) take(line []byte, number int, ended bool) {
 			p.usual.count, p.usual.tailDigits = p.count, decimals(p.tail)
 		}
 		if line = rest; len(line) == 0 {
-			return
+			break
 		}
 	}
+	return true
 }
 
 // isCut decides whether a last line without a line end is incomplete, by comparing it with the step before it. Part of
@@ -160,14 +217,6 @@ func decimals(number []byte) int {
 	return len(number)
 }
 
-func hash(text []byte) (sum uint32) {
-	const enough = 48
-	for _, c := range text[:min(len(text), enough)] {
-		sum = sum*31 + uint32(c)
-	}
-	return sum
-}
-
 // value returns a metric's value in the text being read, or NaN.
 func (p *parser) value(metric Metric) float64 {
 	for _, c := range p.record.cells {
@@ -179,6 +228,9 @@ func (p *parser) value(metric Metric) float64 {
 }
 
 func (p *parser) has(metric Metric) bool { return !math.IsNaN(p.value(metric)) }
+
+// hasLoss reports whether the text being read has the training loss, not only a part of it such as an auxiliary loss.
+func (p *parser) hasLoss() bool { return !math.IsNaN(p.record.value(p.loss)) }
 
 // require marks the text being read as unreadable unless a condition holds.
 func (p *parser) require(condition bool) {
@@ -203,6 +255,10 @@ func (p *parser) noteMemory(line []byte, allocated, reserved string) {
 			}
 		}
 	}
+}
+
+func startsWith(line []byte, text string) bool {
+	return len(line) >= len(text) && string(line[:len(text)]) == text
 }
 
 func contains(line []byte, text string) bool { return bytes.Contains(line, []byte(text)) }

@@ -8,8 +8,18 @@ import (
 )
 
 var torchtitan = &dialect{
-	title: "torchtitan", own: titanNames, find: findTitan, read: readTitan, note: noteTitan,
+	title: "torchtitan", own: titanNames, marks: []string{"step: "}, find: findTitan, read: readTitan,
 	resembles: func(line []byte) bool { return contains(line, "step: ") && contains(line, "  loss:") },
+	notes: []note{
+		{"device mesh with ", func(p *parser, line []byte) { p.noteMesh(line[index(line, "device mesh with "):]) }},
+		{"local batch size ", func(p *parser, line []byte) {
+			if contains(line, "sequence length ") {
+				p.set("seq_len", numberAfter(line, "sequence length "))
+				p.set("global_batch", numberAfter(line, "global batch size "))
+				p.launched = true
+			}
+		}},
+	},
 }
 
 // Colour codes that have lost their escape character, as they do when a log is pasted or passes through syslog.
@@ -49,9 +59,9 @@ func readTitan(p *parser, text []byte) (rest []byte) {
 		}
 		text = p.putGrouped(skipSpaces(value))
 	}
-	p.require(p.has(Loss) && p.has(Reserved))
+	p.require(p.hasLoss() && p.has(Reserved))
 	// A pipeline stage without the loss prints -1, or the sum of several ranks' -1.
-	if p.value(Loss) < 0 && p.verdict == isTraining {
+	if p.record.value(p.loss) < 0 && p.verdict == isTraining {
 		p.run.Placeholders++
 		p.record.cells = slices.DeleteFunc(p.record.cells, func(c cell) bool { return c.column == p.loss })
 	}
@@ -60,9 +70,9 @@ func readTitan(p *parser, text []byte) (rest []byte) {
 
 // putGrouped is put for a value such as "3,317" or "13.38GiB(42.66%)".
 func (p *parser) putGrouped(text []byte) (rest []byte) {
-	if value, length := number(text); length > 0 && length < len(text) && text[length] == ' ' {
+	if value, end := usualValue(text); end > 0 {
 		p.store(value, true)
-		return text[length:]
+		return text[end:]
 	}
 	var room [40]byte
 	plain, end := room[:0], 0
@@ -78,20 +88,29 @@ func (p *parser) putGrouped(text []byte) (rest []byte) {
 	return text[end:]
 }
 
+// usualValue reads the forms that nearly all values have, without a copy. The end is 0 for any other.
+func usualValue(text []byte) (value float64, end int) {
+	value, end = number(text)
+	switch rest := text[end:]; {
+	case end == 0 || len(rest) == 0:
+	case rest[0] == ' ':
+		return value, end
+	case rest[0] == '%':
+		return value, end + 1
+	case len(rest) > 4 && rest[0] == ',' && rest[4] == ' ' && isStep(value) && isDigit(rest[1]) && isDigit(rest[2]) && isDigit(rest[3]):
+		return 1000*value + float64(100*int(rest[1]-'0')+10*int(rest[2]-'0')+int(rest[3]-'0')), end + 4
+	case startsWith(rest, "GiB("):
+		if _, length := number(rest[len("GiB("):]); startsWith(rest[len("GiB(")+length:], "%)") {
+			return value, end + length + len("GiB(%)")
+		}
+	}
+	return 0, 0
+}
+
 var (
 	namedSize = regexp.MustCompile(`(\w+)=(\d+)`)
 	sizeList  = regexp.MustCompile(`\[([^\]]*)\], \[([\d, ]+)\]`)
 )
-
-func noteTitan(p *parser, line []byte) {
-	if at := index(line, "device mesh with "); at >= 0 {
-		p.noteMesh(line[at:])
-	} else if contains(line, "sequence length ") && contains(line, "local batch size ") {
-		p.set("seq_len", numberAfter(line, "sequence length "))
-		p.set("global_batch", numberAfter(line, "global batch size "))
-		p.launched = true
-	}
-}
 
 // noteMesh reads "pp=1, dp_shard=4, tp=2" or, from older versions, "['dp_shard', 'tp'], [4, 2]".
 func (p *parser) noteMesh(text []byte) {

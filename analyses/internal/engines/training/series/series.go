@@ -62,21 +62,28 @@ func (s *Series) Append(values []float64, per float64) {
 	if len(values) == 0 {
 		return
 	}
-	b, varies := block{start: s.length, length: len(values), first: values[0], divisor: per}, false
+	b, held := block{start: s.length, length: len(values), first: values[0], divisor: per}, 0
 	if len(values) > 1 && values[1] > values[0] {
 		b.rise = values[1] - values[0]
 	}
-	for i, value := range values {
-		next := b.first + float64(float64(i)*b.rise) // the conversion keeps processors from fusing the two
-		varies = varies || value != next && (!math.IsNaN(value) || !math.IsNaN(next))
+	for _, value := range values {
 		if !math.IsNaN(value) {
-			s.held++
+			held++
 		}
 	}
-	if varies || per != 1 {
+	if s.held += held; held > 0 && (per != 1 || !b.isLine(values)) {
 		b.encode(values)
 	}
 	s.blocks, s.length = append(s.blocks, b), s.length+len(values)
+}
+
+func (b *block) isLine(values []float64) bool {
+	for i, value := range values {
+		if value != b.first+float64(float64(i)*b.rise) { // the conversion keeps processors from fusing the two
+			return false
+		}
+	}
+	return true
 }
 
 // PadTo adds missing values up to a length.
@@ -151,16 +158,17 @@ decimals:
 func (b *block) decode(into []float64) []float64 {
 	into = slices.Grow(into[:0], b.length)[:b.length]
 	if b.data == nil {
+		first, rise := b.first, b.rise
 		for i := range into {
-			into[i] = b.first + float64(float64(i)*b.rise)
+			into[i] = first + float64(float64(i)*rise)
 		}
 		return into
 	}
-	data, width, divisor, whole := b.data, b.width, b.divisor, b.origin
+	data, width, divisor, whole, raw := b.data, b.width, b.divisor, b.origin, b.raw
 	mask := uint64(math.MaxUint64) >> (64 - 8*width)
 	for i := range into {
 		switch word := binary.LittleEndian.Uint64(data[i*width:]) & mask; {
-		case b.raw:
+		case raw:
 			into[i] = math.Float64frombits(word) / divisor
 		case word >= codes:
 			word -= codes
@@ -201,14 +209,19 @@ func (s *Series) Reader() *Reader {
 
 // At gives a value, or NaN outside the series.
 func (r *Reader) At(i int) float64 {
-	if at := uint(i - r.start); at < uint(len(r.values)) {
-		return r.values[at]
+	if i -= r.start; uint(i) < uint(len(r.values)) { // short enough to be inlined
+		return r.values[i]
 	}
 	return r.seek(i)
 }
 
-func (r *Reader) seek(i int) float64 {
+// missing serves every reader of an empty series, and is never written.
+var missing = slices.Repeat([]float64{math.NaN()}, BlockSize)
+
+func (r *Reader) seek(offset int) float64 {
+	i := r.start + offset
 	if r.blocks == nil {
+		r.start, r.values = i, missing
 		return math.NaN()
 	}
 	at := sort.Search(len(r.blocks), func(b int) bool { return r.blocks[b].start+r.blocks[b].length > i })
