@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"golang.org/x/perf/benchmath"
+
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // Better is the direction in which a measure improves.
@@ -22,7 +24,7 @@ func (b Better) Ratio(baseline, candidate float64) float64 {
 	if b == Higher {
 		ratio = candidate / baseline
 	}
-	if baseline < 0 || candidate < 0 || !finite(ratio) {
+	if baseline < 0 || candidate < 0 || !finite.Is(ratio) {
 		return math.NaN()
 	}
 	return ratio

@@ -7,6 +7,8 @@ package benchmark
 import (
 	"math"
 	"slices"
+
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // An Aggregate is the statistic that combines repeated measurements.
@@ -31,13 +33,13 @@ type Point struct {
 // NewPoint aggregates measurements, leaving out those that are not finite. The value is missing if none are left, or
 // if a Sum lacks any of its terms.
 func NewPoint(x float64, measurements []float64, aggregate Aggregate) Point {
-	samples := slices.DeleteFunc(slices.Clone(measurements), func(value float64) bool { return !finite(value) })
+	samples := slices.DeleteFunc(slices.Clone(measurements), func(value float64) bool { return !finite.Is(value) })
 	slices.Sort(samples)
 	point := Point{X: x, Value: math.NaN(), Samples: samples}
 	if len(samples) == 0 || aggregate == Sum && len(samples) < len(measurements) {
 		return point
 	}
-	if value := aggregate.of(samples); finite(value) {
+	if value := aggregate.of(samples); finite.Is(value) {
 		point.Value = value
 	}
 	return point
@@ -69,5 +71,3 @@ func (p Point) Range() (low, high float64) {
 	}
 	return p.Samples[0], p.Samples[len(p.Samples)-1]
 }
-
-func finite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }

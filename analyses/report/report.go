@@ -19,6 +19,8 @@ type Answer struct {
 	Summary string   `json:"summary,omitempty"`
 	Values  []Value  `json:"values,omitempty"`
 	Notices []Notice `json:"notices,omitempty"`
+	// Summarised names the columns of the data that Values has statistics of, since a site publishes every value.
+	Summarised []string `json:"summarised,omitempty"`
 	// Settled holds what the engine chose for parameters whose default it works out.
 	Settled param.Table `json:"settled,omitempty"`
 	// Hints fit the reader's controls to the data, by parameter.

@@ -112,6 +112,9 @@ func printPublished(w io.Writer, published []generator.Publication) {
 		case p.Line > 0:
 			line = fmt.Sprintf("%s:%d → of its data, only the charts and tables shown", p.Source, p.Line)
 		}
+		if p.Statistics != nil {
+			line += "; statistics of: " + strings.Join(p.Statistics, ", ")
+		}
 		fmt.Fprintln(w, generator.Printable(strings.ReplaceAll(line, "\n", " ")))
 	}
 }

@@ -36,8 +36,10 @@ func (t *Table) classify(some *tabular.Table) {
 		}
 	}
 	s := sorter{Table: some}
+	s.findUnnamedSettings(open)
 	s.inOrder(s.settingsFirst(open))
 	s.setRatiosApart()
+	s.countsLast()
 	for _, c := range s.parameters {
 		if t.Parameters = append(t.Parameters, c.Name); c.Role != vocabulary.Label && c.Role != vocabulary.Time && c.Role != vocabulary.Setting {
 			c.Role, c.Better, c.From = vocabulary.Setting, 0, FromValues
@@ -64,10 +66,63 @@ type sorter struct {
 
 func isNumbers(c *Column) bool { return c.Role != vocabulary.Label && c.Role != vocabulary.Time }
 
+// findUnnamedSettings finds the settings before a column that names a measure, since no vocabulary has every abbreviation.
+// Their numbers repeat, or they are round and no other column tells the rows apart.
+func (s *sorter) findUnnamedSettings(columns []*Column) {
+	named := slices.IndexFunc(columns, func(c *Column) bool { return c.Role == vocabulary.Measure })
+	for i, c := range columns[:max(named, 0)] {
+		if cells := s.Column(c.Name); c.Role == "" && LooksDesigned(cells) {
+			if _, labels := cells.Keys(); 2*len(labels) <= s.Len() || !s.tellApart(columns, i) {
+				c.Role = vocabulary.Setting
+			}
+		}
+		if c.Role == vocabulary.Setting && holdsVersions(s.Column(c.Name)) {
+			c.Role, c.ID = vocabulary.Label, true
+		}
+	}
+}
+
+// tellApart reports whether the labels, times and settings identify each row, with the unknown columns before one.
+func (s *sorter) tellApart(columns []*Column, before int) bool {
+	keys := make([]string, s.Len())
+	for i, c := range columns {
+		if c.IsResult() || c.Role == "" && i >= before {
+			continue
+		}
+		for row, text := range s.Column(c.Name).Texts() {
+			keys[row] += "\n" + text
+		}
+	}
+	slices.Sort(keys)
+	return len(slices.Compact(keys)) == s.Len()
+}
+
+// holdsVersions recognises 2.9 beside 2.10. Numbers would have been written 2.9 and 2.1, or 2.90 and 2.10.
+func holdsVersions(cells *tabular.Column) bool {
+	_, labels := cells.Keys()
+	return slices.ContainsFunc(labels, func(label string) bool { return isVersion(label) && label[0] != '0' }) &&
+		slices.ContainsFunc(labels, func(label string) bool { return len(label) > 2 && label[len(label)-2] == '.' })
+}
+
+// countsLast puts whole numbers of unknown meaning after the other measures, since the first one leads the result.
+func (s *sorter) countsLast() {
+	var named, counts []*Column
+	for _, c := range s.measures {
+		if c.Role != vocabulary.Measure && WholeNumbers(s.Column(c.Name), s.Len()) != nil {
+			counts = append(counts, c)
+		} else {
+			named = append(named, c)
+		}
+	}
+	if len(named) > 0 && named[0].Role == vocabulary.Measure {
+		s.measures = append(named, counts...)
+	}
+}
+
 // settingsFirst reorders columns whose order says nothing, as when keys were sorted.
 func (s *sorter) settingsFirst(columns []*Column) []*Column {
 	isSetting := func(c *Column) bool { return c.Role == vocabulary.Setting }
-	if len(columns) == 0 || !isNumbers(columns[0]) ||
+	if len(columns) == 0 || !isNumbers(columns[0]) || isSetting(columns[0]) ||
 		!LooksMeasured(s.Column(columns[0].Name), s.Len()) && (columns[0].Role != vocabulary.Measure || !slices.ContainsFunc(columns, isSetting)) {
 		return columns
 	}
@@ -124,7 +179,10 @@ func (s *sorter) inOrder(columns []*Column) {
 // isAxis recognises a first column such as the elapsed time, against which the others were measured.
 func (s *sorter) isAxis(first *Column, others []*Column) bool {
 	values, err := s.Column(first.Name).Floats()
-	return err == nil && len(others) > 0 && slices.IsSorted(values) && first.From != FromFormat &&
+	if err != nil && vocabulary.IsDuration(first.Unit) {
+		values, _ = quantitiesIn(s.Column(first.Name), s.Len())
+	}
+	return len(others) > 0 && len(values) > 1 && slices.IsSorted(values) && first.From != FromFormat &&
 		(first.Unit == "" || vocabulary.QuantityOf(first.Unit) != vocabulary.QuantityOf(others[0].Unit))
 }
 
@@ -166,20 +224,6 @@ func isQuotient(values []float64, columns [][]float64) bool {
 	return false
 }
 
-// CountCells samples a column. One that is mostly numbers is a measure with a typo, which must then be reported rather
-// than ignored.
-func CountCells(column *tabular.Column, rows int) (numbers, words int) {
-	const enough = 2000
-	for row := 0; row < rows && numbers+words < enough; row++ {
-		if column.IsNumber(row) {
-			numbers++
-		} else if text := column.Text(row); text != "" && text != "None" && !isFailure(text) {
-			words++
-		}
-	}
-	return numbers, words
-}
-
 // WholeNumbers gives a column's numbers, or nil if one has a fraction or is missing.
 func WholeNumbers(column *tabular.Column, rows int) []float64 {
 	var values []float64
@@ -216,10 +260,4 @@ func LooksDesigned(column *tabular.Column) bool {
 		return err != nil || value > small && value%8 != 0 && value%10 != 0
 	}
 	return len(labels) <= most && (2*len(labels) <= len(ids) || !slices.ContainsFunc(labels, isOdd))
-}
-
-// isFailure recognises what scripts write in place of a measurement that could not be taken.
-func isFailure(cell string) bool {
-	return slices.ContainsFunc([]string{"oom", "timeout", "fail", "failed", "error", "crash", "skipped", "dnf"},
-		func(word string) bool { return strings.EqualFold(cell, word) })
 }

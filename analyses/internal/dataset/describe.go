@@ -2,7 +2,7 @@ package dataset
 
 import (
 	"cmp"
-	"math"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,6 +21,8 @@ type Column struct {
 	// Subject marks a column that says what was measured, such as the GPU or the batch size. Rows that differ in it are
 	// not repeats. Counter marks the number of a repeat, and ID a name for one row or run.
 	Subject, Counter, ID bool `json:",omitempty"`
+	// UnreadableAt is, in a column that names a measure but holds text, the first such row, from 1.
+	UnreadableAt int `json:"-"`
 }
 
 // Evidence is where the description of a column comes from.
@@ -80,10 +82,16 @@ func (t *Table) describe(format *formats.Format, known map[string]vocabulary.Mea
 				said.Warn("The dates in %q can be read with the day first or the month first, so they are kept as text. Write them like 2025-03-01.", cells.Name)
 			}
 		}
+		if column.UnreadableAt > 0 && format.IsTable() {
+			said.Warn("%s", column.UnreadableText(some))
+			t.Unreadable = cmp.Or(t.Unreadable, column.UnreadableText(some))
+		}
+		noteFailures(column, cells, some.Len(), said)
 		t.Columns = append(t.Columns, column)
 	}
 	if format.IsTable() {
 		t.classify(some)
+		t.inheritCorner()
 	} else {
 		t.classifyForTool()
 	}
@@ -104,58 +112,91 @@ func Describe(cells *tabular.Column, rows int, known map[string]vocabulary.Meani
 	if c.Role == "" && c.Unit == "" {
 		c.From = FromValues
 	}
-	namesTime := c.Role == vocabulary.Time || slices.Equal(heading.Words, []string{"time"}) && c.Unit == "" || slices.Contains(heading.Words, "ts")
+	namesTime := c.Role == vocabulary.Time || slices.Equal(heading.Words, []string{"time"}) && c.Unit == "" || slices.Contains(heading.Words, "ts") || isWallClock(heading, cells)
 	if c.Clock = cells.Clock(namesTime); c.Clock != "" {
 		c.Meaning, c.From = vocabulary.Meaning{Role: vocabulary.Time, Title: cells.Name}, FromValues
 		return c
 	}
+	c.readCells(cells, rows)
+	return c
+}
+
+// readCells adds what the cells show: a unit, or that they are labels.
+func (c *Column) readCells(cells *tabular.Column, rows int) {
 	numbers, words := CountCells(cells, rows)
-	unit, from := cells.Unit, FromUnitsRow
-	if inCells, all := unitInCells(cells, rows); words > 0 && all && (c.Unit != "" || unit != "" || numbers == 0 || inCells == "") {
-		if isSize := vocabulary.QuantityOf(inCells) == vocabulary.Memory; !isSize || c.Role == vocabulary.Measure {
-			numbers, words = numbers+words, 0
-			if unit == "" {
+	unit, from, odd := cells.Unit, FromUnitsRow, -1
+	if words > 0 {
+		var inCells string
+		inCells, odd = unitInCells(cells, rows, c.Role == vocabulary.Measure)
+		// Sizes such as 64KB name a case, unless the heading or a fraction shows that they were measured.
+		isLabel := vocabulary.QuantityOf(inCells) == vocabulary.Memory && c.Role != vocabulary.Measure &&
+			(c.Role != "" || c.Subject || !anyCell(cells, rows, func(text string) bool { return strings.Contains(text, ".") }))
+		if odd < 0 && !isLabel && (c.Unit != "" || unit != "" || numbers == 0 || inCells == "") {
+			if numbers, words = numbers+words, 0; unit == "" {
 				unit, from = inCells, FromCellUnits
 			}
 		}
 	}
 	isNamedResult := c.IsResult() && c.Unit != ""
-	if words > numbers || c.Role == vocabulary.Label || !isNamedResult && cells.HasIdentifiers() {
-		c.ID = c.Role == vocabulary.Label || words <= numbers
-		c.Meaning, c.From = vocabulary.Meaning{Role: vocabulary.Label, Title: cells.Name}, FromValues
-		return c
-	}
-	if c.Role == vocabulary.Time { // numbers that are not dates, as in a column "day"
+	isText := words > numbers || numbers == 0 && !c.IsResult() && anyCell(cells, rows, func(text string) bool { return text != "" })
+	switch {
+	case isText || c.Role == vocabulary.Label || !isNamedResult && cells.HasIdentifiers():
+		// A result that cannot be read, such as "28–34", says nothing about what was measured.
+		isUnreadable := isText && c.IsResult() && odd >= 0 && startsAsNumber(cells.Text(odd))
+		if isUnreadable && c.Role == vocabulary.Measure && strings.Count(cells.Text(odd), ":") < 2 { // not a time of day
+			c.UnreadableAt = odd + 1
+		}
+		c.ID = c.Role == vocabulary.Label || !isText || isUnreadable
+		c.Meaning, c.From = vocabulary.Meaning{Role: vocabulary.Label, Title: c.Name}, FromValues
+		return
+	case c.Role == vocabulary.Time: // numbers that are not dates, as in a column "day"
 		c.Role = vocabulary.Setting
 	}
-	if c.Unit == "" && unit != "" {
+	if vocabulary.QuantityOf(unit) == vocabulary.Factor && c.Unit != "" { // "1.4x" under "Perf/$"
+		c.Meaning, c.From = vocabulary.Meaning{Role: vocabulary.Ratio, Title: c.Name, Unit: unit}, from
+	} else if c.Unit == "" && unit != "" {
 		// A unit in the cells or in a row of units is treated as if it were in the heading.
-		with := vocabulary.Read(cells.Name + " (" + unit + ")")
-		c.Meaning, c.From = vocabulary.Meaning{Role: cmp.Or(with.Role, c.Role), Title: cells.Name, Unit: unit, Better: with.Better}, from
+		with := vocabulary.Read(c.Name + " (" + unit + ")")
+		c.Meaning, c.From = vocabulary.Meaning{Role: cmp.Or(with.Role, c.Role), Title: c.Name, Unit: unit, Better: with.Better}, from
 	}
-	return c
 }
 
-// unitInCells gives the first unit that a cell carries, and whether all text in the column is a number with such a unit.
-func unitInCells(cells *tabular.Column, rows int) (first string, all bool) {
-	for row := range rows {
-		if cells.IsNumber(row) || cells.Missing(row) || isFailure(cells.Text(row)) {
-			continue
-		}
-		_, written, err := cells.Quantity(row)
-		if err != nil && !tabular.IsAmbiguous(err) {
-			return "", false
-		}
-		if written == "" {
-			continue
-		}
-		unit, known := vocabulary.ParseUnit(written)
-		first = cmp.Or(first, unit.Name)
-		if _, converts := vocabulary.Conversion(unit.Name, first); !known || !converts {
-			return "", false
-		}
+// isWallClock tells TensorBoard's "Wall time", in seconds since 1970, from a duration of the same name.
+func isWallClock(heading vocabulary.Heading, cells *tabular.Column) bool {
+	const from2014, fewest, widest = 1.4e9, 3, 1.02
+	if heading.Unit != "" || !slices.Contains([]string{"wall time", "start time", "end time", "unix time"}, strings.Join(heading.Words, " ")) {
+		return false
 	}
-	return first, true
+	values, err := cells.Floats()
+	return err == nil && len(values) >= fewest && values[0] > from2014 && slices.IsSorted(values) && values[len(values)-1] < widest*values[0]
+}
+
+// UnreadableText tells a reader why a column that names a measure is not used as one.
+func (c Column) UnreadableText(table *tabular.Table) string {
+	_, line := table.Place(c.UnreadableAt - 1)
+	return fmt.Sprintf("%q is not used as a measure, because its cell on line %d is not one number in the column's unit. Write each cell like 12.5 or 12.5 ms, without a range or a bound.", c.Name, line)
+}
+
+// noteFailures points out a column such as "status" that marks some rows as failed.
+func noteFailures(c Column, cells *tabular.Column, rows int, said *report.Answer) {
+	if c.Role == vocabulary.Label && slices.Contains([]string{"status", "state", "outcome", "result"}, tabular.Fold(c.Name)) && anyCell(cells, rows, isFailure) {
+		said.Info("The column %q marks some rows as failed. Any numbers in those rows count, unless where leaves them out.", c.Name)
+	}
+}
+
+// inheritCorner gives the measures the unit that stands above the labels, as in "tokens/s, bs=1, bs=8".
+func (t *Table) inheritCorner() {
+	if len(t.Measures) == 0 || t.Columns[0].Role != vocabulary.Label || t.Columns[0].ID {
+		return
+	}
+	corner := vocabulary.Read(t.Columns[0].Name)
+	if corner.Role != vocabulary.Measure || corner.Unit == "" || slices.ContainsFunc(t.Measures, func(name string) bool { return t.Find(name).From != FromValues }) {
+		return
+	}
+	for _, name := range t.Measures {
+		c := t.Find(name)
+		c.Unit, c.Better, c.From = corner.Unit, corner.Better, FromHeading
+	}
 }
 
 // classifyForTool gives a role to the columns that a tool's reader did not describe.
@@ -176,5 +217,3 @@ func (t *Table) classifyForTool() {
 		}
 	}
 }
-
-func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 )
 
@@ -25,7 +26,7 @@ type Keys struct {
 
 // Value gives a key as results hold it.
 func (k Keys) Value(id int) any {
-	if k.Numbers != nil && !k.IsTime && isFinite(k.Numbers[id]) {
+	if k.Numbers != nil && !k.IsTime && finite.Is(k.Numbers[id]) {
 		return k.Numbers[id]
 	}
 	if k.Labels[id] == "" {
@@ -46,7 +47,7 @@ func (f *Frame) Keys(name string) (Keys, error) {
 	}
 	ids := map[float64]int{}
 	for _, value := range values {
-		if isFinite(value) {
+		if finite.Is(value) {
 			ids[value] = 0
 		}
 	}
@@ -55,7 +56,7 @@ func (f *Frame) Keys(name string) (Keys, error) {
 		ids[value], k.Labels = id, append(k.Labels, numberLabel(value, isTime))
 	}
 	for row, value := range values {
-		if k.IDs[row] = -1; isFinite(value) {
+		if k.IDs[row] = -1; finite.Is(value) {
 			k.IDs[row] = ids[value]
 		}
 	}

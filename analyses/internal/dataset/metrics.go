@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,24 +12,25 @@ import (
 
 // In some tables each row says what its numbers measure: "impl, metric, value, unit", or "metric, before, after".
 
-// findRowMeanings recognises such a table. Its measures have no unit, and no heading says what kind each is.
+// findRowMeanings recognises such a table. No heading says what kind each is.
 func (t *Table) findRowMeanings(some *tabular.Table) {
 	if len(t.Measures) == 0 {
 		return
 	}
 	kind := vocabulary.Read(t.Measures[0]).Kind()
-	if slices.ContainsFunc(t.Measures, func(name string) bool { return t.Find(name).Unit != "" || vocabulary.Read(name).Kind() != kind }) {
+	if slices.ContainsFunc(t.Measures, func(name string) bool { return vocabulary.Read(name).Kind() != kind }) {
 		return
 	}
-	isVague := vocabulary.Read(t.Measures[0]).Aspect() == ""
+	hasUnit := slices.ContainsFunc(t.Measures, func(name string) bool { return t.Find(name).Unit != "" })
+	isVague := slices.Contains([]string{"", "score"}, vocabulary.Read(t.Measures[0]).Aspect())
 	for _, c := range t.Columns {
 		if c.Role != vocabulary.Label || c.Name == FileColumn {
 			continue
 		}
 		switch name := tabular.Fold(c.Name); {
-		case slices.Contains([]string{"unit", "units", "metricunit", "valueunit", "yunit", kind + "unit"}, name):
+		case !hasUnit && slices.Contains([]string{"unit", "units", "metricunit", "valueunit", "yunit", kind + "unit"}, name):
 			t.UnitColumn = c.Name
-		case isVague && t.MetricColumn == "" && (name == "metric" || name == "metricname" || name == "measure" || namesMeasures(some.Column(c.Name))):
+		case isVague && t.MetricColumn == "" && (isMetricHeading(c.Name) || !hasUnit && namesMeasures(some.Column(c.Name))):
 			t.MetricColumn = c.Name
 		}
 	}
@@ -51,19 +53,74 @@ func (t *Table) setPercentilesApart() {
 	})
 }
 
-// namesMeasures reports whether the labels of a column are all measures, of more than one kind.
+func isMetricHeading(name string) bool {
+	return slices.Contains([]string{"metric", "metrics", "metricname", "measure", "measurement"}, tabular.Fold(name))
+}
+
+// namesMeasures reports whether the labels of a column are measures: most of them, of more than one kind, or all of them
+// beyond doubt. Kernels named memory_copy and memory_fill are neither.
 func namesMeasures(cells *tabular.Column) bool {
 	const most = 50
 	_, labels := cells.Keys()
-	kinds := map[string]bool{}
+	kinds, measures, sure := map[string]bool{}, 0, 0
 	for _, label := range labels[:min(len(labels), most)] {
-		heading := vocabulary.Read(label)
-		if heading.Role != vocabulary.Measure {
-			return false
+		if heading := vocabulary.Read(label); heading.Role == vocabulary.Measure && !startsAsNumber(label) {
+			kinds[vocabulary.QuantityOf(heading.Unit)+heading.Better.String()] = true
+			if measures++; heading.Unit != "" && heading.Title != label || heading.IsQuality() && len(heading.Words) == 1 {
+				sure++
+			}
 		}
-		kinds[vocabulary.QuantityOf(heading.Unit)+heading.Better.String()] = true
 	}
-	return len(labels) <= most && len(kinds) > 1
+	return len(labels) <= most && (len(kinds) > 1 && 2*measures > len(labels) || sure > 0 && sure == len(labels))
+}
+
+// withRowUnits moves the units of a table such as "Metric, Before, After" from its cells to a column, if each row has its
+// own: "1200 tok/s" above "40 GB".
+func withRowUnits(table *tabular.Table) *tabular.Table {
+	if table.Len() > MaxFormulas || table.Column("unit", "units") != nil ||
+		!slices.ContainsFunc(table.Columns(), func(c *tabular.Column) bool {
+			return c.Name != FileColumn && (isMetricHeading(c.Name) || namesMeasures(c))
+		}) {
+		return table
+	}
+	units, moved := make([]string, table.Len()), table
+	for _, column := range table.Columns() {
+		values, own := quantitiesIn(column, table.Len())
+		if heading := vocabulary.Read(column.Name); own == nil || heading.Unit != "" || heading.Subject || heading.Role != "" && heading.Role != vocabulary.Measure {
+			continue
+		}
+		for row, value := range values {
+			convert, converts := vocabulary.Conversion(own[row], cmp.Or(units[row], own[row]))
+			switch {
+			case math.IsNaN(value):
+			case !converts:
+				return table
+			default:
+				values[row], units[row] = convert(value), cmp.Or(units[row], own[row])
+			}
+		}
+		moved = withNumbers(moved, column.Name, column.Name, values)
+	}
+	if moved == table {
+		return table
+	}
+	return moved.WithCells("unit", "unit", func(row int) string { return units[row] })
+}
+
+// quantitiesIn gives the number and the unit of each cell, or nil unless all can be read and some have a unit.
+func quantitiesIn(column *tabular.Column, rows int) (values []float64, units []string) {
+	for row := range rows {
+		value, written, err := column.Quantity(row)
+		unit, known := vocabulary.ParseUnit(written)
+		if err != nil && !isPlaceholder(column.Text(row)) || written != "" && !known {
+			return nil, nil
+		}
+		values, units = append(values, value), append(units, unit.Name)
+	}
+	if strings.Join(units, "") == "" {
+		return nil, nil
+	}
+	return values, units
 }
 
 // isSaidByRows reports whether a column holds the values of a table such as "metric, value, unit".
@@ -114,7 +171,13 @@ func (f *Frame) describeByRows(column Column) Column {
 			shared.Title = ""
 		}
 	}
-	column.Unit, column.Better, column.Title = shared.Unit, cmp.Or(column.Better, shared.Better), cmp.Or(shared.Title, column.Title)
+	if shared.Unit != "" && f.Data.MetricColumn == "" { // a "Score" in ns/op is better when lower
+		shared.Better = cmp.Or(vocabulary.Read(column.Name+" ("+shared.Unit+")").Better, shared.Better)
+	}
+	if column.Title = cmp.Or(shared.Title, column.Title); column.Unit != "" {
+		return column
+	}
+	column.Unit, column.Better = shared.Unit, cmp.Or(shared.Better, column.Better)
 	if shared.Unit != "" || shared.Better != 0 {
 		column.From = FromRows
 	}

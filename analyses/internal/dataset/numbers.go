@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/shardbook/shardbook/analyses/formula"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/formats"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
@@ -73,7 +74,7 @@ func (f *Frame) Numbers(name string) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.isSaidByRows(column.Name) {
+	if f.isSaidByRows(column.Name) && f.Data.Find(column.Name).Unit == "" {
 		f.convertByRows(values, column.Unit)
 	}
 	f.parsed[column.Name] = values
@@ -122,12 +123,12 @@ func (f *Frame) quantities(column Column) ([]float64, error) {
 			}
 			value, unit, err := from.Quantity(row)
 			if unit != "" && converters[unit] == nil {
-				converters[unit], _ = vocabulary.Conversion(unit, column.Unit)
+				converters[unit] = cellConversion(unit, column.Unit)
 			}
 			switch {
-			case err != nil && !isFailure(from.Text(row)):
+			case err != nil && !isPlaceholder(from.Text(row)):
 				return err
-			case unit == "" && column.From == FromCellUnits && value != 0 && isFinite(value):
+			case unit == "" && column.From == FromCellUnits && value != 0 && finite.Is(value):
 				return f.cells.Errorf(row, "%.60q in column %q has no unit, but the other cells have; add it", from.Text(row), column.Name)
 			case unit == "":
 				values[row] = value

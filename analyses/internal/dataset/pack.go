@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
+	"github.com/shardbook/shardbook/analyses/report"
 )
 
 // A Packer writes what an engine publishes for a reader's browser: a header as JSON, and then columns. Similar values
@@ -181,7 +182,16 @@ func (u *Unpacker) Err() error {
 }
 
 // Pack publishes the frame's rows, and of those the columns that were used, which it lists.
-func (f *Frame) Pack() (packed []byte, columns []string, err error) {
+func (f *Frame) Pack() (packed []byte, columns []string, err error) { return f.PackWith(nil) }
+
+// Statistics are values that summarise columns. They are packed, since the rows of those columns may not be.
+type Statistics struct {
+	Columns []string
+	Values  []report.Value
+}
+
+// PackWith is Pack with statistics. What they read does not count as used.
+func (f *Frame) PackWith(statistics func() Statistics) (packed []byte, columns []string, err error) {
 	isUnused := func(name string) bool { return !f.used[name] }
 	columns = slices.DeleteFunc(slices.Clone(f.cells.Names()), isUnused)
 	public := *f.Data
@@ -198,6 +208,9 @@ func (f *Frame) Pack() (packed []byte, columns []string, err error) {
 		if isUnused(*name) {
 			*name = ""
 		}
+	}
+	if statistics != nil {
+		public.Statistics = new(statistics())
 	}
 	p := NewPacker(public)
 	p.section(f.cells.Pack(columns))

@@ -53,8 +53,11 @@ type Table struct {
 	UnitColumn, MetricColumn string
 
 	Notices    []report.Notice
+	Unreadable string `json:"-"` // the first notice about a measure that could not be read
 	Failed     int    // checks that the tool itself reported as failed
 	Repository string // the address of the code that was measured, where a file says
+
+	Statistics *Statistics `json:",omitempty"` // of an unpacked table, if PackWith had any
 
 	// For the Reading: the files and their rows, the skipped rows, and the columns that are neither used nor named.
 	Files, Rows, Summaries, Unread, Unnamed int
@@ -155,6 +158,9 @@ func (t *Table) join(files []*formats.File) (err error) {
 	if t.cells, err = tabular.Concat(tables...); err != nil {
 		return err
 	}
+	if format.IsTable() {
+		t.cells = withRowUnits(t.cells)
+	}
 	t.Format, t.Files, t.Rows = format.Name, len(files), t.cells.Len()
 	t.describe(format, known, &said)
 	t.Notices = FewNotices(said.Notices)
@@ -182,16 +188,24 @@ func alignUnits(tables []*tabular.Table, said *report.Answer) error {
 			if err != nil {
 				return err
 			}
-			tables[i] = tables[i].WithCells(own.name, earlier.name, func(row int) string {
-				if math.IsNaN(values[row]) {
-					return ""
-				}
-				return strconv.FormatFloat(convert(values[row]), 'g', -1, 64)
-			})
+			for row, value := range values {
+				values[row] = convert(value)
+			}
+			tables[i] = withNumbers(tables[i], own.name, earlier.name, values)
 			said.Info("The files differ in their units: %q was converted from %s to %s.", own.name, own.unit, earlier.unit)
 		}
 	}
 	return nil
+}
+
+// withNumbers writes a column anew.
+func withNumbers(table *tabular.Table, old, name string, values []float64) *tabular.Table {
+	return table.WithCells(old, name, func(row int) string {
+		if math.IsNaN(values[row]) {
+			return ""
+		}
+		return strconv.FormatFloat(values[row], 'g', -1, 64)
+	})
 }
 
 // FewNotices removes duplicates and limits the count, so that a folder of broken files does not fill the page.

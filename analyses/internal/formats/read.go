@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -134,8 +135,10 @@ func (r *reading) read() error {
 	if r.use(format); format.readTable != nil {
 		return format.readTable(r, table)
 	}
-	r.keep(table)
-	return nil
+	if r.keep(table); (format.Name == JSON || format.Name == JSONL) && table.Len() > 0 && table.Len() <= mostRowsByHand {
+		r.file.Table, err = r.withARowPerSample(table)
+	}
+	return err
 }
 
 func (r *reading) decode() {
@@ -192,11 +195,19 @@ func plainName(text []byte) string {
 	return JSON
 }
 
-// keep takes a table as it was parsed.
+// keep takes a plain table.
 func (r *reading) keep(table *tabular.Table) {
 	r.file.Table, r.file.Summaries = table, table.Summaries
+	isJoined := false
+	if table.Len() <= mostRowsByHand && table.Len() > 0 && r.Like == nil && !tabular.IsJSON(r.Content) {
+		var merged []string
+		r.file.Table, isJoined = withOneHeader(table)
+		if r.file.Table, merged = withMergedCellsFilled(r.file.Table); merged != nil {
+			r.said.Info("%s: an empty cell in %s is taken to repeat the cell above it.", r.Label, prose.Some(merged))
+		}
+	}
 	switch {
-	case table.Twins == nil:
+	case table.Twins == nil || isJoined:
 	case tabular.IsJSON(r.Content) && table.Column(table.Twins[0]+" (2)") == nil:
 		r.said.Warn("%s has a key twice in one row (%s), and the later value is used. Rename one.", r.Label, prose.Some(table.Twins))
 	default:
@@ -211,7 +222,17 @@ func (r *reading) table() (*tabular.Table, error) {
 	if isGBenchCSV(r.head()) {
 		options.ShortRows, options.KeepSummaries = true, true
 	}
-	table, err := tabular.Parse(r.Path, r.Content, options)
+	text := r.Content
+	if head := r.head()[:min(len(text), boxWithin)]; boxRule.Match(head) {
+		text = []byte(withoutBoxes(string(text)))
+	}
+	table, err := tabular.Parse(r.Path, text, options)
+	if (err != nil || len(table.Names()) == 1) && len(text) < mostAlignedBytes && !tabular.IsJSON(text) && !isRegular(r.head()) {
+		if aligned := withDelimiters(string(text)); aligned != "" {
+			options.Decimal = cmp.Or(options.Decimal, "point")
+			return tabular.Parse(r.Path, []byte(aligned), options)
+		}
+	}
 	if err != nil || table.Len() == 0 || !tabular.IsJSONObject(r.Content) {
 		return table, err
 	}

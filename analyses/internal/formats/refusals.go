@@ -18,6 +18,7 @@ var foreignFiles = []refusal{
 		"is a web page or XML, not a benchmark file or a table; if you saved it from GitHub, download the raw file"},
 	{regexp.MustCompile(`\A%PDF-`), "is a PDF, not a benchmark file or a table; save the table in it as CSV"},
 	{regexp.MustCompile(`\A\s*\{(?s:.*)"traceEvents"\s*:`), "is a profiler's trace, not a table; give it to profile or network"},
+	{regexp.MustCompile(`(?m)^,sec/op,CI|│ +sec/op +(vs base +)?│`), "is benchstat's summary; give the outputs of go test -bench that it was made from"},
 }
 
 // consoleOutputs are refused unless the text holds a tool's log that can be read.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // Quantity reads a cell that is a number with more text: "2.5 ms", "~5 GB", "85%", "$1.20", "2.5 ± 0.1 ms".
@@ -29,16 +30,19 @@ func (c *Column) Quantity(row int) (value float64, unit string, err error) {
 }
 
 var (
-	compoundDuration = regexp.MustCompile(`^\d+[hm] ?(\d+m ?)?\d+(\.\d+)?[ms]$`)
-	clockDuration    = regexp.MustCompile(`^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
-	durationHeading  = regexp.MustCompile(`(?i)elapsed|duration|(run|wall|train|training|total|cpu)[ _]?time|wall[ _]?clock`)
+	compoundDuration = regexp.MustCompile(`^\d+ ?(h|hr|m|min) ?(\d+ ?(m|min) ?)?\d+(\.\d+)? ?(m|min|s|sec)$`)
+	shortUnits       = strings.NewReplacer(" ", "", "hr", "h", "min", "m", "sec", "s")
+	// remark is a comparison or a spread in brackets after a value. Words there may be part of a label, as in "512 (fp16)".
+	remark          = regexp.MustCompile(` \((?:[-+−±↑↓~]? ?[\d.,]+ ?[%x×]?(?: faster| slower)?|baseline|base|ref)\)$`)
+	clockDuration   = regexp.MustCompile(`^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+	durationHeading = regexp.MustCompile(`(?i)elapsed|duration|(run|wall|train|training|total|cpu)[ _]?time|wall[ _]?clock`)
 )
 
 // duration reads "1m30s", and Slurm's "2-01:30:00" under a heading that rules out a time of day.
 func (c *Column) duration(row int) (seconds float64, ok bool) {
 	cell := c.cell(row)
 	if bytes.ContainsAny(cell, "hm") && compoundDuration.Match(cell) {
-		span, err := time.ParseDuration(strings.ReplaceAll(string(cell), " ", ""))
+		span, err := time.ParseDuration(shortUnits.Replace(string(cell)))
 		return span.Seconds(), err == nil
 	}
 	if !bytes.Contains(cell, []byte(":")) {
@@ -67,10 +71,15 @@ func splitQuantity(cell []byte) (number, unit []byte) {
 		if rest, ok := bytes.CutPrefix(cell, []byte(sign)); ok {
 			return bytes.TrimSpace(rest), []byte(sign)
 		}
+		// A debt is written -$300, or by accountants ($300).
+		if len(cell) > 1 && (cell[0] == '-' || cell[0] == '(') && bytes.HasPrefix(cell[1:], []byte(sign)) {
+			return append([]byte("-"), bytes.TrimSuffix(cell[1+len(sign):], []byte(")"))...), []byte(sign)
+		}
 	}
 	if digits(cell) == 0 && (len(cell) < 2 || !strings.ContainsRune("+-.", rune(cell[0])) || digits(cell[1:]) == 0) {
 		return nil, nil
 	}
+	cell = withoutRemark(cell)
 	value, spread, hasSpread := bytes.Cut(cell, []byte("±"))
 	if !hasSpread {
 		value, spread, _ = bytes.Cut(cell, []byte("+/-"))
@@ -81,6 +90,17 @@ func splitQuantity(cell []byte) (number, unit []byte) {
 		}
 	}
 	return number, unit
+}
+
+// withoutRemark removes what follows a value without changing it: "(+3%)", the mark of a footnote, or an emoji.
+func withoutRemark(cell []byte) []byte {
+	cell = bytes.TrimRightFunc(cell, func(r rune) bool {
+		return r == ' ' || r == '*' || r == '†' || r == '‡' || r == '\ufe0f' || r > '←' && unicode.Is(unicode.So, r)
+	})
+	if bytes.HasSuffix(cell, []byte(")")) {
+		return remark.ReplaceAll(cell, nil)
+	}
+	return cell
 }
 
 func cutAfterNumber(text []byte) (number, rest []byte) {

@@ -17,6 +17,11 @@ type summaryKind int
 
 const (
 	noSummary summaryKind = iota
+	// The next three are summaries only if their numbers prove it.
+	leastSummary
+	mostSummary
+	spreadSummary
+	comparisonSummary // a last row such as "Speedup"
 	maybeSummary
 	likelySummary
 )
@@ -27,6 +32,9 @@ var summaryWords = map[string]summaryKind{
 	"gesamt": likelySummary, "summe": likelySummary, "mittelwert": likelySummary, "moyenne": likelySummary,
 	"合计": likelySummary, "总计": likelySummary, "合計": likelySummary, "平均": likelySummary,
 	"sum": maybeSummary, "mean": maybeSummary, "avg": maybeSummary, "avg.": maybeSummary, "median": maybeSummary,
+	"min": leastSummary, "minimum": leastSummary, "max": mostSummary, "maximum": mostSummary,
+	"std": spreadSummary, "stdev": spreadSummary, "stddev": spreadSummary, "std dev": spreadSummary, "standard deviation": spreadSummary,
+	"speedup": comparisonSummary, "speed-up": comparisonSummary, "improvement": comparisonSummary,
 }
 
 // startsSummary lets most cells be passed over by their first byte.
@@ -74,7 +82,7 @@ func breaksPattern(cells, first [][]byte) bool {
 	for i, above := range first {
 		_, outcome := parseFloat(above, point)
 		if i == at && outcome == fine || i < at && outcome == fine ||
-			outcome == notNumber && len(cells[i]) == 0 && (kind == likelySummary || cells[at][0] <= 'Z') {
+			outcome == notNumber && len(cells[i]) == 0 && (kind == likelySummary || kind == maybeSummary && cells[at][0] <= 'Z') {
 			return true
 		}
 	}
@@ -98,6 +106,9 @@ func (t *Table) withoutSummaries() *Table {
 		return t
 	}
 	summaries := t.findSummaries(labels, candidates)
+	if t.isDescription(labels) { // only its mean is a measurement
+		summaries = slices.Delete(t.AllRows(), 1, 2)
+	}
 	if summaries == nil {
 		return t
 	}
@@ -107,6 +118,12 @@ func (t *Table) withoutSummaries() *Table {
 	}))
 	kept.Summaries, kept.Twins, kept.layout = t.Summaries+len(summaries), t.Twins, t.layout
 	return kept
+}
+
+// isDescription recognises what describe() of pandas gives.
+func (t *Table) isDescription(labels *Column) bool {
+	return labels.Text(0) == "count" && labels.Text(1) == "mean" && labels.Text(2) == "std" && labels.Text(3) == "min" && labels.Text(t.rows-1) == "max" &&
+		strings.HasSuffix(labels.Text(4), "%")
 }
 
 // firstLabels gives the first column that starts with text.
@@ -137,17 +154,22 @@ func (t *Table) findSummaries(labels *Column, candidates []int) (summaries []int
 		label := labels.cell(row)
 		isLast := t.rows-row == len(candidates)-i
 		isOnly := !slices.ContainsFunc(candidates, func(other int) bool { return other != row && labels.Same(row, other) })
-		if isLast && isOnly && summaryWord(label) == likelySummary && (label[0] < 'a' || label[0] > 'z') ||
-			t.sumsUp(row, section, sectionEnd, nil) || isLast && section > 0 && t.sumsUp(row, 0, sectionEnd, summaries) {
+		kind := summaryWord(label)
+		if isLast && isOnly && (kind == comparisonSummary || kind == likelySummary && (label[0] < 'a' || label[0] > 'z')) ||
+			t.sumsUp(kind, row, section, sectionEnd, nil) || isLast && section > 0 && t.sumsUp(kind, row, 0, sectionEnd, summaries) {
 			summaries = append(summaries, row)
 		}
+	}
+	// An operation named "max" may by chance take as long as the slowest one above it.
+	if !slices.ContainsFunc(summaries, func(row int) bool { return summaryWord(labels.cell(row)) > mostSummary }) && len(summaries) < 2 {
+		return nil
 	}
 	return summaries
 }
 
 // sumsUp reports whether each number of a row equals a statistic of the rows from start to end, within its rounding.
 // Some of those rows must differ from each other.
-func (t *Table) sumsUp(row, start, end int, except []int) bool {
+func (t *Table) sumsUp(kind summaryKind, row, start, end int, except []int) bool {
 	telling := false
 	for _, column := range t.columns {
 		value, outcome := column.parse(row)
@@ -166,21 +188,34 @@ func (t *Table) sumsUp(row, start, end int, except []int) bool {
 			continue
 		}
 		slices.Sort(above)
-		if !isStatisticOf(value, above, rounding(column.cell(row))) {
+		if !kind.isStatisticOf(value, above, rounding(column.cell(row))) {
 			return false
 		}
-		telling = telling || value != above[0] && len(above) > 1
+		telling = telling || (value != above[0] || kind == leastSummary && value != above[len(above)-1]) && len(above) > 1
 	}
 	return telling
 }
 
-func isStatisticOf(value float64, sorted []float64, rounding float64) bool {
+func (kind summaryKind) isStatisticOf(value float64, sorted []float64, rounding float64) bool {
 	n, sum, logs := float64(len(sorted)), 0.0, 0.0
 	for _, number := range sorted {
 		sum, logs = sum+number, logs+math.Log(number)
 	}
 	median := (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-	return slices.ContainsFunc([]float64{sum, sum / n, median, math.Exp(logs / n)}, func(statistic float64) bool {
+	statistics := []float64{sum, sum / n, median, math.Exp(logs / n)}
+	switch kind {
+	case leastSummary:
+		return value == sorted[0]
+	case mostSummary:
+		return value == sorted[len(sorted)-1]
+	case spreadSummary:
+		squares := 0.0
+		for _, number := range sorted {
+			squares += (number - sum/n) * (number - sum/n)
+		}
+		statistics = []float64{math.Sqrt(squares / n), math.Sqrt(squares / (n - 1))}
+	}
+	return slices.ContainsFunc(statistics, func(statistic float64) bool {
 		return math.Abs(value-statistic) <= max(1e-3*math.Abs(statistic), min(rounding, 0.02*math.Abs(statistic)))
 	})
 }

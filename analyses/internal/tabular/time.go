@@ -119,10 +119,13 @@ func whole(text []byte) int {
 	return int(min(value, math.MaxInt32))
 }
 
-// namedDate reads "Mar 1, 2025", "1 March 2025" and "01-Mar-2025".
+// namedDate reads "Mar 1, 2025", "1 March 2025", "01-Mar-2025" and "Mar 2025".
 func namedDate(cell []byte) (year, month, day int, rest []byte) {
 	var numbers []int
 	for rest = cell; len(numbers) < 2 || month == 0; {
+		if len(rest) == 0 && month != 0 && len(numbers) == 1 {
+			return numbers[0], month, 1, nil
+		}
 		rest = bytes.TrimLeft(rest, " ,.-/")
 		n := digits(rest)
 		if n > 0 && len(numbers) < 2 {

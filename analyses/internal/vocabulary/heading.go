@@ -45,6 +45,9 @@ func cutDirection(name string) (rest string, stated Direction) {
 	return cmp.Or(strings.TrimSpace(before+after), name), stated
 }
 
+// flopCount is how papers write the work of a model. Some tools write a rate so too, so its direction is unknown.
+var flopCount = regexp.MustCompile(`\b([MG]?FLOP)s\b`)
+
 func readHeading(name string) Heading {
 	h := Heading{Meaning: Meaning{Title: name}}
 	title, unit, bracketed := bracketedUnit(name)
@@ -54,9 +57,12 @@ func readHeading(name string) Heading {
 	} else {
 		words, unit = cutUnit(words)
 	}
-	h.Words = lowered(words)
+	h.Words = joinPhrases(lowered(words))
 	if unit.Name == "B" && h.has("params", "parameters", "param") { // billions
 		unit = Unit{}
+	}
+	if count := flopCount.FindStringSubmatch(name); count != nil && unit.Quantity == "flop/time" && !slices.Contains(Words(name), per) {
+		unit = simpleUnits[strings.ToLower(count[1])]
 	}
 	h.readWords(unit)
 	return h
@@ -180,7 +186,7 @@ func (h *Heading) readWords(unit Unit) {
 		h.Role = Spread
 	case isRatio && h.has("ratio") && len(h.Words) > 1 && !isMeasure && !h.has("vs", "to", "speedup"): // compression_ratio
 		h.Role = Measure
-	case isRatio || unit.Quantity == Factor || h.has("speed") && h.has("up"):
+	case isRatio || unit.Quantity == Factor || h.has("speed") && h.has("up") || len(h.Words) == 1 && h.has("relative"):
 		h.Role, h.Better = Ratio, ratio.better
 	case head.role == Label || head.role == Time && unit.Better != Higher:
 		h.Role = head.role
@@ -205,7 +211,7 @@ func (h *Heading) readWords(unit Unit) {
 func (h *Heading) direction(first sense, unit Unit) Direction {
 	better := first.better
 	for _, word := range h.Words {
-		if word == per {
+		if word == per || word == "to" { // time_to_accuracy
 			break
 		}
 		if known := senses[word]; known.role == Measure {
@@ -213,8 +219,10 @@ func (h *Heading) direction(first sense, unit Unit) Direction {
 		}
 	}
 	switch {
-	case h.has("saved", "saving", "savings", "reduction", "free"):
+	case h.has("saved", "saving", "savings", "reduction", "free", "available", "remaining", "headroom", "between", "uptime"):
 		return Higher
+	case h.has("drop", "degradation", "regression", "penalty", "lost") || h.has("used") && unit.Quantity == Memory:
+		return Lower
 	case unit.Better != 0 && unit.Quantity != Memory:
 		return unit.Better
 	case h.has("memory", "mem") && h.has("utilization", "utilisation", "util"): // either may be wanted

@@ -48,6 +48,7 @@ var simpleUnits = bySpelling(map[string]Unit{
 	"gbit":           {"Gb", Memory, 1e9 / 8, Lower},
 	"tbit":           {"Tb", Memory, 1e12 / 8, Lower},
 	"flop":           {"FLOP", "flop", 1, 0},
+	"mflop":          {"MFLOP", "flop", 1e6, 0},
 	"gflop":          {"GFLOP", "flop", 1e9, 0},
 	"tflop":          {"TFLOP", "flop", 1e12, 0},
 	"pflop":          {"PFLOP", "flop", 1e15, 0},

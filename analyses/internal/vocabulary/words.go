@@ -1,6 +1,7 @@
 package vocabulary
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -24,33 +25,48 @@ type sense struct {
 // senses is the one table of words, in lower case.
 var senses = bySpelling(map[string]sense{
 	"time times latency latencies lat duration elapsed runtime walltime delay zeit dauer temps": {role: Measure, better: Lower, aspect: "time"},
-	"memory mem vram ram rss footprint speicher":                                                {role: Measure, better: Lower, aspect: "memory"},
+	"memory mem vram ram rss footprint allocated speicher":                                      {role: Measure, better: Lower, aspect: "memory"},
 	"throughput thpt tput thrpt speed goodput durchsatz":                                        {role: Measure, better: Higher, aspect: "throughput"},
 	"bandwidth bw": {role: Measure, better: Higher, aspect: "bandwidth"},
 
-	"loss perplexity ppl wer cer rmse mse mae fid nll kld": {role: Measure, better: Lower, quality: true},
-	"ttft tpot itl tbt e2el cost price energy power overhead idle bubble rtf " +
+	"loss perplexity ppl wer cer rmse mse mae fid nll kld bpb": {role: Measure, better: Lower, quality: true},
+	"ttft tpot itl tbt e2el cost price energy power overhead idle bubble rtf emissions " +
 		"allocs allocations miss misses errors failures cycles": {role: Measure, better: Lower},
-	"busbw algbw mfu hfu utilization utilisation util efficiency occupancy hit hits success acceptance rtfx": {role: Measure, better: Higher},
-	"accuracy acc score f1 recall bleu rouge auc top1 top5 reward quality elo " +
+	"busbw algbw mfu hfu utilization utilisation util efficiency occupancy hit hits uptime mtbf success acceptance rtfx": {role: Measure, better: Higher},
+	"accuracy acc score f1 recall bleu rouge auc top1 top5 reward quality elo miou psnr ssim ndcg mrr passrate winrate exactmatch " +
 		"mmlu gsm8k hellaswag humaneval winogrande truthfulqa gpqa ifeval bbh mbpp": {role: Measure, better: Higher, quality: true},
 
-	"std stddev stdev sd sem stderr err error variance var ci ci95 iqr mad cv jitter ±": {role: Spread},
+	"std stddev stdev sd sem stderr err error variance var ci ci95 iqr mad cv jitter pvalue ±": {role: Spread},
 	"speedup improvement gain":              {role: Ratio, better: Higher},
 	"slowdown":                              {role: Ratio, better: Lower},
 	"ratio delta diff difference change vs": {role: Ratio},
 	"date datetime timestamp day night datum created started": {role: Time},
 
 	"size batch bs len length seqlen seq dim tokens gpus nodes ranks threads workers concurrency heads layers " +
-		"tp pp dp ep context ctx clients users": {role: Setting, subject: true},
-	"n x lr": {role: Setting},
-	"run runs rep reps repeat repeats repetition trial trials seed iteration iterations iters rounds attempt index idx": {role: Setting, counter: true},
+		"tp pp dp ep context ctx clients users gbs mbs version": {role: Setting, subject: true},
+	"n x lr step steps epoch epochs shot shots": {role: Setting},
+	"run runs rep reps repeat repeats repetition trial trials seed iteration iterations iter iters rounds attempt index idx": {role: Setting, counter: true},
 
 	"impl implementation kernel backend provider method variant algorithm algo framework engine library " +
 		"gpu device hardware accelerator machine cpu model dtype precision quantization quant workload dataset scenario " +
 		"benchmark test op mode config configuration": {subject: true},
 	"id uuid commit sha hash revision rev": {role: Label},
 })
+
+// phrases gives the one word that two words stand for, where neither says enough alone.
+var phrases = bySpelling(map[string]string{
+	"top-1": "top1", "top-5": "top5", "pass-1 pass-5 pass-10 pass-k pass-rate": "passrate", "win-rate": "winrate", "exact-match": "exactmatch",
+	"p-value": "pvalue", "n-samples num-samples": "runs",
+})
+
+func joinPhrases(words []string) []string {
+	for i := 0; i+1 < len(words); i++ {
+		if word, ok := phrases[words[i]+"-"+words[i+1]]; ok {
+			words = slices.Replace(words, i, i+2, word)
+		}
+	}
+	return words
+}
 
 // aspects are words that narrow a measure without being one: the time of a phase, or a percentile.
 var aspects = bySpelling(map[string]bool{

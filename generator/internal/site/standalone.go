@@ -78,6 +78,8 @@ type Publication struct {
 	Line    int      `json:"line,omitempty"`
 	Data    []string `json:"data,omitempty"`
 	Columns []string `json:"columns,omitempty"`
+	// Statistics names the columns whose minimum, maximum and other statistics ship, as values.
+	Statistics []string `json:"statistics,omitempty"`
 }
 
 // Published lists the author's files and data that the site publishes.
@@ -101,6 +103,7 @@ func (s *Site) Published() (published []Publication) {
 				}
 			}
 			if analysed.Data != nil && a.Outcome != nil {
+				analysed.Statistics = a.Outcome.Answer.Summarised
 				published = append(published, analysed)
 			}
 		}

@@ -40,12 +40,13 @@ type planner struct {
 	p        param.Set
 	data     *dataset.Table
 	frame    *dataset.Frame
+	rivals   []string // settings of the table that the baseline shows to be series
 	problems diag.List
 }
 
 func newPlan(p param.Set, f *dataset.Frame) (*plan, error) {
 	pl := &planner{p: p, data: f.Data, frame: f}
-	pl.x, pl.seriesBy, pl.groupBy = pl.column("x"), pl.column("series_by"), pl.column("group_by")
+	pl.x, pl.seriesBy, pl.groupBy = f.ColumnOf(p, "x", &pl.problems), f.ColumnOf(p, "series_by", &pl.problems), f.ColumnOf(p, "group_by", &pl.problems)
 	pl.history = p.Bool("history") || !p.Has("history") && pl.data.Format == formats.Action
 	pl.readMeasures()
 	if pl.problems != nil {
@@ -81,24 +82,22 @@ func (pl *planner) timeline() string {
 	if len(f.Labels) > 1 && pl.free(dataset.FileColumn) {
 		return dataset.FileColumn
 	}
-	name := pl.pick(func(name string) bool { return f.Varies(name) && (f.Describe(name).ID || f.Describe(name).Counter) })
+	// A build's number knows which run came first, even in a file that lists the newest first. A commit does not.
+	name := cmp.Or(pl.pick(pl.countsDown), pl.pick(func(name string) bool { return f.Varies(name) && (f.Describe(name).ID || f.Describe(name).Counter) }))
 	if name = cmp.Or(name, pl.pick(func(name string) bool { return pl.data.Kind().IsTable() && f.Varies(name) && !f.Describe(name).Subject })); name == "" {
 		pl.problems = append(pl.problems, diag.Key("history", "history needs a column of dates or one file for each run; or name the column that orders the runs with x"))
 	}
 	return name
 }
 
-func (pl *planner) column(key string) string {
-	if pl.p.Text(key) == "" {
-		return ""
+// countsDown recognises a number, other than a setting such as the batch size, that falls from the first row to the last.
+func (pl *planner) countsDown(name string) bool {
+	f := pl.frame
+	if !f.Varies(name) || !f.IsNumeric(name) || f.Describe(name).Subject {
+		return false
 	}
-	name, err := pl.frame.Resolve(pl.p.Text(key))
-	if err != nil && strings.ContainsAny(pl.p.Text(key), "+*(") {
-		pl.problems = append(pl.problems, diag.Key(key, "%s: %v (a formula needs a name in derive first)", key, err))
-	} else if err != nil {
-		pl.problems = append(pl.problems, diag.Key(key, "%s: %v", key, err))
-	}
-	return name
+	values, err := f.Numbers(name)
+	return err == nil && slices.IsSortedFunc(values, func(a, b float64) int { return cmp.Compare(b, a) })
 }
 
 func (pl *planner) readMeasures() {
@@ -112,17 +111,14 @@ func (pl *planner) readMeasures() {
 }
 
 func (pl *planner) setY(text string) {
-	parsed, err := pl.frame.Parse(text)
-	if err != nil {
-		pl.problems = append(pl.problems, diag.Key("y", "y: %v", err))
-		return
+	if parsed := pl.frame.FormulaOf("y", text, &pl.problems); parsed != nil {
+		pl.measures = []dataset.Formula{{Label: parsed.Text, Formula: parsed}}
 	}
-	pl.measures = []dataset.Formula{{Label: parsed.Text, Formula: parsed}}
 }
 
 // free reports whether a column is not yet used by any key.
 func (pl *planner) free(name string) bool {
-	return name != pl.x && name != pl.seriesBy && name != pl.groupBy && !slices.Contains(pl.alsoBy, name) &&
+	return name != pl.x && name != pl.seriesBy && name != pl.groupBy && !slices.Contains(pl.alsoBy, name) && !slices.Contains(pl.rivals, name) &&
 		!slices.ContainsFunc(pl.measures, func(m dataset.Formula) bool { return m.Name() == name })
 }
 
@@ -143,19 +139,30 @@ func (pl *planner) baselineIsFile() bool {
 	return slices.Contains(pl.frame.Labels, cmp.Or(pl.p.Text("baseline"), pl.data.Baseline))
 }
 
-// columnOfBaseline finds the column of labels that has the baseline in it, as when one of two
+// columnOfBaseline finds the column that has the baseline in it, as when one of two
 // commands is named. It gives "" where the usual series may be meant.
 func (pl *planner) columnOfBaseline() string {
 	label, f := pl.p.Text("baseline"), pl.frame
 	if label == "" || pl.baselineIsFile() || f.Cells(label) != nil || pl.data.Format == formats.NCCL {
 		return ""
 	}
+	var numeric []string
 	for _, name := range append(slices.Clone(pl.data.Parameters), pl.data.Kind().X) {
-		if column := f.Cells(name); column != nil && pl.free(name) && !f.IsNumeric(name) {
-			if _, labels := column.Keys(); slices.ContainsFunc(labels, func(known string) bool { return strings.EqualFold(known, label) }) {
+		column := f.Cells(name)
+		if column == nil || !pl.free(name) {
+			continue
+		}
+		if _, labels := column.Keys(); slices.ContainsFunc(labels, func(known string) bool { return strings.EqualFold(known, label) }) {
+			if !f.IsNumeric(name) {
 				return name
 			}
+			if len(labels) > 1 && pl.data.Kind().IsTable() && !f.Describe(name).Counter {
+				numeric = append(numeric, name)
+			}
 		}
+	}
+	if len(numeric) == 1 { // a number such as 1 may be in several columns
+		return numeric[0]
 	}
 	return ""
 }

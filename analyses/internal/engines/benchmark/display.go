@@ -10,6 +10,7 @@ import (
 	model "github.com/shardbook/shardbook/analyses/benchmark"
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -36,7 +37,7 @@ func (s *study) convertsUnits() bool {
 
 // readable gives the unit in which to show a value of this size, and the factor that converts to it.
 func (s *study) readable(size float64) (unit string, factor float64) {
-	if size = math.Abs(size); !s.convertsUnits() || size == 0 || !isFinite(size) {
+	if size = math.Abs(size); !s.convertsUnits() || size == 0 || !finite.Is(size) {
 		return s.unit, 1
 	}
 	ladder, suffix := timeLadder, ""
@@ -102,8 +103,6 @@ func (s *study) quality() string {
 	}
 	return "good"
 }
-
-func isFinite(value float64) bool { return !math.IsNaN(value) && !math.IsInf(value, 0) }
 
 // place says where a point is, as in "N = 4,096, batch = 8".
 func (s *study) place(c *curveSet, group int, point model.Point) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/chart"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -81,7 +82,7 @@ func (s *study) blocks(c *curveSet, count int, draw func(i int) drawing) []repor
 }
 
 func hasPoint(series chart.Series) bool {
-	return slices.ContainsFunc(series.X, isFinite) && slices.ContainsFunc(series.Y, isFinite)
+	return slices.ContainsFunc(series.X, finite.Is) && slices.ContainsFunc(series.Y, finite.Is)
 }
 
 func (s *study) lines(c *curveSet, d *drawing, budget int) chart.XY {

@@ -9,6 +9,7 @@ import (
 
 	model "github.com/shardbook/shardbook/analyses/benchmark"
 	"github.com/shardbook/shardbook/analyses/internal/engines/benchmark/steps"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/formats"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/param"
@@ -48,7 +49,7 @@ func (s *study) findSteps() {
 		t := &track{study: s, curve: one}
 		var values []float64
 		for _, point := range one.points {
-			if isFinite(point.Value) {
+			if finite.Is(point.Value) {
 				t.points, values = append(t.points, point), append(values, point.Value)
 			}
 		}

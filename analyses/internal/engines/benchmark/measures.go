@@ -132,11 +132,11 @@ func labelsOf(measures []dataset.Formula) []string {
 	return labels
 }
 
-func (pl *plan) measureLabels() []string {
-	if pl.measureName != "" && len(pl.measures) == 1 {
-		return []string{pl.measureName}
+func (s *study) measureLabels() []string {
+	if s.measureName != "" && (len(s.measures) == 1 || s.frame.Data.MetricColumn != "") {
+		return []string{s.measureName}
 	}
-	return labelsOf(pl.measures)
+	return labelsOf(s.measures)
 }
 
 // name distinguishes the study from earlier ones: by its column, or else by what its columns share.

@@ -15,6 +15,9 @@ import (
 func (pl *planner) fillForTable() {
 	pl.guessed = pl.measures == nil
 	choosesX := !pl.p.Has("x")
+	if pl.guessed {
+		pl.findRivals()
+	}
 	if pl.x == "" {
 		pl.x = pl.chooseX()
 	}
@@ -34,7 +37,8 @@ func (pl *planner) fillForTable() {
 	for _, name := range pl.data.Parameters {
 		column := pl.frame.Describe(name)
 		isSubject := column.Subject && (column.Role == vocabulary.Label || dataset.LooksDesigned(pl.frame.Cells(name)))
-		if !pl.frame.IsStamp(name) && name != pl.data.MetricColumn && (choosesX || isSubject || pl.guessed && column.Role == vocabulary.Label) {
+		isDrawn := slices.ContainsFunc(pl.measures, func(m dataset.Formula) bool { return m.Name() == name })
+		if !isDrawn && !pl.frame.IsStamp(name) && name != pl.data.MetricColumn && (choosesX || isSubject || pl.guessed && column.Role == vocabulary.Label) {
 			pl.suspects = append(pl.suspects, name)
 		}
 	}
@@ -53,6 +57,23 @@ func (pl *planner) fillForTable() {
 	}
 }
 
+// findRivals takes back the guess that columns of round numbers are settings, if one of them is the baseline.
+func (pl *planner) findRivals() {
+	isGuess := func(name string) bool {
+		column := pl.frame.Describe(name)
+		return column.Role == vocabulary.Setting && column.From == dataset.FromValues && !column.Counter && pl.free(name)
+	}
+	baseline := pl.frame.Cells(pl.p.Text("baseline"))
+	if baseline == nil || !pl.p.Has("baseline") || !isGuess(baseline.Name) {
+		return
+	}
+	for i, name := range pl.data.Parameters {
+		if isGuess(name) && (i > 0 || name == baseline.Name) {
+			pl.rivals = append(pl.rivals, name)
+		}
+	}
+}
+
 // chooseX prefers a setting that varies, then a time, then a label.
 func (pl *planner) chooseX() string {
 	f := pl.frame
@@ -66,12 +87,17 @@ func (pl *planner) chooseX() string {
 		return f.IsStamp(name) && (pl.seriesBy != "" && pl.p.Has("baseline") || pl.baselineIsFile())
 	}
 	x := cmp.Or(
-		pl.pick(func(name string) bool { return usable(name) && f.IsNumeric(name) && !f.Describe(name).Counter }),
+		pl.pick(func(name string) bool {
+			isSetting := usable(name) && f.IsNumeric(name) && !f.Describe(name).Counter
+			return isSetting && !f.DescribesLabel(name, label, pl.seriesBy)
+		}),
 		pl.pick(func(name string) bool {
 			return usable(name) && f.IsTime(name) && !comparesStamps(name) && (label == "" || labelRepeats)
 		}),
 		label,
-		pl.pick(func(name string) bool { return usable(name) && !comparesStamps(name) }),
+		pl.pick(func(name string) bool {
+			return usable(name) && !comparesStamps(name) && (f.Describe(name).From != dataset.FromValues || pl.seriesBy == "" || f.Splits([]string{pl.seriesBy}, name))
+		}),
 		pl.spareSetting(),
 		pl.pick(func(name string) bool { return !f.Varies(name) }),
 		dataset.FileColumn)
@@ -124,13 +150,18 @@ func (pl *planner) spareSetting() string {
 }
 
 func (pl *planner) guessMeasures() {
-	for _, name := range pl.data.Measures {
+	names := slices.Concat(pl.rivals, pl.data.Measures)
+	pl.rivals = nil
+	for _, name := range names {
 		if pl.free(name) && len(pl.measures) < dataset.MaxFormulas {
 			pl.frame.Use(name)
 			pl.measures = append(pl.measures, dataset.Formula{Label: name, Formula: formula.Column(name)})
 		}
 	}
-	if pl.wide = len(pl.measures) > 1; pl.measures == nil {
+	pl.wide = len(pl.measures) > 1
+	if pl.measures == nil && pl.data.Unreadable != "" {
+		pl.problems = append(pl.problems, diag.Key("data", "found no column of measurements, so this is not a benchmark file as it stands. %s", pl.data.Unreadable))
+	} else if pl.measures == nil {
 		pl.problems = append(pl.problems, diag.Key("y", "found no column of measurements beside %s, so this is probably not a benchmark file; if it is one, name the column with y%s",
 			pl.x, diag.SuggestOrList("", pl.frame.Names())))
 	}

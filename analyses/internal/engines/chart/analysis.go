@@ -61,12 +61,18 @@ func newAnalysis(p param.Set, d data) (*analysis, error) {
 	return a, cmp.Or(a.checkSize(), a.readMarks())
 }
 
-func (a *analysis) read() error {
+func (a *analysis) read() (err error) {
 	f := a.frame
 	a.onCategories = a.is(bar, box, heatmap, table) || a.x != "" && a.x != rowNumber && a.isText(a.x)
-	var err error
-	if a.drawn, err = a.places(a.onCategories); err != nil {
-		return err
+	unused := column{values: make([]float64, f.Len()), keys: &dataset.Keys{Labels: []string{""}}}
+	a.drawn = sheet{rows: f.Len(), columns: []column{unused, unused, unused}}
+	for at, name := range []string{a.facetBy, a.seriesBy, a.x} {
+		if name == "" {
+			continue
+		}
+		if a.drawn.columns[at], err = readColumn(f, name, at != xAt || a.onCategories); err != nil {
+			return err
+		}
 	}
 	if a.y == nil && a.aggregate == count {
 		a.drawn.columns = append(a.drawn.columns, column{Column: report.Column{Name: count, Label: "Rows"}, values: make([]float64, f.Len())})

@@ -17,7 +17,6 @@ const (
 	mostChosenMeasures = 12
 	mostChosenSeries   = 16
 	mostChosenBars     = 60
-	mostRowsCompared   = 50_000
 	leastRowsInABox    = 5
 )
 
@@ -38,16 +37,16 @@ type choices struct {
 
 func choose(p param.Set, f *dataset.Frame) (*choices, error) {
 	c := &choices{p: p, frame: f, kind: p.Text("type"), aggregate: p.Text("aggregate")}
-	c.x, c.seriesBy, c.facetBy = c.column("x"), c.column("series_by"), c.column("facet_by")
+	c.x, c.seriesBy, c.facetBy = f.ColumnOf(p, "x", &c.problems), f.ColumnOf(p, "series_by", &c.problems), f.ColumnOf(p, "facet_by", &c.problems)
 	for _, text := range p.Texts("y") {
-		c.y = append(c.y, c.formula("y", text))
+		c.y = append(c.y, f.FormulaOf("y", text, &c.problems))
 	}
 	if text := strings.TrimSuffix(p.Text("sort"), " asc"); text != "" {
 		name := strings.TrimSuffix(strings.TrimPrefix(text, "-"), " desc")
 		if c.descending = name != text; name == count && f.Cells(count) == nil {
 			c.sortBy = formula.Column(count)
 		} else {
-			c.sortBy = c.formula("sort", name)
+			c.sortBy = f.FormulaOf("sort", name, &c.problems)
 		}
 	}
 	if c.problems != nil {
@@ -66,31 +65,16 @@ func choose(p param.Set, f *dataset.Frame) (*choices, error) {
 // readsAsTable recognises data that no single chart can summarise, such as a list of models with many facts about
 // each.
 func (c *choices) readsAsTable() bool {
-	f, measures, x := c.frame, len(c.measures()), c.pickX()
+	f, measures := c.frame, len(c.measures())
 	if measures == 0 || c.p.Has("columns") && !f.Data.Dropped {
+		return true
+	}
+	x := c.pickX()
+	if x == "" && f.Data.MetricColumn != "" && f.Varies(f.Data.MetricColumn) {
 		return true
 	}
 	isWide := measures > mostSideBySide || len(f.Data.Parameters) > mostSideBySide
 	return f.Data.Kind().IsTable() && x != "" && c.isText(x) && (isWide || len(c.keys(x).Labels) > mostChosenBars && !c.p.Has("limit"))
-}
-
-func (c *choices) column(key string) string {
-	if c.p.Text(key) == "" {
-		return ""
-	}
-	name, err := c.frame.Resolve(c.p.Text(key))
-	if err != nil {
-		c.problems = append(c.problems, diag.Key(key, "%s: %v", key, err))
-	}
-	return name
-}
-
-func (c *choices) formula(key, text string) *formula.Formula {
-	parsed, err := c.frame.Parse(text)
-	if err != nil {
-		c.problems = append(c.problems, diag.Key(key, "%s: %v", key, err))
-	}
-	return parsed
 }
 
 func (c *choices) is(kinds ...string) bool { return slices.Contains(kinds, c.kind) }
@@ -230,10 +214,15 @@ func (c *choices) pickX() string {
 		return ""
 	}
 	isStep := func(name string) bool { return f.Varies(name) && !f.Describe(name).Subject && !c.isText(name) }
+	// Rows that each name another measure have no common axis.
+	parameters = slices.DeleteFunc(slices.Clone(parameters), func(name string) bool {
+		return name == f.Data.MetricColumn && c.y == nil && c.aggregate != count && slices.ContainsFunc(c.measures(), c.holdsSeveralMeasures)
+	})
 	first := c.pick(parameters, f.Varies)
+	label := c.pick(parameters, func(name string) bool { return f.Varies(name) && c.isText(name) && !f.Describe(name).ID })
 	switch {
-	case c.is(box, heatmap, bar, table):
-		first = cmp.Or(c.pick(parameters, func(name string) bool { return f.Varies(name) && c.isText(name) && !f.Describe(name).ID }), first)
+	case c.is(box, heatmap, bar, table), c.is("") && first != "" && f.IsNumeric(first) && f.DescribesLabel(first, label, ""):
+		first = cmp.Or(label, first)
 	case first != "" && c.isText(first) && f.Len() > mostChosenBars: // the labels are then series
 		first = cmp.Or(c.pick(parameters, isStep), first)
 	}
@@ -254,45 +243,20 @@ func (c *choices) keys(name string) dataset.Keys {
 	return keys
 }
 
-// places reads the columns that say where a row is drawn: its facet, its series and x.
-func (c *choices) places(onCategories bool) (s sheet, err error) {
-	s.rows = c.frame.Len()
-	unused := column{values: make([]float64, s.rows), keys: &dataset.Keys{Labels: []string{""}}}
-	s.columns = []column{unused, unused, unused}
-	for at, name := range []string{c.facetBy, c.seriesBy, c.x} {
-		if name != "" && err == nil {
-			s.columns[at], err = readColumn(c.frame, name, at != xAt || onCategories)
-		}
-	}
-	return s, err
-}
-
 // keepApart chooses a column in which rows that would share a point differ.
 func (c *choices) keepApart(key string, chosen *string) {
 	f := c.frame
 	if c.p.Has(key) || *chosen != "" || c.pick(f.Data.Parameters, f.Varies) == "" {
 		return
 	}
-	taken, err := c.places(false)
-	if err != nil {
-		return
-	}
-	// In a long table, the rows at a few values of x stand for the rest.
-	rows, x := taken.allRows(), taken.columns[xAt].values
-	if len(rows) > mostRowsCompared {
-		probes := []float64{x[0], x[len(x)/3], x[len(x)/2], x[len(x)-1]}
-		rows = slices.DeleteFunc(rows, func(row int) bool { return !slices.Contains(probes, x[row]) })
-	}
-	groups := taken.pick(rows).groups(yAt)
+	splits := f.SplitsAt(c.x, c.seriesBy, c.facetBy)
 	*chosen = c.pick(f.Data.Parameters, func(name string) bool {
-		if column := f.Describe(name); len(groups) == len(rows) || column.Counter && !c.isText(name) && c.isText(c.x) || column.Role == vocabulary.Time || !f.Varies(name) {
+		column := f.Describe(name)
+		if column.Counter && !c.isText(name) && c.x != "" && c.isText(c.x) || column.Role == vocabulary.Time || !f.Varies(name) {
 			return false
 		}
-		keys := c.keys(name)
-		differs := func(group []int) bool {
-			return slices.ContainsFunc(group, func(i int) bool { return keys.IDs[rows[i]] != keys.IDs[rows[group[0]]] })
-		}
-		return (len(keys.Labels) <= mostChosenSeries || c.is(heatmap)) && slices.ContainsFunc(groups, differs)
+		takesTurns := key == "series_by" && c.x != "" && f.IsTime(c.x) && (column.Subject || column.Counter) && f.Alternates(name)
+		return (takesTurns || splits(name)) && (len(c.keys(name).Labels) <= mostChosenSeries || c.is(heatmap))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/report"
@@ -46,7 +47,8 @@ func (a *analysis) shareAxis(first, other column) bool {
 	if _, converts := vocabulary.Conversion(other.Unit, first.Unit); !converts && first.Unit != other.Unit {
 		return false
 	}
-	return first.Unit != "" || a.p.Has("y") || a.p.Bool("stack") || vocabulary.Read(first.Name).Aspect() == vocabulary.Read(other.Name).Aspect()
+	one, two := vocabulary.Read(first.Name), vocabulary.Read(other.Name)
+	return a.p.Has("y") || a.p.Has("unit") || a.p.Bool("stack") || one.Better*two.Better >= 0 && (first.Unit != "" || one.Aspect() == two.Aspect())
 }
 
 // name says what the columns measure. The legend distinguishes them.
@@ -151,7 +153,7 @@ func (a *analysis) xy(p panel, rows []int, isFirst bool) (built *report.Chart, c
 	by, x := a.drawn.columns[seriesAt], a.drawn.columns[xAt]
 	for _, own := range by.split(rows) {
 		if !a.is(histogram, box) {
-			own = slices.DeleteFunc(own, func(row int) bool { return !canPlace(x.values[row], xy.X.Log) })
+			own = slices.DeleteFunc(own, func(row int) bool { return !finite.Is(x.values[row]) || xy.X.Log && x.values[row] <= 0 })
 		}
 		if ascending := func(r, s int) int { return cmp.Compare(x.values[r], x.values[s]) }; a.is(line, area) && !slices.IsSortedFunc(own, ascending) {
 			slices.SortFunc(own, ascending)
@@ -178,10 +180,6 @@ func (a *analysis) xy(p panel, rows []int, isFirst bool) (built *report.Chart, c
 	}
 	a.addMarks(&xy, isFirst)
 	return xy.Build(), caption
-}
-
-func canPlace(value float64, log bool) bool {
-	return !math.IsNaN(value) && !math.IsInf(value, 0) && (!log || value > 0)
 }
 
 func (a *analysis) series(c column, rows []int, edges []float64, log bool) chart.Series {

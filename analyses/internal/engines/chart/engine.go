@@ -15,7 +15,6 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
-	"github.com/shardbook/shardbook/analyses/report"
 )
 
 // Engine is the chart engine.
@@ -70,7 +69,7 @@ var params = param.Schema{
 	{Name: "limit", Label: "Keep the first", Kind: param.Int, Range: param.Between(1, tabular.MaxRows), Auto: "all", Level: param.Advanced,
 		Help: "Keeps this many rows after sorting, or this many categories of x."},
 	{Name: "columns", Kind: param.TextList, Auto: "all for a table, else those drawn", Level: param.AuthorOnly,
-		Help: "The columns of a table. For a chart, more columns to publish: in its table, in a scatter's tooltips, and for readers to choose from."},
+		Help: "The columns of a table. For a chart, more columns for its table, tooltips and controls."},
 	{Name: "smooth", Label: "Smoothing", Kind: param.Float, Range: param.Between(0, 1e6), Auto: "none", Level: param.Advanced,
 		Help: "Smooths lines. A value of 2 or more is the number of points in a moving average. A value below 1 is the weight of an exponential average."},
 	{Name: "stack", Label: "Stack the series", Kind: param.Bool, Default: false, Level: param.Advanced, Help: "Stacks bars, areas or histograms."},
@@ -91,11 +90,7 @@ func dataParam() param.Spec {
 	return spec
 }
 
-type data struct {
-	*dataset.Table
-	// values are set once unpacked. They cover columns that are not published, and no reader's change alters them.
-	values []report.Value
-}
+type data struct{ *dataset.Table }
 
 func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	_, isDropped := files.(engine.Dropped)
@@ -121,24 +116,10 @@ func (d data) Pack(p param.Set) ([]byte, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	packed, columns, err := a.frame.Pack()
-	if err != nil {
-		return nil, nil, err
-	}
-	packer := dataset.NewPacker(a.values())
-	packer.Texts([]string{string(packed)})
-	packed, err = packer.Bytes()
-	return packed, columns, err
+	return a.frame.PackWith(a.values)
 }
 
 func unpack(packed []byte) (engine.Dataset, error) {
-	var d data
-	unpacker := dataset.NewUnpacker(packed, &d.values)
-	parts := unpacker.Texts()
-	if unpacker.Require(len(parts) == 1); unpacker.Err() != nil {
-		return nil, dataset.ErrDamaged
-	}
-	var err error
-	d.Table, err = dataset.UnpackTable([]byte(parts[0]))
-	return d, err
+	table, err := dataset.UnpackTable(packed)
+	return data{table}, err
 }

@@ -3,7 +3,6 @@ package chart
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -200,16 +199,25 @@ func TestMarks(t *testing.T) {
 	}
 }
 
-func TestMedianAgreesWithASort(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 500 {
-		values := make([]float64, 1+random.IntN(60))
-		for i := range values {
-			values[i] = math.Floor(random.NormFloat64() * 5)
-		}
-		sorted := slices.Sorted(slices.Values(values))
-		if got, want := median(values), (sorted[len(sorted)/2]+sorted[(len(sorted)-1)/2])/2; got != want {
-			t.Fatalf("the median of %v is %v, want %v", sorted, got, want)
+func TestColumnsLimitsTheStatisticsThatArePublished(t *testing.T) {
+	const keys = "x = 'batch'\ny = 'latency_ms'\n"
+	if got := analyse(t, runs, keys).Summarised; !slices.Contains(got, "decode_s") {
+		t.Errorf("the statistics of decode_s are published, but only %v are declared", got)
+	}
+	r := analyse(t, runs, keys+"columns = ['model']")
+	if _, has := r.Value("decode_s.max"); has || !slices.Equal(r.Summarised, []string{"batch", "latency_ms"}) {
+		t.Errorf("the statistics cover %v", r.Summarised)
+	}
+}
+
+func TestTheChartKeepsUnlikeThingsApart(t *testing.T) {
+	for table, want := range map[string][2]string{
+		"timestamp,index,power [W]\n2025/03/01 10:00:00.1,0,600\n2025/03/01 10:00:00.2,1,400\n2025/03/01 10:00:01.1,0,610\n2025/03/01 10:00:01.2,1,410\n": {"series_by", "index"},
+		"Metric,Before,After\nThroughput (tok/s),50,100\nLatency (ms),20,10\n":                                                                            {"type", "table"},
+		"Instances,Total Time (ns),Name\n100,60,gemm\n1000,30,softmax\n10,9,sum\n":                                                                        {"x", "Name"},
+	} {
+		if got := analyse(t, table, "").Settled.Get(want[0]); got != want[1] {
+			t.Errorf("%s is %v, want %s, for\n%s", want[0], got, want[1], table)
 		}
 	}
 }

@@ -38,7 +38,8 @@ func run(p param.Set, loaded engine.Dataset) (*report.Report, error) {
 	r.AddTable("rows", func() *report.Table { return a.table(true) })
 	a.reading().AddTo(r)
 	a.settle(r)
-	r.Values = a.values() // last, since it reads columns that must not count as used
+	statistics := a.values() // last, since it reads columns that must not count as used
+	r.Values, r.Summarised = statistics.Values, statistics.Columns
 	return r, nil
 }
 

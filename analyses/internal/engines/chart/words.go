@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/formula"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -22,7 +24,7 @@ func (a *analysis) sentence(p panel, rows []int) string {
 	for i := range p {
 		for _, row := range rows {
 			value := p[i].values[row]
-			if !canPlace(value, false) || math.IsNaN(a.drawn.columns[xAt].values[row]) {
+			if !finite.Is(value) || math.IsNaN(a.drawn.columns[xAt].values[row]) {
 				continue
 			}
 			if lowest.c == nil || value < lowest.c.values[lowest.row] {
@@ -71,8 +73,9 @@ func (a *analysis) sentence(p panel, rows []int) string {
 // summary is the first chart's sentence, and what was done to the rows.
 func (a *analysis) summary() string {
 	var sentences []string
-	// Facets that hold different measures have no common range.
-	if a.facetBy == "" || a.facetBy != a.data.MetricColumn && a.facetBy != a.data.UnitColumn {
+	// Different measures have no common range.
+	if !slices.ContainsFunc(a.y, func(y *formula.Formula) bool { return a.holdsSeveralMeasures(y.Name()) }) &&
+		(a.facetBy == "" || a.facetBy != a.data.MetricColumn && a.facetBy != a.data.UnitColumn) {
 		sentences = append(sentences, a.sentence(a.panels()[0], a.drawn.allRows()))
 	}
 	if a.mostMerged > 1 && a.aggregate != count {

@@ -6,6 +6,8 @@ package steps
 import (
 	"math"
 	"slices"
+
+	"github.com/shardbook/shardbook/analyses/internal/quantile"
 )
 
 // MinRuns is how many values a level must have.
@@ -180,7 +182,5 @@ func deviations(values []float64, level float64) (sum float64) {
 	return sum
 }
 
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
-}
+// median leaves the values in their order, which is that of the runs.
+func median(values []float64) float64 { return quantile.Of(slices.Clone(values), 0.5) }

@@ -30,9 +30,14 @@ var plainLabels = map[string][]string{
 	"backend":      {"engine", "framework", "inference_engine"},
 }
 
+// workloadLabels are the folded headings of text that names a workload.
+var workloadLabels = strings.Fields("scenario dataset task usecase input/output in/out isl/osl prompt/output")
+
+// rowsJudged is how many rows decide what a column is.
+const rowsJudged = 2000
+
 func (s *sheet) describe(column *tabular.Column) dataset.Column {
-	const enough = 2000
-	return dataset.Describe(column, min(s.table.Len(), enough), s.source.Columns)
+	return dataset.Describe(column, min(s.table.Len(), rowsJudged), s.source.Columns)
 }
 
 // A match is what the words and the unit of a column say that it is.
@@ -51,7 +56,7 @@ func matchMeasure(column dataset.Column) (m match, ok bool) {
 	switch quantity := vocabulary.QuantityOf(column.Unit); {
 	case has("params", "parameters") && column.Unit == "":
 		return match{model.ParamsB, true}, true
-	case column.Role != vocabulary.Measure && !has("size", "weights") || has("p90", "p95", "p999", "min", "max") && quantity != vocabulary.Memory || has("itl"):
+	case column.Role != vocabulary.Measure && !has("size", "weights") || (has("min", "max") || slices.ContainsFunc(words, isOtherPercentile)) && quantity != vocabulary.Memory || has("itl"):
 	case vocabulary.IsDuration(column.Unit) && tail:
 		return match{pick(prefill, model.PrefillP99S, model.PerTokenP99S), true}, prefill || perToken
 	case vocabulary.IsDuration(column.Unit) && (prefill || perToken):
@@ -80,6 +85,13 @@ func matchMeasure(column dataset.Column) (m match, ok bool) {
 	return m, false
 }
 
+// isOtherPercentile recognises a percentile that the results have no column for.
+func isOtherPercentile(word string) bool {
+	digits, ok := strings.CutPrefix(word, "p")
+	percent, err := strconv.Atoi(digits)
+	return ok && err == nil && percent != 50 && percent != 99
+}
+
 func pick(first bool, a, b model.Measure) model.Measure {
 	if first {
 		return a
@@ -102,6 +114,8 @@ func (s *sheet) ownFeeds(known []feed) (feeds []feed) {
 			switch found, ok := matchMeasure(described); {
 			case ok && found.sure == sure && !fed(found.measure):
 				feeds = append(feeds, s.ownFeed(column, found))
+			case !sure && described.UnreadableAt > 0:
+				s.said.Warn("%s", described.UnreadableText(s.table))
 			case !sure && described.Role == vocabulary.Measure:
 				unplaced = append(unplaced, strconv.Quote(column.Name))
 			}
@@ -123,11 +137,24 @@ func (s *sheet) ownFeed(column *tabular.Column, found match) feed {
 		s.assumptions = append(s.assumptions, fmt.Sprintf("%s as the %s", prose.Shorten(column.Name, 40), m.Noun))
 		s.said.Info("%q is taken as the %s. To choose another column, set rename = { %s = \"…\" }.", column.Name, m.Noun, m.Name)
 	}
+	if IsQuality(m.ID) && mixesShares(column, s.table.Len()) {
+		s.said.Warn("%q has both percentages and numbers below 1, and neither is converted. Write all of them one way.", column.Name)
+	}
 	from := s.converting(column, m)
 	if m.ID == model.ParamsB {
 		from.convert = inBillions
 	}
 	return from
+}
+
+// mixesShares recognises 0.9 beside 71%.
+func mixesShares(column *tabular.Column, rows int) bool {
+	percent, fraction := false, false
+	for row := range min(rows, rowsJudged) {
+		value, unit, _ := column.Quantity(row) // NaN, when unreadable, is neither
+		percent, fraction = percent || unit == units.Percent, fraction || unit == "" && value > 0 && value < 1
+	}
+	return percent && fraction
 }
 
 // scoreOrLoss gives the measure of a column that is named as the score.
@@ -155,6 +182,10 @@ func inBillions(value float64) float64 {
 func (s *sheet) readOwnSettings() {
 	for _, column := range s.table.Columns() {
 		heading := vocabulary.Read(column.Name)
+		if slices.Contains(workloadLabels, tabular.Fold(column.Name)) && !s.isUsed(column) && !s.renames.has("workload") && !column.Numeric() && !column.IsEmpty() {
+			s.use(column, "workload", dataset.FromHeading)
+			s.addWorkload(settingName(column), "*", s.cells(column))
+		}
 		if s.isUsed(column) || !heading.Subject || heading.Role != vocabulary.Setting || !column.Numeric() || !dataset.LooksDesigned(column) {
 			continue
 		}
