@@ -210,11 +210,18 @@ func (a *analysis) stepTimeBlocks() []report.Block {
 
 func (a *analysis) metricBlocks() (blocks []report.Block) {
 	const halfHeight, fewestPoints = 240, 200
-	for _, m := range a.drawn {
-		d := a.draw(m, max(fewestPoints, otherPoints/len(a.drawn)), fewMarks)
-		d.Height = halfHeight
-		blocks = append(blocks, d.block(m.title, "")...)
+	draw := func(metrics []metric) (blocks []report.Block) {
+		for _, m := range metrics {
+			d := a.draw(m, max(fewestPoints, otherPoints/len(a.drawn)), fewMarks)
+			d.Height = halfHeight
+			blocks = append(blocks, d.block(m.title, "")...)
+		}
+		return blocks
 	}
+	var later []report.Block
+	half := len(a.drawn) / 2
+	together(func() { blocks = draw(a.drawn[:half]) }, func() { later = draw(a.drawn[half:]) })
+	blocks = append(blocks, later...)
 	for i := range blocks {
 		blocks[i].Half = len(blocks) > 1
 	}

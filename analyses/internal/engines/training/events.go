@@ -26,6 +26,7 @@ type event struct {
 // A history is what happened to a run. A count is NaN where there was nothing to judge.
 type history struct {
 	events                                              []event
+	hiddenNaNs                                          int     // steps whose loss of 0 stands for a NaN
 	peaks                                               []int   // the rows of the spikes' highest losses
 	restarts, spikes, stalls, nonfinite, skipped, saved float64 // saved is the time spent on steps that were kept
 }
@@ -106,10 +107,12 @@ func (t *timeline) keep(rows []int) {
 }
 
 func (t *timeline) findStalls(h *history, skipUntil float64) {
-	var stalls detect.Stalls
-	steps, times := t.Steps.Reader(), t.stepTimes.Reader()
-	launch, previous := 0.0, 0.0
+	// A time from the clock may include an evaluation. Such times are judged only against each other.
+	var plain, evaluating detect.Stalls
+	steps, times, evaluations := t.Steps.Reader(), t.stepTimes.Reader(), t.Find(logs.EvalLoss).Reader()
+	launch, previous, pace, hasEvaluated := 0.0, 0.0, 0.0, false
 	for row := range t.flags {
+		hasEvaluated = hasEvaluated || t.timed && !math.IsNaN(evaluations.At(row-1))
 		if !t.is(row, trains) {
 			continue
 		}
@@ -118,15 +121,21 @@ func (t *timeline) findStalls(h *history, skipUntil float64) {
 			launch, previous = step, step
 		}
 		if seconds := times.At(row); series.IsFinite(seconds) {
-			if step >= max(launch+warmUpSteps, skipUntil) {
-				stalls.Add(row, seconds, step-previous)
+			switch {
+			case step < max(launch+warmUpSteps, skipUntil):
+			case hasEvaluated: // a coarse clock spreads it over a varying number of steps
+				evaluating.Add(row, pace+(seconds-pace)*(step-previous)/t.interval, t.interval)
+			default:
+				plain.Add(row, seconds, step-previous)
+				pace = seconds
 			}
-			previous = step
+			previous, hasEvaluated = step, false
 		}
 	}
-	stalls.End()
+	plain.End()
+	evaluating.End()
 	var found []event
-	for _, s := range stalls.Found {
+	for _, s := range slices.Concat(plain.Found, evaluating.Found) {
 		e := event{kind: stall, row: s.First, seconds: s.Cost}
 		e.steps, _ = t.span(s.First, s.Last)
 		took := "The step took"
@@ -136,7 +145,7 @@ func (t *timeline) findStalls(h *history, skipUntil float64) {
 		e.detail = fmt.Sprintf("%s %s, against the usual %s.", took, units.Format(s.Slowest, "s"), units.Format(s.Usual, "s"))
 		found = append(found, e)
 	}
-	h.stalls = t.once(h, found, stalls.Judged)
+	h.stalls = t.once(h, found, plain.Judged || evaluating.Judged)
 }
 
 // findNonfinite makes one event of each sequence of such steps. It does the same for steps that the optimizer skipped.
@@ -167,6 +176,8 @@ func (t *timeline) findNonfinite(h *history) {
 			now = "The log has no loss here, which is how Megatron shows a NaN"
 		case nans.At(row) > 0:
 			now = "The log counts steps with a NaN"
+		case loss == 0 && math.IsInf(gradients.At(row), 0):
+			now, h.hiddenNaNs = "The gradient norm is NaN or infinite, and the loss is logged as 0", h.hiddenNaNs+1
 		case math.IsInf(gradients.At(row), 0):
 			now = "The gradient norm is NaN or infinite"
 		case skips > 0:

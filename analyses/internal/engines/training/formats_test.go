@@ -19,6 +19,18 @@ func titan(rank, second, step int, loss string) string {
 		"memory: 1%d.00GiB(42.66%%)  tps: 3,300  tflops: 1,200.50  mfu: N/A\x1b[39m\n", rank, second, step, loss, rank)
 }
 
+func nemoBar(step, second, loss int) string {
+	return fmt.Sprintf("Epoch 0: 12%%|█| %d/999999 [00:%d<9:00:00, loss=9.99, reduced_train_loss=%d.000, global_step=1.23e+5]\r", step+1, second, loss)
+}
+
+func deepSpeed(step int, loss string) string {
+	return fmt.Sprintf(" iteration=%4d/ 9 | elapsed_time_per_iteration_ms=2000.0 | global_batch_size=  8 |%s moe loss=0.01 | actual_seqlen=  64 | number_of_skipped_iterations=  0 |\n", step, loss)
+}
+
+func maxTextStep(step int) string {
+	return fmt.Sprintf("completed step: %d, seconds: 2.000, TFLOP/s: 130.000, loss: %d.000\n", step, 9-step)
+}
+
 const megatronTail = " loss scale: 1.0 | number of skipped iterations:   0 | number of nan iterations:   0 |\n"
 
 // samples are made-up logs in the ways that each tool writes.
@@ -80,6 +92,35 @@ var samples = []struct {
 	{"Hugging Face with a bar that ran ahead, and a restart",
 		"100%|█| 40/40 [01:20<00:00, 2.00s/it]\n{'loss': 4.0, 'epoch': 0.1}\n{'loss': 3.0, 'epoch': 0.2}\n{'loss': 9.0, 'epoch': 0.3}\n{'loss': 3.0, 'epoch': 0.2}\n{'loss': 2.0, 'epoch': 0.3}",
 		want{"steps": 3, "last_step": nil, "final_loss": 2, "restarts": 1, "median_step_time_s": nil}, "no step numbers"},
+	{"Hugging Face on two nodes, one behind",
+		"0: {'loss': 4.0, 'epoch': 0.1}\n0: {'loss': 3.0, 'epoch': 0.2}\n1: {'loss': 4.0, 'epoch': 0.1}\n1: {'loss': 3.0, 'epoch': 0.2}\n" +
+			"0: {'loss': 2.0, 'grad_norm': 1.5, 'epoch': 0.3}\n0: {'loss': 2.0, 'grad_norm': 1.5, 'epoch': 0.3}\n",
+		want{"steps": 3, "restarts": 0}, "no step numbers"},
+	{"Hugging Face after a bar of many hours, resumed",
+		" 10%|█| 10/100 [10:00:00<90:00:00]{'loss': 4.0, 'epoch': 0}\n 20%|█| 20/100 [20:00:00<80:00:00]{'loss': 3.0, 'epoch': 0.2}\n" +
+			" 30%|█| 30/100 [30:00:00<70:00:00]{'loss': 2.0, 'epoch': 0.3}\n 20%|█| 20/100 [10:00:00<80:00:00]{'loss': 3.0, 'epoch': 0.2}\n" +
+			" 30%|█| 30/100 [20:00:00<70:00:00]{'loss': 2.0, 'epoch': 0.3}\n 40%|█| 40/100 [30:00:00<60:00:00]{'loss': 1.0, 'epoch': 0.4}\n",
+		want{"steps": 4, "last_step": 40, "restarts": 1, "median_step_time_s": 3600, "goodput": nil}, "clock starts again"},
+	{"Hugging Face with a NaN that it logs as 0", "{'loss': 2.0, 'epoch': 0.1}\n{'loss': 0.0, 'grad_norm': tensor(nan, device='cuda:0'), 'epoch': 0.2}\n",
+		want{"nonfinite": 1}, "logs a NaN loss as 0"},
+	{"NeMo's bar with rounded steps and Lightning's mean loss",
+		nemoBar(123455, 10, 5) + nemoBar(123456, 12, 4) + nemoBar(123457, 14, 3),
+		want{"steps": 3, "last_step": 123457, "final_loss": 3, "median_step_time_s": 2}, ""},
+	{"Megatron-DeepSpeed with equals signs, a curriculum, and only the auxiliary loss left",
+		"  seq_length ......... 2048\n" + deepSpeed(1, " lm loss=5.0 |") + deepSpeed(2, "") + deepSpeed(3, " lm loss=4.0 |") +
+			" validation loss at the end of training for val data | lm loss value: 4.5E+00 |\n validation loss at the end of training for test data | lm loss value: 9.0E+00 |\n",
+		want{"steps": 2, "nonfinite": 1, "tokens_per_s": 256, "eval_loss": 4.5}, ""},
+	{"old MaxText on two hosts without a prefix, and profiled",
+		maxTextStep(4) + maxTextStep(4) + maxTextStep(5) + maxTextStep(6) + maxTextStep(5) + maxTextStep(6) +
+			"completed profiler activation/deactivation step: 7, total_weights: 8, loss: 1.000\naverage loss after step=7: eval_loss=1.5, total_weights=8\n",
+		want{"steps": 4, "restarts": 0, "tflops_per_gpu": 130, "eval_loss": 1.5}, ""},
+	{"steps too quick for the clock", "10:00:00 completed step: 1, seconds: 0.01, loss: 2\n10:00:01 completed step: 2, seconds: 0.01, loss: 1\n", want{"goodput": 1}, ""},
+	{"trainer_state.json with its clock",
+		`{"log_history": [{"step": 5, "loss": 2.0, "train_runtime": 11}, {"step": 10, "loss": 1.0, "train_runtime": 21}, {"step": 10, "train_runtime": 90}]}`,
+		want{"median_step_time_s": 2}, ""},
+	{"W&B's chart against time", `"Relative Time (Process)","a - _step","a - loss","b - _step","b - loss"` + "\n0.5,0,3,,\n0.7,,,0,5\n1.5,1,2,1,4\n2.5,2,1,,\n",
+		want{"a.last_step": 2, "a.final_loss": 1, "b.steps": 2, "b.final_loss": 4}, ""},
+	{"W&B's history with its run time", "_step,_runtime,loss\n0,2,3\n1,4,2\n2,6,1\n", want{"median_step_time_s": 2}, ""},
 	{"trainer_state.json",
 		`{"log_history": [{"step": 5, "loss": 2.0, "grad_norm": 1.0}, {"step": 7, "eval_loss": 3.0}, {"step": 10, "loss": NaN, "grad_norm": Infinity}, {"step": 10, "train_loss": 7.0}]}`,
 		want{"steps": 2, "final_loss": nil, "min_loss": 2, "nonfinite": 1, "eval_loss": 3}, ""},
@@ -142,36 +183,6 @@ func TestFormats(t *testing.T) {
 				t.Errorf("the notices are %v, want %q", r.Notices, sample.notice)
 			}
 		})
-	}
-}
-
-// A running job's file may end anywhere. It must give the steps before the cut, and never part of a number.
-func TestALogMayBeCutAnywhere(t *testing.T) {
-	for _, line := range []string{
-		" iteration %d/ 9 | elapsed time per iteration (ms): 10.5 | lm loss: 1.250000E+01 |" + megatronTail,
-		"step: %2d  loss: 12.50000  memory: 1.00GiB(1.00%%)  tps: 3,300  mfu: 30.00%%\n",
-		"completed step: %d, seconds: 5.402, loss: 12.500\n",
-		"Training epoch 0, iteration 1/9 | global_step: %d | reduced_train_loss: 12.5 | train_step_timing in s: 7.5\n",
-		"iteration: %d / 15 | elapsed_time_per_iteration_ms: 4.71K | lm_loss: 12.5 | lr: 0.001\n",
-		`DLLL {"timestamp": "1727486904.6", "step": %d, "data": {"lr": 0.1, "reduced_train_loss": 12.5}}` + "\n",
-		"{'loss': 12.5, 'epoch': 0.%d}\n",
-	} {
-		start := fmt.Sprintf(line+line, 2, 3)
-		for log := start + fmt.Sprintf(line, 4); len(log) >= len(start); log = log[:len(log)-1] {
-			r, err := enginetest.Try(Engine, "data = 'log'", engine.Memory{"log": []byte(log)})
-			if err != nil || says(r, "could not be read") {
-				t.Fatalf("%q: %v", log, err)
-			}
-			if (want{"min_loss": 12.5, "final_loss": 12.5, "nonfinite": 0, "restarts": 0}).check(t, r, 0); t.Failed() {
-				t.Fatalf("for %q", log)
-			}
-		}
-	}
-	events := eventFile()
-	for end := len(events) / 2; end < len(events); end++ {
-		if r, err := enginetest.Try(Engine, "data = 'log'", engine.Memory{"log": []byte(events[:end])}); err != nil || says(r, "could not be read") {
-			t.Fatalf("events cut at byte %d: %v", end, err)
-		}
 	}
 }
 

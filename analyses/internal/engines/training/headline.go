@@ -41,7 +41,11 @@ func (a *analysis) lead(r *report.Report) {
 	if math.IsInf(o.finalLoss, 0) {
 		add(report.Figure{Label: "Final loss", Value: "NaN", Alert: true})
 	}
-	add(report.Figure{Label: "Final loss", Value: o.finalLoss})
+	finalLoss := report.Figure{Label: "Final loss", Value: o.finalLoss}
+	if o.finalLoss == 0 && o.hiddenNaNs > 0 {
+		finalLoss.Detail, finalLoss.Alert = "stands for NaN", true
+	}
+	add(finalLoss)
 	if goodput := o.goodput(); series.IsFinite(goodput) {
 		const poor = 0.9
 		add(report.Figure{Label: "Goodput", Value: toTenthPercent(goodput), Unit: units.Fraction, Detail: "of " + inWords(o.wallTime()), Alert: goodput < poor})
@@ -149,7 +153,9 @@ func (a *analysis) comparison() (text string) {
 	if step := a.commonStep(); series.IsFinite(step) {
 		losses := map[*outcome]float64{}
 		for _, o := range a.runs {
-			losses[o] = o.lossAt(step)
+			if losses[o] = o.lossAt(step); losses[o] == 0 && o.hiddenNaNs > 0 {
+				losses[o] = math.Inf(1)
+			}
 		}
 		ranked := slices.SortedStableFunc(slices.Values(a.runs), func(x, y *outcome) int { return cmp.Compare(losses[x], losses[y]) })
 		if best, next := losses[ranked[0]], losses[ranked[1]]; series.IsFinite(best) && best < next {

@@ -98,8 +98,10 @@ func (s *runSet) note(said *report.Answer, file dataset.File, read *logs.File) {
 	case read.Unread > 0:
 		said.Dropped("%s: left out %s that could not be read as a step. The first is %s %d.", name, units.Count(read.Unread, unit), unit, read.FirstUnread)
 	}
-	if read.Cut {
-		said.Info("%s ends in the middle of a %s, which is left out. The job may still be running.", name, unit)
+	if read.Cut && read.Binary {
+		said.Info("%s ends in the middle of a record, which is left out. The job may still be running.", name)
+	} else if read.Cut {
+		said.Info("%s ends in the middle of a line, which is left out. The job may still be running. If the line is complete, add a line break after it.", name)
 	}
 }
 

@@ -57,7 +57,7 @@ func (m metric) of(o *outcome) source {
 
 // isSchedule reports whether a metric is set by the job, not measured.
 func isSchedule(m logs.Metric) bool {
-	return slices.Contains([]logs.Metric{logs.Tokens, logs.Samples, logs.Batch, logs.LearningRate, logs.LossScale}, m)
+	return slices.Contains([]logs.Metric{logs.Tokens, logs.Samples, logs.Batch, logs.SeqLen, logs.LearningRate, logs.LossScale}, m)
 }
 
 func (m metric) hasOwnBlock() bool { return m.known == logs.Loss || m.known == logs.StepTime }

@@ -65,7 +65,13 @@ func (a *analysis) noticeReading(said *report.Answer, o *outcome) {
 	if o.Unnumbered {
 		said.Info("This log has no step numbers, so its lines are counted instead. trainer_state.json has the numbers.")
 	}
-	if o.clockIsWrong {
+	if o.hiddenNaNs > 0 {
+		said.Warn("The loss is 0 in %s whose gradient norm is NaN. Hugging Face Trainer logs a NaN loss as 0, so the final and lowest loss may not be real.",
+			units.Count(o.hiddenNaNs, "logged step"))
+	}
+	if o.clockIsWrong && o.Stopwatch {
+		said.Info("The log's clock starts again with each process or epoch, so wall time and goodput are not known.")
+	} else if o.clockIsWrong {
 		said.Warn("The timestamps jump backwards, or by more than a year, so wall time and goodput are not known. Check the order of the files.")
 	}
 	if reached := o.Steps.Reader().At(o.Len() - 1); reached < o.lastStep && o.restarts > 0 {

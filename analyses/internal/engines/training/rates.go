@@ -8,58 +8,6 @@ import (
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
-// A reader gives a quantity by row, and NaN where a row lacks it. A source starts one, and is nil
-// for a quantity that the run lacks.
-type (
-	reader func(row int) float64
-	source func() reader
-)
-
-func sourceOf(c *logs.Column) source {
-	if c == nil {
-		return nil
-	}
-	return func() reader { return c.Reader().At }
-}
-
-// start gives a reader, even of a quantity that the run lacks.
-func (s source) start() reader {
-	if s == nil {
-		return func(int) float64 { return math.NaN() }
-	}
-	return s()
-}
-
-// times gives a quantity multiplied by a factor, which is NaN if it is not known.
-func (s source) times(factor float64) source {
-	if s == nil || !series.IsFinite(factor) {
-		return nil
-	}
-	return func() reader {
-		at := s()
-		return func(row int) float64 { return at(row) * factor }
-	}
-}
-
-func (s source) over(divisor source) source {
-	if s == nil || divisor == nil {
-		return nil
-	}
-	return func() reader {
-		above, below := s(), divisor()
-		return func(row int) float64 { return above(row) / below(row) }
-	}
-}
-
-func firstOf(sources ...source) source {
-	for _, s := range sources {
-		if s != nil {
-			return s
-		}
-	}
-	return nil
-}
-
 // An outcome is all that is concluded about one run. What is not known is NaN.
 type outcome struct {
 	*timeline
@@ -174,7 +122,8 @@ func (o *outcome) findSources(p param.Set) {
 	if s[logs.Loss] = sourceOf(o.loss); o.stepTimes.Held() > 0 {
 		s[logs.StepTime] = func() reader { return o.stepTimes.Reader().At }
 	}
-	perStep := firstOf(s[logs.Batch].times(length), always.times(o.setting("global_batch")*length),
+	// A curriculum starts with sequences that are shorter than the setting.
+	perStep := firstOf(s[logs.Batch].by(s[logs.SeqLen]), s[logs.Batch].times(length), always.times(o.setting("global_batch")*length),
 		o.growth(s[logs.Tokens]), o.growth(s[logs.Samples]).times(length))
 	if o.Unnumbered { // a row is some unknown number of steps
 		steps, perStep = nil, nil
@@ -287,6 +236,9 @@ func (o *outcome) peakMemory() float64 {
 func (o *outcome) goodput() float64 {
 	if math.IsNaN(o.restarts) {
 		return math.NaN()
+	}
+	if o.restarts == 0 && o.wallTime()-o.saved < o.tick { // too little for the clock to show
+		return 1
 	}
 	return min(1, toMicros(o.saved)/o.wallTime())
 }

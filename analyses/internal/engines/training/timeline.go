@@ -31,6 +31,7 @@ type timeline struct {
 	// start is when the first step began, and end when the last ended. NaN says that there is no reliable clock.
 	start, end   float64
 	clockIsWrong bool
+	tick         float64 // 1 for a clock of whole seconds
 
 	lookup struct{ steps, durations *series.Reader } // for rows out of order
 }
@@ -100,6 +101,9 @@ func (t *timeline) survey() (usual, shortest float64) {
 	if t.interval = 1; spans != nil {
 		t.interval = math.Ceil(median(spans))
 	}
+	if isCoarse {
+		t.tick = 1
+	}
 	// Whole seconds cannot time a quick step, so several steps are timed together.
 	const fewSeconds = 5
 	if usual = median(paces); isCoarse && usual*t.interval < fewSeconds {
@@ -125,7 +129,7 @@ func (t *timeline) time(usual, shortest float64) {
 		if t.is(row, trains) {
 			step, now := steps.At(row), times.At(row)
 			span, gap := step-previous.step, now-previous.time
-			t.clockIsWrong = t.clockIsWrong || !isFirst && (gap < -clockSlack || gap > longestGap)
+			t.clockIsWrong = t.clockIsWrong || !isFirst && (gap < -clockSlack || gap > longestGap || t.Stopwatch && (gap < 0 || t.is(row, launches)))
 			if t.is(row, launches) {
 				span = min(t.interval, max(step, 1))
 				gap, since.time = usual*span, math.NaN()

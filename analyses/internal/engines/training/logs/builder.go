@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 )
@@ -64,8 +65,12 @@ type builder struct {
 	// The open rows. Those from floor on have rising steps.
 	window, spare []*row
 	floor, keep   int
-	scratch       []float64
 	blank         []float64 // a NaN for each column
+
+	// Another core packs the closed rows. The run's series may be used only after waiting for it.
+	closed  int
+	packing sync.WaitGroup
+	scratch []float64
 
 	last     float64 // the latest training step, or NaN
 	launched bool    // a process has started since
@@ -190,6 +195,7 @@ func (b *builder) fall(step float64) {
 	if step > 1 {
 		return
 	}
+	b.packing.Wait()
 	run := b.run
 	*run = Run{Format: run.Format, Columns: run.Columns, Settings: run.Settings, Earlier: run.Earlier + 1}
 	for _, c := range run.Columns {
@@ -198,7 +204,7 @@ func (b *builder) fall(step float64) {
 	if len(b.settings) > 0 {
 		clear(run.Settings)
 	}
-	b.spare, b.window, b.floor = append(b.spare, b.window...), b.window[:0], 0
+	b.spare, b.window, b.floor, b.closed = append(b.spare, b.window...), b.window[:0], 0, 0
 }
 
 func (b *builder) search(step float64) (at int, found bool) {
@@ -219,7 +225,7 @@ func (b *builder) at(step float64) *row {
 	if found {
 		return b.window[at]
 	}
-	if at == b.floor && at < len(b.window) && at+b.run.Len() > 0 {
+	if at == b.floor && at < len(b.window) && at+b.closed > 0 {
 		return nil
 	}
 	var added *row
@@ -239,23 +245,27 @@ func (b *builder) at(step float64) *row {
 
 // close moves the oldest rows into the run's series.
 func (b *builder) close(count int) {
-	rows, before := b.window[:count], b.run.Len()
-	b.scratch = slices.Grow(b.scratch[:0], 3*count)[:3*count]
-	steps, times, kinds := b.scratch[:count], b.scratch[count:2*count], b.scratch[2*count:]
+	const own = 3 // the step, the time and the kind
+	rows, before, run, columns := b.window[:count], b.closed, b.run, b.run.Columns
+	b.packing.Wait()
+	b.scratch = slices.Grow(b.scratch[:0], (own+len(columns))*count)
+	cells := b.scratch[:(own+len(columns))*count]
 	for i, r := range rows {
-		steps[i], times[i], kinds[i] = r.step, r.time, r.kind
-	}
-	b.run.Steps.Append(steps, 1)
-	b.run.Times.Append(times, 1)
-	b.run.Kinds.Append(kinds, 1)
-	for index, c := range b.run.Columns {
-		values := b.scratch[:count]
-		for i, r := range rows {
-			values[i] = r.value(index)
+		cells[i], cells[count+i], cells[2*count+i] = r.step, r.time, r.kind
+		for column := range columns {
+			cells[(own+column)*count+i] = r.value(column)
 		}
-		c.Values.PadTo(before)
-		c.Values.Append(values, c.per)
 	}
+	b.packing.Go(func() {
+		for i, s := range []*series.Series{&run.Steps, &run.Times, &run.Kinds} {
+			s.Append(cells[i*count:][:count], 1)
+		}
+		for i, c := range columns {
+			c.Values.PadTo(before)
+			c.Values.Append(cells[(own+i)*count:][:count], c.per)
+		}
+	})
+	b.closed += count
 	b.spare = append(b.spare, rows...)
 	b.window, b.floor = slices.Delete(b.window, 0, count), max(0, b.floor-count)
 }
@@ -268,6 +278,7 @@ func (b *builder) finish() *Run {
 	for len(b.window) > 0 {
 		b.close(min(len(b.window), series.BlockSize))
 	}
+	b.packing.Wait()
 	b.run.settleMetrics()
 	return b.run
 }

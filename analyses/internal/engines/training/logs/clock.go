@@ -45,9 +45,17 @@ func (c *clock) read(prefix []byte) (seconds float64, writer uint32) {
 	}
 	two := func(i int) int { return int(prefix[at+i]-'0')*10 + int(prefix[at+i+1]-'0') }
 	millis := 1000 * (two(0)*3600 + two(3)*60 + two(6))
-	if fraction := prefix[at+8:]; len(fraction) > 0 && (fraction[0] == '.' || fraction[0] == ',') {
-		for i, worth := 1, 100; i < len(fraction) && worth > 0 && isDigit(fraction[i]); i, worth = i+1, worth/10 {
-			millis += worth * int(fraction[i]-'0')
+	after := prefix[at+8:]
+	if len(after) > 0 && (after[0] == '.' || after[0] == ',') {
+		after = after[1:]
+		for worth := 100; len(after) > 0 && isDigit(after[0]); after, worth = after[1:], worth/10 {
+			millis += worth * int(after[0]-'0')
+		}
+	}
+	if len(after) >= len(" AM") && after[2] == 'M' && (startsWith(after, " AM") || startsWith(after, " PM")) && (len(after) == 3 || !isLetter(after[3])) {
+		const halfDay = 1000 * day / 2
+		if millis %= halfDay; after[1] == 'P' {
+			millis += halfDay
 		}
 	}
 	if c.period > 0 {

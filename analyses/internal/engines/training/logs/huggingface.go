@@ -110,7 +110,7 @@ func (p *parser) countDict() float64 {
 			return p.window[i+1].step
 		}
 	}
-	if p.run.Len() > 0 && epoch > p.run.Columns[column].Reader().At(0) {
+	if p.packing.Wait(); p.closed > 0 && epoch > p.run.Columns[column].Reader().At(0) {
 		return p.window[0].step // further back than the open rows, but not to the start
 	}
 	return 1

@@ -49,9 +49,9 @@ func findCounter(line []byte, signs string) int {
 // counter reads "N/ M |" from a place in a line. The end is 0 if it is not there.
 func counter(line []byte, at int) (step float64, end int) {
 	at = afterSpaces(line, at)
-	start := at
-	for ; at < len(line) && isDigit(line[at]); at++ {
-		step = 10*step + float64(line[at]-'0')
+	start, whole := at, int64(0)
+	for ; at < len(line) && isDigit(line[at]) && whole < 1e17; at++ {
+		whole = 10*whole + int64(line[at]-'0')
 	}
 	if at = afterSpaces(line, at); at == start || at == len(line) || line[at] != '/' {
 		return 0, 0
@@ -62,7 +62,7 @@ func counter(line []byte, at int) (step float64, end int) {
 	if at == len(line) || line[at] != '|' {
 		return 0, 0
 	}
-	return step, at + 1
+	return float64(whole), at + 1
 }
 
 // readCounted reads the text that findCounter found.

@@ -30,6 +30,7 @@ const (
 	Tokens       Metric = "tokens"
 	Samples      Metric = "samples"
 	Batch        Metric = "global_batch"
+	SeqLen       Metric = "seq_len"
 	Skipped      Metric = "skipped_steps"
 	NaNSteps     Metric = "nan_steps"
 )
@@ -70,6 +71,7 @@ var spellings = []spelling{
 	{LearningRate, "", "", "learning_rate lr current_learning_rate"},
 	{LossScale, "", "", "loss_scale"},
 	{GPUTokenRate, "tokens/s", "", "tokens_per_sec_per_gpu tokens_per_s_per_gpu tokens_per_second_per_gpu tokens_per_gpu_per_second tokens_per_gpu_per_second_tgs " +
+		"tokens_per_gpu_per_sec train_per_sec_per_gpu " +
 		"tokens_per_s_per_device per_device_tokens_per_sec tokens_per_sec_per_device tokens_per_gpu_tokens_per_s_per_gpu throughput_tps tgs"},
 	{TokenRate, "tokens/s", "", "tokens_per_s tokens_per_sec tokens_per_second tok_per_s tok_per_sec tokens_sec tokens_s tok_s throughput_tokens_per_s train_tokens_per_second"},
 	{TFLOPS, "TFLOP/s", "", "throughput_per_gpu_tflop_per_s_per_gpu model_tflops_per_gpu tflops_per_gpu tflop_per_s_per_device per_device_tflops_per_sec " +
@@ -82,6 +84,7 @@ var spellings = []spelling{
 	{Tokens, "", "", "consumed_tokens num_input_tokens_seen n_tokens_seen ntokens_seen tokens_seen total_tokens"},
 	{Samples, "", "", "consumed_samples"},
 	{Batch, "", "", "global_batch_size global_batch"},
+	{SeqLen, "", "", "actual_seqlen actual_seq_length curriculum_seqlen"},
 	{Skipped, "", "", "number_of_skipped_iterations"},
 	{NaNSteps, "", "", "number_of_nan_iterations"},
 }
@@ -175,14 +178,17 @@ func lookUp(words []string, written string) (meaning, bool) {
 
 // Names that two tools use for different things, with a name that says which is meant.
 var (
-	megatronNames = map[string]string{"throughput": "tflops_per_gpu", "batch-size": "global_batch_size", "loss": "total_loss"}
-	titanNames    = map[string]string{"memory": "max_reserved_gib", "tps": "tgs", "wps": "tgs", "mfu": "mfu_%"}
+	megatronNames = map[string]string{
+		"throughput": "tflops_per_gpu", "loss": "total_loss",
+		"batch-size": "global_batch_size", "batch-size/batch-size": "global_batch_size",
+	}
+	titanNames = map[string]string{"memory": "max_reserved_gib", "tps": "tgs", "wps": "tgs", "mfu": "mfu_%"}
 )
 
 // namesAmong recognises the tool that wrote tags or headings.
 func namesAmong(names []string) map[string]string {
 	switch {
-	case slices.Contains(names, "lm loss"):
+	case slices.Contains(names, "lm loss") || slices.Contains(names, "lm-loss-training/lm loss"):
 		return megatronNames
 	case slices.Contains(names, "loss_metrics/global_avg_loss"):
 		return map[string]string{"wps": "tgs"}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
 	"github.com/shardbook/shardbook/analyses/internal/formats"
 	"github.com/shardbook/shardbook/analyses/internal/input"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
@@ -33,11 +32,11 @@ type table struct {
 	format string
 	axes   []dataset.Use
 
-	steps, times []float64
-	dated        bool
-	assumed      string
-	numbers      []tableColumn
-	labels       []*tabular.Column
+	steps, times     []float64
+	dated, stopwatch bool
+	assumed          string
+	numbers          []tableColumn
+	labels           []*tabular.Column
 }
 
 // A tableColumn is a column of numbers, under the name that says what they are.
@@ -55,12 +54,15 @@ func readTable(files engine.Files, file dataset.File, decimal string) (*File, er
 	}
 	in := formats.Input{Path: file.Name, Label: file.Title(), Content: content, Options: tabular.Options{Decimal: decimal}}
 	read, err := readCells(in)
-	if end := bytes.LastIndexByte(content, '\n') + 1; (err != nil || read.Runs == nil) && end > 0 && end < len(content) {
+	if end := bytes.LastIndexByte(content, '\n') + 1; (err != nil || read.Runs == nil || read.Cut) && end > 0 && end < len(content) {
 		in.Content = content[:end] // the job may be writing the last row
 		if shorter, stillWrong := readCells(in); stillWrong == nil && shorter.Runs != nil {
 			shorter.Cut = true
 			return shorter, nil
 		}
+	}
+	if err == nil {
+		read.Cut = false // nothing was left out
 	}
 	return read, err
 }
@@ -74,8 +76,9 @@ func readCells(in formats.Input) (*File, error) {
 		}
 		return t.file, nil // text that is not a table has no steps
 	}
+	t.file.Cut = endsInsideRow(t.Table, in.Content)
 	step, err := t.findSteps()
-	if step == nil {
+	if step == nil && !slices.ContainsFunc(t.Names(), func(name string) bool { return strings.HasSuffix(name, " - "+ownStep) }) {
 		return t.file, err
 	}
 	if err := t.sortColumns(step, path.Base(in.Path)); err != nil {
@@ -96,6 +99,9 @@ func (t *table) parse(in formats.Input) (err error) {
 	}
 	return err
 }
+
+// W&B adds each run's own steps to a chart whose x axis is something else.
+const ownStep = "_step"
 
 const trainerState = "Hugging Face trainer_state.json"
 
@@ -140,6 +146,9 @@ func (t *table) sortColumns(step *tabular.Column, fileName string) error {
 		c, described := tableColumn{name: cells.Name, cells: cells}, dataset.Describe(cells, t.Len(), nil)
 		switch cut := strings.LastIndex(c.name, " - "); {
 		case cells == step || cells.IsEmpty() || t.format == trainerState && c.name == "train_loss": // the mean of the whole run
+			continue
+		case t.format == trainerState && c.name == "train_runtime":
+			t.takeRuntime(cells, described)
 			continue
 		case isExport && cut < 0:
 			t.labels = append(t.labels, cells)
@@ -217,62 +226,4 @@ func numbersOf(cells *tabular.Column, rows int, unit string) ([]float64, error) 
 		}
 	}
 	return values, nil
-}
-
-func (t *table) takeDates(cells *tabular.Column, described dataset.Column) {
-	if t.dated {
-		return
-	}
-	times := make([]float64, t.Len())
-	for row := range times {
-		times[row] = toMillis(cells.Time(row, described.Clock))
-	}
-	if slices.ContainsFunc(times, func(time float64) bool { return math.Mod(time, day) > 0 }) { // dates without a time of day cannot time a step
-		t.axes = slices.DeleteFunc(t.axes, func(use dataset.Use) bool { return use.As == "time" })
-		t.times, t.dated = times, true
-		t.use(described, "time")
-	}
-}
-
-// takeElapsed reads a column called "time" or the like. It is a clock if it rises with the steps,
-// and otherwise the time of each step.
-func (t *table) takeElapsed(c *tableColumn, described dataset.Column) (isClock bool) {
-	heading := vocabulary.Read(c.name)
-	name := strings.Join(heading.Words, " ")
-	if c.run != "" || !slices.Contains([]string{"", "time", "elapsed", "elapsed time", "runtime", "wall time", "walltime", "wall", "train time", "total time", "duration"}, name) ||
-		heading.Unit == "" && name == "" || heading.Unit != "" && !vocabulary.IsDuration(heading.Unit) {
-		return false
-	}
-	rises, others, previous := 0, 0, -1
-	for row, value := range c.values {
-		if !series.IsFinite(value) {
-			continue
-		}
-		if previous >= 0 && t.steps[row] > t.steps[previous] {
-			if value > c.values[previous] {
-				rises++
-			} else {
-				others++
-			}
-		}
-		previous = row
-	}
-	if rises == 0 || others*20 > rises {
-		c.alias = "step_time " + heading.Unit
-		return false
-	}
-	if convert, ok := vocabulary.Conversion(heading.Unit, "s"); t.times == nil {
-		for row, value := range c.values {
-			if c.values[row] = math.NaN(); series.IsFinite(value) && ok {
-				c.values[row] = toMillis(convert(value))
-			} else if series.IsFinite(value) {
-				c.values[row] = toMillis(value)
-			}
-		}
-		if t.times, described.Role = c.values, vocabulary.Time; !ok {
-			t.assumed = "that " + quoted(c.name) + " is in seconds"
-		}
-		t.use(described, "time")
-	}
-	return true
 }

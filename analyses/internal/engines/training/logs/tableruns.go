@@ -27,15 +27,7 @@ type tableRun struct {
 func (t *table) build() error {
 	t.spreadMetrics()
 	t.spreadPhases()
-	var rows []int
-	for row, step := range t.steps {
-		if !math.IsNaN(step) {
-			rows = append(rows, row)
-		} else if slices.ContainsFunc(t.numbers, func(c tableColumn) bool { return !math.IsNaN(c.values[row]) && MetricOf(c.name) == Loss }) {
-			_, line := t.Place(row)
-			t.file.unread(line)
-		}
-	}
+	rows, hasSteps := t.numbered(t.numbers), t.steps != nil
 	runs := t.byHeading(rows)
 	if len(runs) == 1 && runs[0].name == "" {
 		runs = t.byLabel(rows)
@@ -44,10 +36,28 @@ func (t *table) build() error {
 		return fmt.Errorf("holds more than %d runs, which is the limit; keep fewer in it", MaxRuns)
 	}
 	for _, run := range runs {
+		if at := slices.IndexFunc(run.columns, func(c tableColumn) bool { return c.name == ownStep }); at >= 0 && !hasSteps {
+			t.steps = run.columns[at].values
+			run.columns = slices.Delete(run.columns, at, at+1)
+			run.rows = t.numbered(run.columns)
+		}
 		t.file.add(t.buildRun(run))
 	}
 	t.file.Texts = len(t.labels)
 	return nil
+}
+
+// numbered gives the rows that have a step, and counts as unread the others that have a loss.
+func (t *table) numbered(columns []tableColumn) (rows []int) {
+	for row, step := range t.steps {
+		if isStep(step) {
+			rows = append(rows, row)
+		} else if slices.ContainsFunc(columns, func(c tableColumn) bool { return !math.IsNaN(c.values[row]) && MetricOf(c.name) == Loss }) {
+			_, line := t.Place(row)
+			t.file.unread(line)
+		}
+	}
+	return rows
 }
 
 // takeLabel removes the first column of labels that passes a test from those that are left.
@@ -221,7 +231,8 @@ func (t *table) buildRun(run tableRun) *Run {
 	}
 	built := b.finish()
 	if built != nil {
-		built.Name, built.Dated, built.Axes, built.AssumedTime = run.name, t.dated, t.axes, t.assumed
+		built.Name, built.Axes = run.name, t.axes
+		built.Dated, built.Stopwatch, built.AssumedTime = t.dated, t.stopwatch, t.assumed
 	}
 	return built
 }
