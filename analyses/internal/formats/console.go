@@ -39,7 +39,7 @@ func withDelimiters(text string) string {
 	for at := 0; at < min(len(lines)-1, mostTitleLines); at++ {
 		for _, splitHeader := range ways {
 			header := splitHeader(strings.TrimLeft(lines[at], "# "))
-			if len(header) < 2 || slices.ContainsFunc(header, isNumeral) {
+			if len(header) < 2 || strings.Trim(lines[at], "-= \r") == "" || slices.ContainsFunc(header, isNumeral) {
 				continue
 			}
 			for _, split := range ways {
@@ -55,15 +55,20 @@ func withDelimiters(text string) string {
 // alignedRows gives nil unless each line has so many cells, a number among them. It drops the row numbers of pandas.
 func alignedRows(lines []string, width int, split func(string) []string) []string {
 	rows, count := make([]string, len(lines)), 0
+	isClosed := false // by a rule, under which PyTorch's profiler prints "Self CPU time total: 11ms"
 	for i, line := range lines {
 		if strings.Trim(line, "-= \r") == "" {
+			isClosed = isClosed || count > 0 && strings.TrimSpace(line) != ""
+			continue
+		}
+		if isClosed && strings.Contains(line, " total: ") {
 			continue
 		}
 		cells := split(line)
 		if len(cells) == width+1 && cells[0] == strconv.Itoa(count) {
 			cells = cells[1:]
 		}
-		if len(cells) != width || !slices.ContainsFunc(cells, isNumeral) {
+		if len(cells) != width || !slices.ContainsFunc(cells, func(cell string) bool { return isNumeral(strings.TrimRight(cell, "%mnus")) }) {
 			return nil
 		}
 		rows[i], count = joinCells(cells), count+1

@@ -19,7 +19,7 @@ var (
 	markdownLink    = regexp.MustCompile(`!?\[([^\]]*)\]\([^)]*\)`)
 	markdownTag     = regexp.MustCompile(`(?i)<sup>.*?</sup>|</?(?:b|i|u|em|strong|code|ins|span|a)(?: [^>]*)?>`)
 	markdownItalic  = regexp.MustCompile(`^(?:_{1,2}([^_].*?)_{1,2}|\*([^*].*)\*)$`)
-	emphasis        = strings.NewReplacer("**", "", "`", "", "<br>", " ", "<br/>", " ", "<br />", " ", "&nbsp;", " ", `\_`, "_", `\*`, "*")
+	emphasis        = strings.NewReplacer("**", "", "`", "", "<br>", " ", "<br/>", " ", "<br />", " ", "&nbsp;", " ", `\_`, "_", `\*`, "*", `\.`, ".", `\-`, "-")
 )
 
 // isMarkdown decides by the file name, by the rule under a table's header, or by a heading and other markup in text that is not a regular table.
@@ -45,7 +45,7 @@ func markdownCells(line string) []string {
 	line = strings.ReplaceAll(strings.TrimSpace(line), `\|`, bar)
 	cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(line, "|"), "|"), "|")
 	for i, cell := range cells {
-		if cell = strings.TrimSpace(cell); strings.ContainsAny(cell, "*`<[_&") {
+		if cell = strings.TrimSpace(cell); strings.ContainsAny(cell, "*`<[_&\\") {
 			cell = markdownTag.ReplaceAllString(markdownLink.ReplaceAllString(emphasis.Replace(cell), "$1"), "")
 			cell = markdownItalic.ReplaceAllString(cell, "$1$2")
 		}

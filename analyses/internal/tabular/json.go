@@ -226,7 +226,7 @@ func (p *jsonParser) quoted() []byte {
 				p.fail(`text in which each backslash is written \\`)
 			}
 			p.at = end + 1
-			return []byte(text)
+			return composed(WithoutColours([]byte(text))) // the escapes hid both from Parse
 		}
 	}
 	p.fail("text with a closing quote")

@@ -168,7 +168,7 @@ func (h *Heading) head() sense {
 		return sense{}
 	}
 	last := len(words) - 1
-	if last > 0 && slices.Contains([]string{"name", "type", "no", "nr", "num", "number"}, words[last]) {
+	if last > 0 && slices.Contains([]string{"name", "type", "no", "nr", "num", "number", "count"}, words[last]) {
 		last--
 	}
 	return senses[words[last]]

@@ -48,6 +48,9 @@ func (s *study) compare(isFirst bool) error {
 		return nil
 	}
 	baseline, baselineErr := s.findSeries("baseline", []string{label})
+	if baselineErr != nil && s.guessed && c.seriesBy == "" { // a label that is mistyped made no series
+		baselineErr = diag.Key("baseline", "baseline: there is no series %q%s", label, diag.SuggestOrList(label, slices.Concat(s.labels(), c.series)))
+	}
 	candidates, candidateErr := s.findSeries("candidate", p.Texts("candidate"))
 	if err := cmp.Or(baselineErr, candidateErr); err != nil && isFirst {
 		return err
@@ -73,6 +76,20 @@ func (s *study) compare(isFirst bool) error {
 		return diag.Key("baseline", "%q is the only series of its measure, so there is nothing to compare with it; add data, series or series_by", label)
 	}
 	return diag.Key("baseline", "%q is the only series, so there is nothing to compare with it; add data, series or series_by", label)
+}
+
+// labels lists the text in the table that a baseline could name.
+func (s *study) labels() (all []string) {
+	const most = 50
+	for _, name := range s.frame.Data.Parameters {
+		column := s.frame.Describe(name)
+		if cells := s.frame.Cells(name); cells != nil && column.Role == vocabulary.Label && !column.ID && name != s.frame.Data.MetricColumn {
+			if _, labels := cells.Keys(); len(labels) > 1 && len(labels) <= most {
+				all = append(all, labels...)
+			}
+		}
+	}
+	return all
 }
 
 // findSeries also finds a column by the words that are not its measure or unit: "old" and

@@ -111,6 +111,8 @@ func (s *study) leadWithValues(r *report.Report) {
 		r.Lead(figure)
 	}
 	switch {
+	case count == 1 && s.measureName != "":
+		r.Summary = fmt.Sprintf("%s measures %s in %s%s.", s.locate(highest), s.formatValue(highest.Value), shorten(s.measureName), statistic)
 	case count == 1:
 		r.Summary = fmt.Sprintf("%s measures %s%s.", s.locate(highest), s.formatValue(highest.Value), statistic)
 	case s.frame.Data.Format == formats.Hyperfine && s.x == "command" && len(s.shown.curves) == 1 && s.better == model.Lower:

@@ -43,6 +43,8 @@ func TestTablesAsPeopleLayThemOut(t *testing.T) {
 		"a drop":               "impl,accuracy_drop\nold,2.5\nnew,1.25\n",
 		"a time to a goal":     "impl,time to accuracy\nold,2.5\nnew,1.25\n",
 		"what is left":         "impl,available_memory_gb\nold,2.5\nnew,5\n",
+		"PyTorch's profiler":   "------  --------\n  Name  CPU time\n------  --------\n   old   1.200ms\n   new   600.0us\n------  --------\nSelf CPU time total: 1.8ms\n",
+		"Nsight's units":       "Kernel,Metric Name,Metric Unit,Metric Value\nold,Duration,msecond,1.5\nnew,Duration,usecond,750\n",
 		"a pass rate":          "impl,pass@1\nold,0.2\nnew,0.4\n",
 		"top-1":                "impl,Top-1 (%)\nold,35.5\nnew,71\n",
 	} {
@@ -69,6 +71,7 @@ func TestWhatCannotBeKnownIsSaid(t *testing.T) {
 	wantNotices(t, runText(t, "model,VRAM,tok/s\na,6.2 GB,28–34\nb,4.9 GB,30–38\n", ""), `"tok/s" is not used as a measure, because its cell on line 2`)
 	wantError(t, "data = 'f'", engine.Memory{"f": []byte("impl,time\nold,12:30\nnew,6:15\n")}, "line 2")
 	wantError(t, "data = 'f'", engine.Memory{"f": []byte("goos: linux\n,old,,new,,,\n,sec/op,CI,sec/op,CI,vs base,P\n")}, "benchstat")
+	wantError(t, "data = 'f'\nbaseline = 'eagre'", engine.Memory{"f": []byte("impl,ms,qps\neager,4.5,1\nfused,2.5,2\n")}, `did you mean "eager"`)
 	wantNotices(t, runText(t, "impl,status,ms\na,ok,4\nb,failed,0.1\n", ""), "marks some rows as failed")
 	wantSentence(t, runText(t, "model,GFLOPs\nold,4.5\nnew,2.25\n", "baseline = 'old'"), "2.00× as good as old, assuming lower is better")
 }

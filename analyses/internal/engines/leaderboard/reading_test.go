@@ -53,6 +53,7 @@ func TestATeamsOwnHeadings(t *testing.T) {
 		row{"hardware": "T4", "workload": "context 512", "pareto": true}, row{"workload": "context 8192", "pareto": true}, row{"hardware": "L4"})
 	expectRows(t, analyse(t, "model,Input/Output,tok/s\na,128/128,9\na,2048/128,3\n", ""),
 		row{"workload": "128/128", "pareto": true}, row{"workload": "2048/128", "pareto": true})
+	expectRows(t, analyse(t, "model,size,machine,tok/s\na,7B,n1,9\na,70B,n2,3\n", ""), row{"setup": "size=7B"}, row{"setup": "size=70B"})
 	expectRows(t, analyse(t, "model,tok_s_p25,tok_s_mean\na,3,9\n", ""), row{"decode_tps": 9})
 	expectNotice(t, analyse(t, "model,tok/s,accuracy\na,9,71%\nb,8,0.9\n", ""), "both percentages and numbers below 1", false)
 	expectNotice(t, analyse(t, "model,tok/s,VRAM\na,20–30,5 GB\n", ""), `"tok/s" is not used as a measure`, false)

@@ -231,7 +231,9 @@ func (b *board) firstColumns(t *tab, columns []column) []string {
 	chosen := func(name string) bool { return name == b.p.Text("x") || name == b.p.Text("y") }
 	noMainMeasure := !slices.ContainsFunc(mainMeasures, t.measured.has)
 	for _, c := range columns {
-		if c.main || chosen(c.Name) || noMainMeasure && c.Unit != "" {
+		// The cost takes the place of the energy, since a laptop's screen has no room for both.
+		isDisplaced := c.Name == results.Describe(model.TokensPerKWh).Name && t.measured.has(model.Cost)
+		if c.main && !isDisplaced || chosen(c.Name) || noMainMeasure && c.Unit != "" {
 			names = append(names, c.Name)
 		}
 	}

@@ -178,7 +178,21 @@ func inBillions(value float64) float64 {
 	return value
 }
 
-// readOwnSettings separates runs that differ in a setting such as the context length or tp.
+// isOwnSetting recognises round numbers that were varied, or a few labels such as the kernel or a model's size. The
+// name of a machine may be private.
+func isOwnSetting(column *tabular.Column, heading vocabulary.Heading) bool {
+	const mostLabels = 32
+	if column.Numeric() {
+		return heading.Role == vocabulary.Setting && dataset.LooksDesigned(column)
+	}
+	_, labels := column.Keys()
+	return len(labels) <= mostLabels && !slices.Contains(heading.Words, "machine") &&
+		!privateName.MatchString(columnName(column.Name)) && !slices.ContainsFunc(labels, func(label string) bool {
+		return isPrivateOrList(label) || withoutFolders(label) != label
+	})
+}
+
+// readOwnSettings separates runs that differ in a setting such as the context length, tp or the kernel.
 func (s *sheet) readOwnSettings() {
 	for _, column := range s.table.Columns() {
 		heading := vocabulary.Read(column.Name)
@@ -186,7 +200,7 @@ func (s *sheet) readOwnSettings() {
 			s.use(column, "workload", dataset.FromHeading)
 			s.addWorkload(settingName(column), "*", s.cells(column))
 		}
-		if s.isUsed(column) || !heading.Subject || heading.Role != vocabulary.Setting || !column.Numeric() || !dataset.LooksDesigned(column) {
+		if s.isUsed(column) || !heading.Subject || !isOwnSetting(column, heading) {
 			continue
 		}
 		values := s.settingCells(column)
