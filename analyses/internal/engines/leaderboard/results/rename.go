@@ -19,28 +19,11 @@ type renames struct {
 func parseRenames(table param.Table) (*renames, error) {
 	r := &renames{headers: map[string][]string{}, found: map[string]bool{}}
 	known := slices.DeleteFunc(ownColumns(), func(name string) bool { return name == "pareto" || name == "result" || name == "rank" })
-	var problems diag.List
-	for _, entry := range table {
-		fail := func(format string, args ...any) {
-			problems = append(problems, diag.Entry("rename", entry.Key, format, args...))
-		}
-		var headers []string
-		for _, item := range param.List(entry.Value) {
-			header, _ := param.Scalar(item)
-			headers = append(headers, header)
-		}
-		switch several := entry.Key == "workload" || entry.Key == "setup"; {
-		case !slices.Contains(known, entry.Key) && len(headers) == 1 && slices.Contains(known, headers[0]):
-			fail("rename has its two sides swapped; write %s = %q", headers[0], entry.Key)
-		case !slices.Contains(known, entry.Key):
-			fail("rename: the results have no column %q%s", entry.Key, diag.SuggestOrList(entry.Key, known))
-		case len(headers) == 0 || slices.Contains(headers, "") || len(headers) > 1 && !several:
-			fail("rename: %s takes a header in quotes, not %s", entry.Key, param.Format(entry.Value))
-		default:
-			r.ours, r.headers[entry.Key] = append(r.ours, entry.Key), headers
-		}
+	parsed, err := dataset.ParseRenames(table, known, "workload", "setup")
+	for _, each := range parsed {
+		r.ours, r.headers[each.Ours] = append(r.ours, each.Ours), each.Headings
 	}
-	return r, problems.Err()
+	return r, err
 }
 
 func (r *renames) has(ours string) bool { return r.headers[ours] != nil }
