@@ -252,8 +252,11 @@ func (b *builder) close(count int) {
 	cells := b.scratch[:(own+len(columns))*count]
 	for i, r := range rows {
 		cells[i], cells[count+i], cells[2*count+i] = r.step, r.time, r.kind
-		for column := range columns {
-			cells[(own+column)*count+i] = r.value(column)
+	}
+	for column := range columns {
+		values := cells[(own+column)*count:][:count]
+		for i, r := range rows {
+			values[i] = r.value(column)
 		}
 	}
 	b.packing.Go(func() {

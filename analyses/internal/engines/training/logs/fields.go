@@ -12,9 +12,6 @@ import (
 type field struct {
 	name   string
 	column int
-	// Many fields never change. Whole is the text of one that has had its value twice.
-	value float64
-	whole []byte
 }
 
 // Columns of a field that are not the builder's.
@@ -26,6 +23,16 @@ const (
 
 // readFields reads "name: value" or "name=value" between separators, up to the text of another step.
 func (p *parser) readFields(text []byte, separator byte) (rest []byte) {
+	if p.readAlike(text) {
+		return nil
+	}
+	if rest = p.readNamed(text, separator); len(rest) == 0 {
+		p.learnLayout(text)
+	}
+	return rest
+}
+
+func (p *parser) readNamed(text []byte, separator byte) (rest []byte) {
 	for len(text) > 0 {
 		if text = p.readUsual(text, separator); len(text) == 0 {
 			break
@@ -68,26 +75,19 @@ func (p *parser) readUsual(text []byte, separator byte) (rest []byte) {
 	at, count, cells := 0, p.count, p.record.cells
 	for ; count < len(p.fields); count++ {
 		f := &p.fields[count]
-		if end := at + len(f.whole); end > at && end <= len(text) && bytes.Equal(text[at:end], f.whole) {
-			at = end
-		} else {
-			if !startsWith(text[at:], f.name) {
-				break
-			}
-			start := afterPadding(text, at+len(f.name))
-			value, length := number(text[start:])
-			if end = afterPadding(text, start+length); length == 0 || end == len(text) || text[end] != separator {
-				break
-			}
-			if f.whole = f.whole[:0]; value == f.value {
-				f.whole = append(f.whole, text[at:end+1]...)
-			}
-			f.value, at = value, end+1
+		if !startsWith(text[at:], f.name) {
+			break
 		}
-		if f.column >= 0 {
-			cells = append(cells, cell{f.column, f.value})
+		start := afterPadding(text, at+len(f.name))
+		value, length := number(text[start:])
+		end := afterPadding(text, start+length)
+		if length == 0 || end == len(text) || text[end] != separator {
+			break
+		}
+		if at = end + 1; f.column >= 0 {
+			cells = append(cells, cell{f.column, value})
 		} else {
-			p.place(f.column, f.value)
+			p.place(f.column, value)
 		}
 	}
 	p.count, p.record.cells = count, cells

@@ -102,7 +102,6 @@ const escape, noBreakSpace = '\x1b', "\u00a0"
 // withoutEscapes copies text into room without a terminal's control sequences, a word at a time. A regular expression
 // would take ten times as long as all the rest of the reading.
 func withoutEscapes(text, room []byte) []byte {
-	const each, wordBytes = 0x0101010101010101, 8
 	kept := 0
 	for at := 0; at < len(text); {
 		switch {
@@ -111,9 +110,9 @@ func withoutEscapes(text, room []byte) []byte {
 		case at+wordBytes <= len(text):
 			word := binary.LittleEndian.Uint64(text[at : at+wordBytes])
 			binary.LittleEndian.PutUint64(room[kept:kept+wordBytes], word)
-			word ^= escape * each
+			word ^= escape * eachByte
 			plain := wordBytes
-			if escapes := (word - each) &^ word & (0x80 * each); escapes != 0 {
+			if escapes := (word - eachByte) &^ word & (0x80 * eachByte); escapes != 0 {
 				plain = bits.TrailingZeros64(escapes) / 8
 			}
 			at, kept = at+plain, kept+plain

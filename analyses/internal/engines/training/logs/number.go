@@ -23,10 +23,12 @@ func afterSpaces(text []byte, at int) int {
 	return at
 }
 
+// A float holds so many digits, and such a power of ten, exactly.
+const exactDigits, exactPower = 15, 22
+
 // number reads the number that text starts with, and gives its length, which is 0 for none.
 // It is several times as quick as strconv, to which it leaves the numbers that need care.
 func number(text []byte) (value float64, length int) {
-	const exactDigits, exactPower = 15, 22
 	at, power, whole := 0, 0, uint64(0)
 	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
 		at++
@@ -83,9 +85,8 @@ func number(text []byte) (value float64, length int) {
 
 // eightDigits reads eight bytes at once, if all are digits.
 func eightDigits(word uint64) (value uint64, ok bool) {
-	const each = 0x0101010101010101
-	word -= '0' * each
-	if (word|(word+(0x80-10)*each))&(0x80*each) != 0 {
+	word -= '0' * eachByte
+	if (word|(word+(0x80-10)*eachByte))&(0x80*eachByte) != 0 {
 		return 0, false
 	}
 	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff

@@ -66,6 +66,7 @@ type parser struct {
 	tail    []byte // the last value, if the line ends with it
 
 	fields []field // by position, as in the last step, which saves looking up their names
+	layout layout
 	usual  struct{ count, tailDigits int }
 	stamp  struct{ step, time float64 } // from a line that comes before its step's
 

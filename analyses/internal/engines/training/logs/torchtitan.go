@@ -36,7 +36,6 @@ func findTitan(line []byte) int {
 	return at
 }
 
-// readTitan reads fields that are separated only by spaces.
 func readTitan(p *parser, text []byte) (rest []byte) {
 	text, isValidation := bytes.CutPrefix(text, []byte("validate "))
 	if bytes.IndexByte(text, '[') >= 0 {
@@ -47,6 +46,22 @@ func readTitan(p *parser, text []byte) (rest []byte) {
 		p.verdict = isNoStep
 		return nil
 	}
+	if !p.readAlike(text) {
+		if rest = p.readSpaced(text); len(rest) == 0 {
+			p.learnLayout(text)
+		}
+	}
+	p.require(p.hasLoss() && p.has(Reserved))
+	// A pipeline stage without the loss prints -1, or the sum of several ranks' -1.
+	if p.record.value(p.loss) < 0 && p.verdict == isTraining {
+		p.run.Placeholders++
+		p.record.cells = slices.DeleteFunc(p.record.cells, func(c cell) bool { return c.column == p.loss })
+	}
+	return rest
+}
+
+// readSpaced reads fields that are separated only by spaces.
+func (p *parser) readSpaced(text []byte) (rest []byte) {
 	for text = skipSpaces(text); len(text) > 0; text = skipSpaces(text) {
 		value, known := p.expected(text)
 		if !known {
@@ -59,20 +74,14 @@ func readTitan(p *parser, text []byte) (rest []byte) {
 		}
 		text = p.putGrouped(skipSpaces(value))
 	}
-	p.require(p.hasLoss() && p.has(Reserved))
-	// A pipeline stage without the loss prints -1, or the sum of several ranks' -1.
-	if p.record.value(p.loss) < 0 && p.verdict == isTraining {
-		p.run.Placeholders++
-		p.record.cells = slices.DeleteFunc(p.record.cells, func(c cell) bool { return c.column == p.loss })
-	}
 	return text
 }
 
 // putGrouped is put for a value such as "3,317" or "13.38GiB(42.66%)".
 func (p *parser) putGrouped(text []byte) (rest []byte) {
-	if value, end := usualValue(text); end > 0 {
+	if value, length := number(text); length > 0 && length < len(text) && text[length] == ' ' {
 		p.store(value, true)
-		return text[end:]
+		return text[length:]
 	}
 	var room [40]byte
 	plain, end := room[:0], 0
@@ -86,25 +95,6 @@ func (p *parser) putGrouped(text []byte) (rest []byte) {
 		p.tail = text
 	}
 	return text[end:]
-}
-
-// usualValue reads the forms that nearly all values have, without a copy. The end is 0 for any other.
-func usualValue(text []byte) (value float64, end int) {
-	value, end = number(text)
-	switch rest := text[end:]; {
-	case end == 0 || len(rest) == 0:
-	case rest[0] == ' ':
-		return value, end
-	case rest[0] == '%':
-		return value, end + 1
-	case len(rest) > 4 && rest[0] == ',' && rest[4] == ' ' && isStep(value) && isDigit(rest[1]) && isDigit(rest[2]) && isDigit(rest[3]):
-		return 1000*value + float64(100*int(rest[1]-'0')+10*int(rest[2]-'0')+int(rest[3]-'0')), end + 4
-	case startsWith(rest, "GiB("):
-		if _, length := number(rest[len("GiB("):]); startsWith(rest[len("GiB(")+length:], "%)") {
-			return value, end + length + len("GiB(%)")
-		}
-	}
-	return 0, 0
 }
 
 var (
