@@ -47,6 +47,9 @@ func (p *parser) readNamed(text []byte, separator byte) (rest []byte) {
 				return text
 			}
 			colon := bytes.IndexAny(text[:end], ":=")
+			if colon < 0 && separator == '|' && end < len(text) {
+				colon = beforeLastNumber(text[:end])
+			}
 			if colon < 0 {
 				text = text[min(end+1, len(text)):]
 				continue
@@ -68,6 +71,16 @@ func (p *parser) readNamed(text []byte, separator byte) (rest []byte) {
 		text = value[min(end+1, len(value)):]
 	}
 	return nil
+}
+
+// beforeLastNumber finds the space in "lm loss 7.1E+00", as the first versions of Megatron write a field, or gives -1.
+func beforeLastNumber(text []byte) int {
+	text = bytes.TrimRight(text, " ")
+	space := bytes.LastIndexByte(text, ' ')
+	if _, length := number(text[space+1:]); length == 0 || space+1+length < len(text) || space < 1 || !isLetter(text[space-1]) {
+		return -1
+	}
+	return space
 }
 
 // readUsual reads fields for as long as they have the last step's names and a plain number, as nearly all do.

@@ -27,6 +27,7 @@ var maxTextSteps = []string{"completed step: ", "completed profiler activation/d
 
 var maxText = &dialect{
 	title: "MaxText", own: map[string]string{"seconds": "step_time_s", "TFLOP/s": "tflops_per_gpu"}, marks: maxTextSteps,
+	resembles: func(line []byte) bool { return contains(line, maxTextSteps[0]) },
 	find: func(line []byte) int {
 		for _, mark := range maxTextSteps {
 			if at := index(line, mark); at >= 0 && contains(line[at:], ",") {

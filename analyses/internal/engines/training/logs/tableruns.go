@@ -173,10 +173,10 @@ func (t *table) byLabel(rows []int) (runs []tableRun) {
 }
 
 // separates reports whether a column names runs: some of its values start at the same step, and
-// each has several rows. The hosts and ranks of one job do not count.
+// each has several rows. The hosts, ranks and epochs of one job do not count.
 func (t *table) separates(column *tabular.Column, rows []int) bool {
 	if slices.ContainsFunc(vocabulary.Words(column.Name), func(word string) bool {
-		return slices.Contains([]string{"host", "hostname", "node", "rank", "worker", "path", "dir", "user"}, word)
+		return slices.Contains([]string{"host", "hostname", "node", "rank", "worker", "path", "dir", "user", "epoch", "step"}, word)
 	}) {
 		return false
 	}
