@@ -109,6 +109,7 @@ var samples = []struct {
 	{"NeMo's bar with rounded steps and Lightning's mean loss",
 		nemoBar(123455, 10, 5) + nemoBar(123456, 12, 4) + nemoBar(123457, 14, 3),
 		want{"steps": 3, "last_step": 123457, "final_loss": 3, "median_step_time_s": 2}, ""},
+	{"NeMo's bar with rounded steps and a count of something else", nemoBar(7, 10, 5) + nemoBar(8, 12, 4), want{"restarts": nil, "final_loss": 4}, "some steps are missing"},
 	{"Megatron-DeepSpeed with equals signs, a curriculum, and only the auxiliary loss left",
 		"  seq_length ......... 2048\n" + deepSpeed(1, " lm loss=5.0 |") + deepSpeed(2, "") + deepSpeed(3, " lm loss=4.0 |") +
 			" validation loss at the end of training for val data | lm loss value: 4.5E+00 |\n validation loss at the end of training for test data | lm loss value: 9.0E+00 |\n",

@@ -38,6 +38,7 @@ func readDict(p *parser, text []byte) (rest []byte) {
 		return rest
 	}
 	if p.dict == nil {
+		p.column("loss") // so that it is listed first
 		p.dict = &dictColumns{p.column("epoch"), p.column("grad_norm"), p.column(barStep), p.column(barTime)}
 	}
 	p.readFields(dict, ',')
@@ -147,7 +148,8 @@ func numberByBar(p *parser, run *Run) {
 		interval = bar.At(last-1) - bar.At(last-2)
 	}
 	for i := 1; i <= last; i++ {
-		moved, counted := -bar.At(i-1)+bar.At(i), -counts.At(i-1)+counts.At(i)
+		step, count := bar.At(i-1), counts.At(i-1)
+		moved, counted := bar.At(i)-step, counts.At(i)-count
 		isEdge := (i == 1 || i == last) && moved > 0 && moved < interval
 		// Epochs are rounded, so the count tells only roughly how far a restart went back.
 		if !(interval > 0) || moved != interval*counted && !isEdge && !(counted <= 0 && moved <= 0 && math.Mod(moved, interval) == 0) {

@@ -48,6 +48,8 @@ type Run struct {
 	AllocatedGiB, ReservedGiB float64
 	// Unnumbered says that the steps only count the lines, since the log has no step numbers.
 	Unnumbered, Dated bool
+	// Rounded says that some steps share a number, since a progress bar cut it to three digits.
+	Rounded bool `json:",omitempty"`
 	// Stopwatch says that the times start again with each process, as those of a progress bar do.
 	Stopwatch bool `json:",omitempty"`
 	// AssumedTime is what had to be guessed about the times, as words that follow "assuming".
@@ -191,7 +193,7 @@ func (r *Run) Extend(next *Run) {
 	r.Kinds.Extend(next.Kinds)
 	maps.Copy(r.Settings, next.Settings)
 	r.AllocatedGiB, r.ReservedGiB = max(r.AllocatedGiB, next.AllocatedGiB), max(r.ReservedGiB, next.ReservedGiB)
-	r.Dated, r.Stopwatch = r.Dated && next.Dated, r.Stopwatch || next.Stopwatch
+	r.Dated, r.Rounded, r.Stopwatch = r.Dated && next.Dated, r.Rounded || next.Rounded, r.Stopwatch || next.Stopwatch
 	r.Repeats, r.Placeholders = r.Repeats+next.Repeats, r.Placeholders+next.Placeholders
 }
 

@@ -56,13 +56,7 @@ func (p *parser) correctByBar(head, fields []byte) {
 		return
 	}
 	if slack := roundingOf(fields, " global_step="); !math.IsNaN(slack) {
-		// The count runs ahead of the step by one, and by more where it includes validation.
-		for _, step := range []float64{bar.step - 1 - p.barLead, bar.step - 1, p.last} {
-			if math.Abs(step-r.step) <= slack+1 && (step >= p.last || math.IsNaN(p.last) || bar.step < p.bar.step) {
-				r.step = step
-				break
-			}
-		}
+		r.step = p.unrounded(r.step, slack, bar.step)
 	} else if r.step != p.last && isStep(r.step) {
 		p.barLead = bar.step - 1 - r.step
 	}
@@ -70,6 +64,21 @@ func (p *parser) correctByBar(head, fields []byte) {
 	if p.bar = bar; r.step != p.last {
 		r.cells = append(r.cells, cell{p.column(barTime), bar.seconds})
 	}
+}
+
+// unrounded gives the step that a bar's count stands for. The count is ahead by one, and by more where it includes validation.
+func (p *parser) unrounded(printed, slack, count float64) float64 {
+	step := count - 1 - p.barLead
+	if math.Abs(step-printed) > slack+1 {
+		step = count - 1
+	}
+	if math.Abs(step-printed) > slack+1 {
+		step, p.run.Rounded = printed, true
+	}
+	if step = min(step, math.Floor(printed+slack)); step < p.last && p.last <= printed+slack && !p.launched && (p.run.Rounded || count >= p.bar.step) {
+		return p.last // it is no restart
+	}
+	return step
 }
 
 // roundingOf gives the most by which a field that is cut to three digits can be wrong, or NaN if it is printed in full.

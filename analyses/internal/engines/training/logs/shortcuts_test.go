@@ -59,7 +59,7 @@ func TestALayoutChangesNoValue(t *testing.T) {
 				p.layout = layout{}
 			}
 			p.takeSteps(text, 3, true)
-			return fmt.Sprint(p.record, p.verdict, p.count, p.tail, p.file)
+			return fmt.Sprint(p.record, p.verdict, p.count, string(p.tail), p.file)
 		}
 		for range 100 {
 			text := []byte(line)
