@@ -36,7 +36,10 @@ func withDelimiters(text string) string {
 	const mostTitleLines = 20
 	lines := strings.Split(text, "\n")
 	ways := []func(string) []string{strings.Fields, func(line string) []string { return wideSpace.Split(strings.TrimSpace(line), -1) }}
-	for at := 0; at < min(len(lines)-1, mostTitleLines); at++ {
+	for at := 0; at < min(len(lines)-1, mostTitleLines) && (at == 0 || isTitle(lines[at-1])); at++ {
+		if !strings.Contains(strings.TrimSpace(strings.Join(lines[at:min(at+3, len(lines))], "\n")), "  ") { // "llama 2" is one cell
+			continue
+		}
 		for _, splitHeader := range ways {
 			header := splitHeader(strings.TrimLeft(lines[at], "# "))
 			if len(header) < 2 || strings.Trim(lines[at], "-= \r") == "" || slices.ContainsFunc(header, isNumeral) {
@@ -50,6 +53,11 @@ func withDelimiters(text string) string {
 		}
 	}
 	return ""
+}
+
+func isTitle(line string) bool {
+	line = strings.Trim(line, "-= \r")
+	return line == "" || line[0] == '#' || strings.HasSuffix(line, ":")
 }
 
 // alignedRows gives nil unless each line has so many cells, a number among them. It drops the row numbers of pandas.

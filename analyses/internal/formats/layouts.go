@@ -47,11 +47,14 @@ func withOneHeader(table *tabular.Table) (joined *tabular.Table, ok bool) {
 }
 
 // withMergedCellsFilled repeats the first cells of a row in the rows below that leave them empty, as merged cells of a
-// spreadsheet do. It requires a column after them that tells those rows apart, and whose values come again in each group.
+// spreadsheet do. It requires several such groups, and a later column whose values come again.
 func withMergedCellsFilled(table *tabular.Table) (filled *tabular.Table, names []string) {
 	columns, rows := table.Columns(), table.AllRows()
 	blank := slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return !columns[0].IsBlank(row) })
 	if len(blank) == 0 || blank[0] == 0 || 3*len(blank) < len(rows) || vocabulary.Read(columns[0].Name).Role == vocabulary.Measure {
+		return table, nil
+	}
+	if blank[len(blank)-1]-blank[0] < len(blank) { // one gap may be a missing value
 		return table, nil
 	}
 	merged := slices.IndexFunc(columns, func(c *tabular.Column) bool {

@@ -91,6 +91,11 @@ func breaksPattern(cells, first [][]byte) bool {
 
 // withoutSummaries drops the summary rows that can be recognised only by their numbers or their position.
 func (t *Table) withoutSummaries() *Table {
+	t = t.withoutNamedSummaries()
+	return t.without(t.provedSummaries())
+}
+
+func (t *Table) withoutNamedSummaries() *Table {
 	labels := t.firstLabels()
 	if labels == nil {
 		return t
@@ -109,6 +114,11 @@ func (t *Table) withoutSummaries() *Table {
 	if t.isDescription(labels) { // only its mean is a measurement
 		summaries = slices.Delete(t.AllRows(), 1, 2)
 	}
+	return t.without(summaries)
+}
+
+// without drops summary rows, which must ascend, and counts them.
+func (t *Table) without(summaries []int) *Table {
 	if summaries == nil {
 		return t
 	}

@@ -168,7 +168,8 @@ func (h *Heading) head() sense {
 		return sense{}
 	}
 	last := len(words) - 1
-	if last > 0 && slices.Contains([]string{"name", "type", "no", "nr", "num", "number", "count"}, words[last]) {
+	if last > 0 && slices.Contains([]string{"name", "type", "no", "nr", "num", "number"}, words[last]) ||
+		last > 0 && words[last] == "count" && senses[words[last-1]].role == Setting {
 		last--
 	}
 	return senses[words[last]]
@@ -210,8 +211,8 @@ func (h *Heading) readWords(unit Unit) {
 // decides, and in "speed (s/it)" the unit.
 func (h *Heading) direction(first sense, unit Unit) Direction {
 	better := first.better
-	for _, word := range h.Words {
-		if word == per || word == "to" { // time_to_accuracy
+	for i, word := range h.Words {
+		if word == per || word == "to" && i > 0 && senses[h.Words[i-1]].role == Measure { // time_to_accuracy
 			break
 		}
 		if known := senses[word]; known.role == Measure {
@@ -219,9 +220,11 @@ func (h *Heading) direction(first sense, unit Unit) Direction {
 		}
 	}
 	switch {
-	case h.has("saved", "saving", "savings", "reduction", "free", "available", "remaining", "headroom", "between", "uptime"):
+	case h.has("saved", "saving", "savings", "reduction", "free", "available", "remaining", "headroom", "uptime") || h.has("between") && h.has("failures"):
 		return Higher
-	case h.has("drop", "degradation", "regression", "penalty", "lost") || h.has("used") && unit.Quantity == Memory:
+	case h.Words[len(h.Words)-1] == "drop":
+		return -better
+	case h.has("degradation", "penalty", "lost") || h.has("used") && unit.Quantity == Memory:
 		return Lower
 	case unit.Better != 0 && unit.Quantity != Memory:
 		return unit.Better

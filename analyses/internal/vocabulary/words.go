@@ -25,7 +25,7 @@ type sense struct {
 // senses is the one table of words, in lower case.
 var senses = bySpelling(map[string]sense{
 	"time times latency latencies lat duration elapsed runtime walltime delay zeit dauer temps": {role: Measure, better: Lower, aspect: "time"},
-	"memory mem vram ram rss footprint allocated speicher":                                      {role: Measure, better: Lower, aspect: "memory"},
+	"memory mem vram ram rss footprint speicher":                                                {role: Measure, better: Lower, aspect: "memory"},
 	"throughput thpt tput thrpt speed goodput durchsatz":                                        {role: Measure, better: Higher, aspect: "throughput"},
 	"bandwidth bw": {role: Measure, better: Higher, aspect: "bandwidth"},
 
@@ -44,7 +44,7 @@ var senses = bySpelling(map[string]sense{
 
 	"size batch bs len length seqlen seq dim tokens gpus nodes ranks threads workers concurrency heads layers " +
 		"tp pp dp ep context ctx clients users gbs mbs version": {role: Setting, subject: true},
-	"n x lr step steps epoch epochs shot shots": {role: Setting},
+	"n x lr step epoch shot shots": {role: Setting},
 	"run runs rep reps repeat repeats repetition trial trials seed iteration iterations iter iters rounds attempt index idx": {role: Setting, counter: true},
 
 	"impl implementation kernel backend provider method variant algorithm algo framework engine library " +

@@ -9,6 +9,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/formats"
+	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
@@ -84,7 +85,10 @@ func (pl *planner) timeline() string {
 	}
 	// A build's number knows which run came first, even in a file that lists the newest first. A commit does not.
 	name := cmp.Or(pl.pick(pl.countsDown), pl.pick(func(name string) bool { return f.Varies(name) && (f.Describe(name).ID || f.Describe(name).Counter) }))
-	if name = cmp.Or(name, pl.pick(func(name string) bool { return pl.data.Kind().IsTable() && f.Varies(name) && !f.Describe(name).Subject })); name == "" {
+	isSubject := func(name string) bool {
+		return f.Describe(name).Subject && !slices.Contains(vocabulary.Words(name), "version")
+	}
+	if name = cmp.Or(name, pl.pick(func(name string) bool { return pl.data.Kind().IsTable() && f.Varies(name) && !isSubject(name) })); name == "" {
 		pl.problems = append(pl.problems, diag.Key("history", "history needs a column of dates or one file for each run; or name the column that orders the runs with x"))
 	}
 	return name
