@@ -44,7 +44,7 @@ var senses = bySpelling(map[string]sense{
 
 	"size batch bs len length seqlen seq dim tokens gpus nodes ranks threads workers concurrency heads layers " +
 		"tp pp dp ep context ctx clients users gbs mbs version": {role: Setting, subject: true},
-	"n x lr step epoch shot shots": {role: Setting},
+	"n x lr step shot shots": {role: Setting},
 	"run runs rep reps repeat repeats repetition trial trials seed iteration iterations iter iters rounds attempt index idx": {role: Setting, counter: true},
 
 	"impl implementation kernel backend provider method variant algorithm algo framework engine library " +
