@@ -34,7 +34,7 @@ var speedCases = []speedCase{
 	{"topology", "topology", "", "tp", []int{2, 4, 8}},
 	{"six strategies", "schedule", "strategies = ['1f1b', '1f1b_interleave', 'zb1p', 'zbv', 'dualpipe', 'dualpipe_v']", "forward", []int{2, 3, 1}},
 	{"plan", "plan", "", "tp", []int{2, 4, 8}},
-	{"1,649 rows", "leaderboard", "data = 'board.json'", "min_score", []int{1, 2, 3}},
+	{"1,649 rows", "leaderboard", "data = 'board.json'", "min_score", []int{30, 31, 29}},
 }
 
 func (c speedCase) build(b *testing.B) browser.Site {

@@ -5,12 +5,14 @@ import { plotArea, topName } from "../figure/axis";
 import { registerDrawing } from "../figure/drawing";
 import { format, nameWithUnit } from "../figure/format";
 import type { LegendItem } from "../figure/legend";
+import { manualTooltip } from "./sketch/pointer";
 import { annotations } from "./xy/annotations";
 import { cropFinest } from "./xy/crop";
+import { followCrowd, isCrowd } from "./xy/crowd";
 import { eventMarkers, eventSeries } from "./xy/events";
 import { layOut, type Plot } from "./xy/layout";
 import { followLinks, type Linked } from "./xy/links";
-import { lineWidth, marks } from "./xy/marks";
+import { lineWidth, marks, symbolSizes } from "./xy/marks";
 import { type Chart, isArea, isLine, isWhole, namesCategory, readChart, sizeRange, type XYData } from "./xy/model";
 import { tooltips } from "./xy/tooltips";
 
@@ -30,12 +32,13 @@ registerDrawing<XYData>("xy", (data, context): EChartsOption => {
 
   const { chart } = plot;
   if (chart.series.some(({ links }) => links) || chart.events.some(({ link }) => link)) followLinks(context, linkedPoints(plot));
+  if (isCrowd(chart)) followCrowd(context, plot, symbolSizes(plot));
   return {
     grid: plotArea(plot.margins),
     xAxis: plot.topAxis ? [plot.x.option, plot.topAxis] : plot.x.option,
     yAxis: plot.y.option,
     graphic: topName(palette, nameWithUnit(chart.y.name, chart.y.unit), width),
-    tooltip: tooltips(chart, palette),
+    tooltip: isCrowd(chart) ? manualTooltip : tooltips(chart, palette),
     series: [...marks(plot, palette), ...written.series, ...eventSeries(plot, palette)],
   };
 });

@@ -47,7 +47,11 @@ export interface Outcome {
 
 export function createChart(host: HTMLElement, renderer: "canvas" | "svg", width: number, height: number): ECharts.EChartsType {
   if (!window.echarts) throw new Error("ECharts is not loaded");
-  return window.echarts.init(host, undefined, { renderer, width, height });
+  const chart = window.echarts.init(host, undefined, { renderer, width, height });
+  // Each new option makes ECharts measure where the picture lies in its host, which forces a layout of the page.
+  // The host has no padding, so the answer is known.
+  chart.getZr().painter.getViewportRootOffset = () => ({ offsetLeft: 0, offsetTop: 0 });
+  return chart;
 }
 
 export function runDrawing(subject: Subject, surface: Surface): Outcome {
@@ -76,14 +80,15 @@ export function runDrawing(subject: Subject, surface: Surface): Outcome {
   });
   if (!chart) return outcome;
 
-  if (chart.getWidth() !== width || chart.getHeight() !== outcome.height) {
-    chart.clear(); // or resizing would draw the old option once more
-    chart.resize({ width, height: outcome.height });
-  }
   const { zooming } = outcome;
-  // The lazy first step is not painted on its own.
-  chart.setOption(withDefaults(option, chart, surface.palette), { notMerge: true, lazyUpdate: zooming?.view !== undefined });
-  if (zooming?.view) chart.setOption(zooming.view(visiblePart(zooming.whole, subject.visible) ?? zooming.whole));
+  const isResized = chart.getWidth() !== width || chart.getHeight() !== outcome.height;
+  // Only the last of these steps draws.
+  chart.setOption(withDefaults(option, chart, surface.palette), { notMerge: true, lazyUpdate: isResized || zooming?.view !== undefined });
+  if (zooming?.view) chart.setOption(zooming.view(visiblePart(zooming.whole, subject.visible) ?? zooming.whole), { lazyUpdate: isResized });
+  if (isResized) {
+    chart.resize({ width, height: outcome.height });
+    chart.getZr().flush();
+  }
   return outcome;
 }
 

@@ -1,17 +1,22 @@
 // The shapes that tell series apart without colour. There are seven, against eight hues, so the
 // first 56 slots all differ. Each is a path within the square from -5 to 5.
 
-export const shapes = {
-  circle: "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0z",
-  square: "M-4.4-4.4h8.8v8.8h-8.8z",
-  triangle: "M0-5 5 5H-5z",
-  diamond: "M0-5 5 0 0 5-5 0z",
-  wedge: "M0 5 5-5H-5z",
-  plus: "M-1.8-5h3.6v3.2H5v3.6H1.8V5h-3.6V1.8H-5v-3.6h3.2z",
-  cross: "M-2.7-5 0-2.3 2.7-5 5-2.7 2.3 0 5 2.7 2.7 5 0 2.3-2.7 5-5 2.7-2.3 0-5-2.7z",
+/** The corners of each shape but the circle, as x and y in turn. */
+export const corners = {
+  square: [-4.4, -4.4, 4.4, -4.4, 4.4, 4.4, -4.4, 4.4],
+  triangle: [0, -5, 5, 5, -5, 5],
+  diamond: [0, -5, 5, 0, 0, 5, -5, 0],
+  wedge: [0, 5, -5, -5, 5, -5],
+  plus: [-1.8, -5, 1.8, -5, 1.8, -1.8, 5, -1.8, 5, 1.8, 1.8, 1.8, 1.8, 5, -1.8, 5, -1.8, 1.8, -5, 1.8, -5, -1.8, -1.8, -1.8],
+  cross: [-2.7, -5, 0, -2.3, 2.7, -5, 5, -2.7, 2.3, 0, 5, 2.7, 2.7, 5, 0, 2.3, -2.7, 5, -5, 2.7, -2.3, 0, -5, -2.7],
 };
 
-export type Shape = keyof typeof shapes;
+export type Shape = "circle" | keyof typeof corners;
+
+export const shapes = {
+  circle: "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0z",
+  ...Object.fromEntries(Object.entries(corners).map(([name, numbers]) => [name, `M${numbers.join(" ")}z`])),
+} as Record<Shape, string>;
 
 const order = Object.keys(shapes) as Shape[];
 

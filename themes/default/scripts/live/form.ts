@@ -42,10 +42,18 @@ const formPatcher: Patcher = {
 };
 
 function update(shown: HTMLElement, wanted: HTMLElement): void {
+  // Most fields are as they were, and the browser finds that out much faster than a patch does.
+  if (shown.dataset.field !== undefined && shown.isEqualNode(wanted) && all<Control>(shown, "input, select").every(isUntouched)) return;
   patchAttributes(shown, wanted);
   const value = isControl(wanted) ? wanted.value : "";
   if (!shown.matches(".sb-bar")) patchChildren(shown, wanted, formPatcher);
   if (!isControl(shown) || shown.type === "file") return;
   if (shown instanceof HTMLInputElement && shown.type === "checkbox") shown.checked = wanted.hasAttribute("checked");
   else if (shown.value !== value && !shown.matches("input:focus:not([type=range])")) shown.value = value;
+}
+
+/** Whether a control holds the value that its HTML gives it. */
+function isUntouched(control: Control): boolean {
+  if (control instanceof HTMLSelectElement) return control.selectedIndex === (control.querySelector<HTMLOptionElement>("[selected]")?.index ?? 0);
+  return control.value === control.defaultValue && control.checked === control.defaultChecked;
 }

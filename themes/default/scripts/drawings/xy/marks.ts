@@ -4,6 +4,7 @@ import type { CustomSeriesRenderItemAPI, CustomSeriesRenderItemReturn, SeriesOpt
 import { inkOn, mix, type Palette } from "../../figure/palette";
 import { boxOf, symbolOf } from "../../figure/symbols";
 import { labelSize, textWidth } from "../../figure/text";
+import { crowdPaths, isCrowd } from "./crowd";
 import { laneGap } from "./lanes";
 import type { Plot } from "./layout";
 import { alongBase, extent, fewPoints, isArea, isLine, namesCategory, type Series, sizeRange } from "./model";
@@ -47,10 +48,11 @@ function pointCount(series: Series[]): number {
 export function marks(plot: Plot, palette: Palette): SeriesOption[] {
   const { series: all } = plot.chart;
   const sizeOf = symbolSizes(plot);
+  const silent = isCrowd(plot.chart);
   const focus = all.length > 1 && pointCount(all) <= mostFocusedPoints ? "series" : "none";
   return all.flatMap((series, order) => {
     const z = series.role === "muted" ? layers.muted : series.role === "outline" ? layers.outline : layers.marks;
-    const common = { id: series.id, name: series.name, color: series.color, clip: true, z };
+    const common = { id: series.id, name: series.name, color: series.color, clip: true, z, silent };
     const size = (i: number) => sizeOf(series, i) * boxOf(series.shape);
     const drawn = {
       bar: () => [bars(plot, series, palette)],
@@ -158,17 +160,23 @@ function bins(plot: Plot, series: Series, palette: Palette): Part {
 function points(plot: Plot, series: Series, palette: Palette, size: (i: number) => number): Part {
   const { chart, lane } = plot;
   const onCategories = alongBase(chart, [chart.x, chart.y])[0].categories !== undefined;
-  const isCrowded = new Set(series.points.map((point) => point[chart.base])).size < series.points.length;
+  const isCrowded = onCategories && new Set(series.points.map((point) => point[chart.base])).size < series.points.length;
   const offset = lane.offset(series);
   const spread = (i: number) => offset + (isCrowded ? (((i * goldenRatio) % 1) - 0.5) * lane.width * 0.7 : 0);
   const isMany = series.size !== undefined || pointCount(chart.series) > 200;
   const solid = { opacity: isMany ? 0.72 : 0.9, borderColor: palette.background, borderWidth: series.size ? 0.6 : 0 };
+  const itemStyle = series.role === "outline" ? { color: "transparent", borderColor: series.color, borderWidth: 1.25, opacity: 1 } : { color: series.color, ...solid };
+  if (isCrowd(chart)) {
+    const { color: fill, borderColor: stroke, borderWidth: lineWidth, opacity } = itemStyle;
+    const children = crowdPaths(plot, series, size, { fill, stroke, lineWidth, opacity });
+    return { type: "custom", data: [[0, 0]], clip: false, renderItem: () => ({ type: "group", focus: "series", children }) };
+  }
   return {
     type: "scatter",
     data: onCategories ? series.points.map((value, i) => ({ value, symbolOffset: alongBase(chart, [spread(i), 0]) })) : series.points,
     symbol: symbolOf(series.shape),
     symbolSize: series.size ? (_: unknown, { dataIndex }: { dataIndex: number }) => size(dataIndex) : size(0),
-    itemStyle: series.role === "outline" ? { color: "transparent", borderColor: series.color, borderWidth: 1.25, opacity: 1 } : solid,
+    itemStyle,
   };
 }
 

@@ -50,7 +50,10 @@ function spreadOf({ low, high }: Series, i: number, unit?: string): string {
 
 function forItem(chart: Chart, { seriesId, dataIndex: i }: Pointed): HTMLElement {
   const series = chart.series.find(({ id }) => id === seriesId);
-  if (!series) return tooltip("");
+  return series ? itemTip(chart, series, i) : tooltip("");
+}
+
+export function itemTip(chart: Chart, series: Series, i: number): HTMLElement {
   const [baseAxis, valueAxis] = alongBase(chart, [chart.x, chart.y]);
   const lines: TooltipLine[] = series.name ? [{ label: series.name, color: series.color }] : [];
 
