@@ -1,4 +1,4 @@
-// Sets the page's TeX with KaTeX. Without KaTeX, the TeX stays as it was typed.
+// Renders the page's TeX with KaTeX. Without KaTeX, the TeX stays as it was typed.
 
 import type KaTeX from "katex";
 
@@ -8,7 +8,7 @@ declare global {
   }
 }
 
-/** Keeps \rule{9999em}{9999em} and its kin from covering the page. */
+/** Keeps \rule{9999em}{9999em} and similar commands from covering the page. */
 const largestSizeEm = 50;
 
 function typeset(katex: typeof KaTeX, element: HTMLElement): void {

@@ -40,7 +40,7 @@ function apply(): void {
   document.dispatchEvent(new Event("shardbook:theme"));
 }
 
-/** Takes up a choice made in another tab, or on a page that the reader has come back from. */
+/** Applies a choice made in another tab, or on a page that the reader has come back from. */
 function catchUp(): void {
   chosen = recall();
   apply();

@@ -90,7 +90,7 @@ registerDrawing<HeatmapData>("heatmap", (data, context): EChartsOption => {
   } as EChartsOption;
 });
 
-/** Values of both signs fade from orange through nothing at zero to blue. */
+/** Values of both signs go from orange to blue, with no colour at zero. */
 function colorScale({ min, max, share, log }: Scale, palette: Palette): (value: number) => string {
   if (min >= 0 || max <= 0) return (value) => palette.ramp(log && value <= 0 ? 0 : share(value));
   return (value) => mix(palette.grid, palette.series(value < 0 ? 2 : 1), Math.min(1, Math.abs(value) / Math.max(-min, max)));

@@ -1,4 +1,4 @@
-// The one look of all axes. The caller sets the grid's margins in pixels; these are what they need:
+// The shared style of all axes. The caller sets the grid's margins in pixels; these are what they need:
 //
 //   const scale = chooseScale({ min: 0, max: 55, pixels: 900, unit: "ms" });
 //   return { grid: plotArea({ left: 60, right: 16, top: 8, bottom: namedAxisHeight }),
@@ -77,7 +77,7 @@ export function categoryAxis(palette: Palette, labels: readonly string[], layout
   return {
     ...common(palette, name, labelsHeight),
     type: "category",
-    // Positions stand in for the labels, which may repeat.
+    // Use positions as the categories, because labels may repeat.
     data: labels.map((_, i) => String(i)),
     axisTick: { show: false },
     splitLine: { show: false },
@@ -102,7 +102,7 @@ export function fitName(name: string, width: number, { left, right }: Pick<Margi
 /** The room that topName takes. */
 export const topNameHeight = lineHeight + 3;
 
-/** Names the vertical axis from the top left corner, where it reads level and costs no width. */
+/** Names the vertical axis from the top left corner, where the text is horizontal and takes no width from the plot. */
 export function topName(palette: Palette, name: string, width: number): GraphicComponentOption {
   const style = { text: shorten(name, width * 0.96), fill: palette.muted, lineHeight, font: `500 ${fontSize}px ${palette.font}` };
   return { type: "text", x: 0, y: 0, silent: true, style };

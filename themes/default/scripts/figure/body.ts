@@ -30,7 +30,7 @@ function entry<Value>(map: Map<string, Value>, key: string, make: () => Value): 
   return value;
 }
 
-/** A name for a figure that stays the same when others are added to the page, as far as one can. */
+/** A name for a figure that stays the same when others are added to the page, where possible. */
 function nameOf(figure: HTMLElement): string {
   const kind = ({ dataset }: HTMLElement) => dataset.id ?? dataset.engine;
   const alike = all(document, ".sb-figure").filter((other) => kind(other) === kind(figure));
@@ -98,7 +98,7 @@ class Body {
 
   replace(markup: string): void {
     this.#noteFolds();
-    // Measured first, while that forces no layout.
+    // Measure before changing anything, since measuring afterwards would force a layout.
     const widths = new Map([...this.#charts.values()].map((chart) => [chart, chart.widthInView()]));
     const replace = () => {
       const content = parse(markup);
@@ -131,7 +131,7 @@ class Body {
     }
   }
 
-  /** Brings to life what is new under `root`. */
+  /** Makes the new charts and tables under `root` interactive. */
   #enhance(root: ParentNode): void {
     for (const element of all(root, ".sb-chart")) this.#addChart(element);
     for (const element of all(root, ".sb-table")) if (!this.#tables.has(element)) this.#addTable(element);
@@ -175,7 +175,7 @@ class Body {
 
 const dataTag = '<script type="application/json">';
 
-/** Most of the markup is JSON, which has no "<". It goes around the HTML parser, which is slow to read it. */
+/** Most of the markup is JSON, which has no "<". The JSON is inserted after parsing, because the HTML parser reads it slowly. */
 function parse(markup: string): DocumentFragment {
   const [start, ...rest] = markup.split(dataTag);
   const content = document.createRange().createContextualFragment([start, ...rest.map((piece) => piece.slice(piece.indexOf("<")))].join(dataTag));

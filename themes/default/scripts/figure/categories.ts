@@ -5,7 +5,7 @@ import { breakLines, lineHeight, shorten, widest, wrap } from "./text";
 
 export interface FittedLabels extends CategoryLayout {
   labels: string[];
-  /** The width that they take beside a vertical axis, or hang left of a slanted one's first band. */
+  /** The width of the labels beside a vertical axis. For slanted labels, how far they extend left of the first band. */
   reach: number;
 }
 
@@ -21,7 +21,7 @@ export function labelsBeside(categories: readonly string[], band: number, room: 
   return { labels, stride: Math.ceil((lineHeight - 1) / band), reach: Math.ceil(widest(labels)) + labelMargin + 1 };
 }
 
-/** Level labels under columns that are `band` pixels apart, unless they do not fit. */
+/** Horizontal labels under columns that are `band` pixels apart, unless they do not fit. */
 export function labelsBelow(categories: readonly string[], band: number): FittedLabels | undefined {
   const broken = (category: string) => (category.length < leastBroken ? category : breakLines(category, band - gap, 2).join("\n"));
   const labels = categories.map(broken);

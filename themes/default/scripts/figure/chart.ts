@@ -18,7 +18,7 @@ const leastDownloadWidth = 720;
 
 /** What the reader chose in one chart. */
 export interface ChartChoices {
-  /** The drawing's own; see Context.state. */
+  /** State that belongs to the drawing; see Context.state. */
   state: Record<string, unknown>;
   /** The legend's labels that are off. */
   hidden: string[];
@@ -89,12 +89,12 @@ export class ChartView {
     this.#chart?.dispose();
   }
 
-  /** Fetches what drawing takes. */
+  /** Loads ECharts and the chart's data. */
   async prepare(): Promise<void> {
     await Promise.all([window.echarts ?? loadAsset("echarts"), this.#source.fetch()]);
   }
 
-  /** The chart as it stands, with its legend, as a picture of this width. */
+  /** The chart in its current state, with its legend, as a picture of this width. */
   still(width: number, title?: string): SVGSVGElement {
     return drawStill(this.#subject(), width, title);
   }
@@ -112,7 +112,7 @@ export class ChartView {
     try {
       keepingPlace(this.element, () => this.#run(undefined, width, currentPalette()));
     } catch {
-      this.#sizedFor = width; // likewise; and a theme's own drawing may not know of sizing
+      this.#sizedFor = width; // the error is shown when it is drawn; a custom drawing may not support sizing
     }
   }
 

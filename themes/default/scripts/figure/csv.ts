@@ -1,4 +1,4 @@
-// A table as a CSV file that stands alone: it has units in its headings, and a column for each
+// A table as a complete CSV file: it has units in its headings, and a column for each
 // thing that the page shows outside the cells' values.
 
 import { cellAt, type Column, type Rows, unpack, type Value } from "./cells";
@@ -10,7 +10,7 @@ interface Field {
   at(row: number): Value;
 }
 
-/** The units that are not written as the page has them. The numbers are unscaled. */
+/** The units that the file spells differently from the page. The numbers are unscaled. */
 const unitNames = new Map([["compact", ""], ["index", ""], ["time", "UTC"], ["B", "bytes"], ["×", "ratio"]]);
 
 /** Writes the rows at `positions`, with unrounded numbers. */

@@ -27,14 +27,14 @@ export class Source<Data> {
     this.#inline = script.textContent ?? "";
   }
 
-  /** The data, if it is at hand. */
+  /** The data, if it is loaded. */
   get data(): Data | undefined {
     const text = this.#part ? window.shardbookParts?.[this.#part] : this.#inline;
     if (text) this.#parsed ??= JSON.parse(text) as Data;
     return this.#parsed;
   }
 
-  /** Brings the data to hand, without parsing it yet. */
+  /** Loads the data, without parsing it yet. */
   async fetch(): Promise<void> {
     if (this.#part) await loadPart(this.#part);
   }

@@ -20,7 +20,7 @@ import type { Palette } from "./palette";
 export type Range = readonly [from: number, to: number];
 
 export interface Context {
-  /** The room at hand, in CSS pixels. */
+  /** The available width, in CSS pixels. */
   readonly width: number;
   /** The height that the engine asked for, until setHeight changes it. */
   readonly height: number;
@@ -74,7 +74,7 @@ export type Drawing<Data> = (data: Data, context: Context) => EChartsOption;
 
 const drawings = new Map<string, Drawing<unknown>>();
 
-/** `Data` is the JSON that the engine wrote, and is taken on trust. */
+/** `Data` is the JSON that the engine wrote, and is not checked. */
 export function registerDrawing<Data>(name: string, drawing: Drawing<Data>): void {
   drawings.set(name, drawing as Drawing<unknown>);
 }

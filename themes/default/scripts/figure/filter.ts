@@ -6,7 +6,7 @@ import { type Cell, cellAt, cellText, type Column, type Rows, unpack } from "./c
 export interface Filterable {
   data: Rows;
   columns: Column[];
-  /** Words are sought only in these, so that the reader can see why a row passed. */
+  /** Words are searched for only in these columns, so that the reader can see why a row passed. */
   shown: Column[];
   /** The word that marked rows carry. */
   mark: string | undefined;
@@ -32,7 +32,7 @@ function ungrouped(text: string): string {
   return text.replace(/,(?=\d{3})/g, "");
 }
 
-/** Judges each different cell of a column once, since writing a million numbers is slow. */
+/** Tests each distinct cell of a column once, since formatting a million numbers is slow. */
 function cellTest(data: Rows, column: Column, judge: (shown: () => string, cell: Cell) => boolean): Test {
   const known = new Map<Cell, boolean>();
   return (row) => {

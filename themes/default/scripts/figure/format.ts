@@ -4,7 +4,7 @@ import { isoTime } from "./calendar";
 
 export const missing = "–";
 
-/** A number with its unit. Without `decimals`, it gets as many as its size deserves. */
+/** A number with its unit. Without `decimals`, the number of decimals depends on its size. */
 export function format(value: number | null | undefined, unit = "", decimals?: number): string {
   const [number, suffix] = split(value, unit, decimals);
   return suffix === "" || suffix === "%" || suffix === "×" ? number + suffix : `${number} ${suffix}`;

@@ -19,7 +19,7 @@ export interface LegendItem {
 }
 
 export interface LegendActions {
-  /** `alone` asks to see only this item. */
+  /** With `alone`, all other items are turned off. */
   toggle(label: string, alone: boolean): void;
   point(label: string, pointing: boolean): void;
 }

@@ -11,7 +11,7 @@ export interface Palette {
   /** Grid lines, and the stronger line of an axis. */
   readonly grid: string;
   readonly axis: string;
-  /** Marks that are only context. */
+  /** The colour of marks that are only background information. */
   readonly neutral: string;
   readonly accent: string;
   readonly warning: string;
@@ -50,7 +50,7 @@ function hex(values: number[]): string {
 
 const palettes = new Map<string | undefined, Palette>();
 
-/** The palette of the page's present scheme: the same object for as long as that lasts. */
+/** The palette of the current colour scheme. It is the same object until the scheme changes. */
 export function currentPalette(): Palette {
   const scheme = document.documentElement.dataset.theme;
   const palette = palettes.get(scheme) ?? readPalette(scheme === "dark");
@@ -64,7 +64,7 @@ function readPalette(dark: boolean): Palette {
   const read = (name: string): string => {
     const written = style.getPropertyValue(`--${name}`).trim();
     if (!pen || /^#[\da-f]{6}$/i.test(written)) return written;
-    // Painting resolves any other notation.
+    // A canvas converts any other colour notation.
     pen.fillStyle = written;
     pen.fillRect(0, 0, 1, 1);
     return hex([...pen.getImageData(0, 0, 1, 1).data].slice(0, 3));

@@ -4,7 +4,7 @@
 import { all } from "./dom";
 import { allCharts } from "./queue";
 
-/** Pictures are drawn this wide and shrink to the paper, which suits their text to the page's. */
+/** Pictures are drawn this wide and scaled down to the paper, so that their text has about the size of the page's text. */
 const paperWidth = 820;
 const halfWidth = 400;
 

@@ -25,7 +25,7 @@ export function visiblePart([min, max]: Range, visible: Range | undefined): Rang
   return from < to && (from > min || to < max) ? [from, to] : undefined;
 }
 
-/** A chart as its reader has it. */
+/** A chart's data, with the reader's choices. */
 export interface Subject extends Pick<Context, "height" | "state" | "hidden" | "zoomable" | "detail"> {
   drawing: string;
   data: unknown;
@@ -35,7 +35,7 @@ export interface Subject extends Pick<Context, "height" | "state" | "hidden" | "
 
 /** Where it is drawn. */
 export type Surface = Pick<Context, "width" | "palette" | "still" | "above" | "below" | "onCleanup" | "redraw"> & {
-  /** Without one, the drawing is only sized. */
+  /** Without a chart, the drawing only computes its size. */
   chart: ECharts.EChartsType | undefined;
 };
 
@@ -95,7 +95,7 @@ export function runDrawing(subject: Subject, surface: Surface): Outcome {
 function withDefaults(option: Option, chart: ECharts.EChartsType, palette: Palette): Option {
   return {
     animation: false,
-    // One canvas, whole as soon as setOption returns.
+    // Use one canvas, which is complete when setOption returns.
     hoverLayerThreshold: Infinity,
     textStyle: { fontFamily: palette.font, fontSize, color: palette.text },
     ...option,
@@ -113,7 +113,7 @@ function withDefaults(option: Option, chart: ECharts.EChartsType, palette: Palet
   } as Option;
 }
 
-/** Keeps a tooltip within the width of its chart, or pair of charts. It may stand out above a low one. */
+/** Keeps a tooltip within the width of its chart, or pair of charts. It may extend above a low chart. */
 function besidePointer(host: HTMLElement, [x = 0, y = 0]: number[], [width = 0, height = 0]: number[]): number[] {
   const gap = 14;
   const chart = host.getBoundingClientRect();

@@ -1,4 +1,4 @@
-// A chart as a picture that stands alone, legend included: for paper, and to download.
+// A chart as a complete picture with its legend, for printing and downloads.
 
 import { html, one, svg } from "./dom";
 import { type LegendItem, swatch, swatchWidth } from "./legend";
@@ -11,7 +11,7 @@ const rowHeight = 20;
 const margin = 16;
 const pngScale = 2;
 
-/** Draws a chart afresh as SVG, leaving the one on screen alone. */
+/** Draws a chart again as SVG, without changing the one on screen. */
 export function drawStill(subject: Subject, width: number, title?: string): SVGSVGElement {
   const palette = currentPalette();
   const host = html("div");
@@ -55,7 +55,7 @@ function addLegend(group: SVGElement, items: LegendItem[], top: number, width: n
   return items.length > 0 ? y + rowHeight + 4 : top;
 }
 
-/** Adds a margin and the page's background, which a file cannot count on. */
+/** Adds a margin and the page's background colour, since a downloaded file has neither. */
 export function asSvg(picture: SVGSVGElement): Blob {
   const [width, height] = [picture.width.baseVal.value + 2 * margin, picture.height.baseVal.value + 2 * margin];
   const file = svg(

@@ -50,7 +50,7 @@ function readHeading(element: HTMLElement, index: number): Heading {
   };
 }
 
-/** All that decides which headings and tools a table gets. */
+/** Everything that decides which headings and tools a table has. */
 function shapeOf(table: HTMLElement): string {
   const [count, pageRows] = [Number(table.dataset.rows), Number(table.dataset.pageRows)];
   const headings = all(table, "th").map(({ dataset, className, title, hidden, textContent }) => [dataset.name, dataset.unit, className, title, hidden, textContent]);
@@ -129,7 +129,7 @@ export class TableView {
     this.#withRows((rows) => this.#show(rows));
   }
 
-  /** Acts at once if the rows are at hand, so that a new result never shows unsorted. */
+  /** Runs at once if the rows are loaded, so that a new result is never shown unsorted. */
   #withRows(act: (rows: Rows) => void): void {
     clearProblem(this.#element);
     const { data } = this.#source;
@@ -168,7 +168,7 @@ export class TableView {
     return html("label", { class: isPaged ? "sb-filter sb-wide" : "sb-filter" }, icon("filter"), input);
   }
 
-  /** A heading goes round from ascending to descending to the table's own order. */
+  /** Clicks on a heading cycle through ascending, descending and the table's own order. */
   #makeSortable({ element, name }: Heading): void {
     const button = html("button", { type: "button" }, ...element.childNodes);
     element.append(button);

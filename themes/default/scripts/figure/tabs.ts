@@ -28,7 +28,7 @@ export function showTabs(root: ParentNode, chosen: readonly string[]): void {
   }
 }
 
-/** Handles the tabs of a body, present and future, noting the reader's choices in `chosen`. */
+/** Handles the tabs of a body, including those added later, and records the reader's choices in `chosen`. */
 export function enableTabs(body: HTMLElement, chosen: string[]): void {
   const choose = ({ target }: Event, step: (at: number, count: number) => number): boolean => {
     const tab = target instanceof Element ? target.closest<HTMLElement>("[role=tab]") : null;

@@ -3,7 +3,7 @@
 import { currentPalette } from "./palette";
 
 export const fontSize = 12;
-/** Of what is written among the marks. */
+/** The font size of labels inside a plot. */
 export const labelSize = 11;
 /** Give free-standing text a line height: ECharts would take it from a letter that many systems have no font for. */
 export const lineHeight = 15;

@@ -94,7 +94,7 @@ function linearStep(min: number, max: number, wanted: number, { unit, integer }:
   return integer ? Math.max(1, step) : step;
 }
 
-/** Powers of ten, with 2 and 5 between them given room; powers of two for bytes. None for a short span. */
+/** Powers of ten, with 2 and 5 between them if there is room; powers of two for bytes. None for a short span. */
 function logTicks(min: number, max: number, wanted: number, { unit, integer }: ScaleRequest): number[] {
   const base = unit === "B" ? 2 : 10;
   const [low, high] = [Math.log(min) / Math.log(base), Math.log(max) / Math.log(base)];
@@ -113,7 +113,7 @@ function largestOf(ticks: number[]): number {
   return ticks.reduce((largest, tick) => Math.max(largest, Math.abs(tick)), 0);
 }
 
-/** Whether ticks are shortened to millions and the like, where their unit does not see to that. */
+/** Whether ticks are shortened to millions and the like, for units that have no prefixes of their own. */
 function wantsPrefixes(ticks: number[], unit: string): boolean {
   const largest = largestOf(ticks);
   return !["B", "compact", "index", "fraction", "time"].includes(unit) && largest >= 1e6 && largest < 1e15;
@@ -141,7 +141,7 @@ function labelExactly(ticks: number[], step: number, unit = ""): Labeller {
   return labeller(unit, false, Math.max(0, -Math.floor(Math.log10(step) + slack)));
 }
 
-/** Keeps every nth tick where that is even, and otherwise each one that clears the last. */
+/** Keeps every nth tick where that is even, and otherwise each one that does not overlap the one before. */
 function thin(ticks: number[], at: (tick: number) => number, room: (tick: number) => number): number[] {
   const clears = (a: number, b: number) => at(b) - at(a) >= (room(a) + room(b)) / 2;
   const gaps = ticks.slice(1).map((tick, i) => at(tick) - at(ticks[i] ?? tick));

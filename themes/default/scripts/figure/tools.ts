@@ -31,7 +31,7 @@ export function tool(label: string, act: () => void, picture?: Icon): HTMLButton
   return button;
 }
 
-/** Unlike `disabled`, this leaves the focus on a button that has just been used up. */
+/** Unlike `disabled`, this leaves the focus on a button that its own click has disabled. */
 export function setEnabled(button: HTMLElement, enabled: boolean): void {
   button.setAttribute("aria-disabled", String(!enabled));
 }

@@ -76,7 +76,7 @@ export class ZoomControl {
     this.#group.members.delete(this.#follow);
   }
 
-  /** Makes the chart show the group's range, unless that takes a new run of its drawing. */
+  /** Makes the chart show the group's range, unless its drawing must run again for that. */
   show(): boolean {
     if (!this.#target?.view) return false;
     this.#target.chart?.setOption(this.#target.view(this.#range));

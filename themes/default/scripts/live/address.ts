@@ -1,4 +1,4 @@
-// Keeps the page's address and its figures' changes in step, through links, headings and Back.
+// Keeps the page's address consistent with its figures' changes, through links, headings and Back.
 
 import type { LiveFigure } from "./figure";
 import { addressWith, readFragment, unescaped } from "./fragment";
@@ -18,7 +18,7 @@ export class Address {
     this.#figures = figures;
   }
 
-  /** Puts everyone's changes in the address, and gives it. */
+  /** Writes the changes of all figures into the address, and returns it. */
   share(): string {
     const changes = new Map(this.#figures.map((figure) => [figure.key, figure.shared]));
     const address = addressWith({ anchor: readFragment(location.hash).anchor, changes });

@@ -1,4 +1,4 @@
-// The line below a form's fields: help on the field at hand, and what can be done with the scenario.
+// The line below a form's fields: help on the current field, and what can be done with the scenario.
 
 import { html } from "../figure/dom";
 import { menu, setEnabled, tool } from "../figure/tools";
@@ -8,7 +8,7 @@ type Late = string | Promise<string | undefined>;
 export interface Actions {
   reset(): void;
   link(): string;
-  /** A promise if the engine has yet to write it. */
+  /** A promise if the engine has not written it yet. */
   directive(): Late;
   download(name: string): void;
 }

@@ -21,7 +21,7 @@ const opening = /^self\.shardbookEngine=\{worker:(".*?"),size:(\d+),module:"/s;
 const longestOpening = 100_000;
 const lettersPerGroup = 4;
 
-/** `tell` hears which share of the module has arrived, if that can be known. */
+/** `tell` is called with the share of the module that has arrived, if that is known. */
 export async function downloadEngine(tell: (share: number) => void): Promise<Download> {
   if (!window.shardbookEngine) {
     // A Content Security Policy may forbid fetch, and a host may have rewritten the script.

@@ -4,7 +4,7 @@
 import { downloadEngine } from "./download";
 import type { Answer, FromWorker, Progress, Request, ToWorker } from "./messages";
 
-/** How long a request that has been superseded may still run. Replacing the worker costs its data and its warmth. */
+/** How long a request that has been superseded may still run. A new worker must load its data and warm up again. */
 const graceMs = 2000;
 const timeLimitMinutes = 2;
 const loadingSteps = 20;
@@ -13,7 +13,7 @@ let running: Promise<Worker> | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 let tell: (progress?: Progress) => void = () => undefined;
 
-/** Has `listener` told what the engine is busy with, and nothing when that task ends. */
+/** Calls `listener` with the engine's progress, and with no argument when the task ends. */
 export function watchProgress(listener: typeof tell): void {
   tell = listener;
 }

@@ -1,4 +1,4 @@
-// One live figure: what its reader has changed, and the showing of the engine's answers.
+// One live figure: it holds the reader's changes and shows the engine's answers.
 
 import { loadPart } from "../figure/data";
 import { html, one } from "../figure/dom";
@@ -13,15 +13,15 @@ import { acceptFiles, type Upload } from "./upload";
 /** What a figure needs of its page. */
 export interface Page {
   figures: LiveFigure[];
-  /** Has the figure's `compute` called, once those above it are done. */
+  /** Calls the figure's `compute` once the figures above it are done. */
   schedule(figure: LiveFigure): void;
-  /** Puts everyone's changes in the address, and gives it. */
+  /** Writes the changes of all figures into the address, and returns it. */
   share(): string;
-  /** Does the same after a pause, which spares the frame that shows a result. */
+  /** Does the same after a pause, so that it does not delay the frame that shows a result. */
   shareSoon(): void;
   /** Brings up to date the inline values that cite the figure. */
   cite(figure: LiveFigure): Promise<void>;
-  /** Shows, all over the page, what is changed and what is behind. */
+  /** Shows, all over the page, what is changed and what is out of date. */
   showState(): void;
 }
 
@@ -30,7 +30,7 @@ interface Scenario {
   upload?: Upload;
 }
 
-/** An answer that comes sooner than this shows no sign of the wait. */
+/** Progress is shown only if an answer takes longer than this. */
 const slowMs = 400;
 
 export class LiveFigure {
@@ -101,7 +101,7 @@ export class LiveFigure {
     return this.#wanted.upload !== undefined || Object.keys(this.#wanted.changes).length > 0;
   }
 
-  /** The outcome that it shows, unless that is the build's. */
+  /** The outcome that it shows, if that differs from the one in the built page. */
   get outcome(): string | undefined {
     return this.#shown.outcome;
   }
@@ -111,7 +111,7 @@ export class LiveFigure {
     return this.isStale ? [] : (this.#shown.broken ?? []);
   }
 
-  /** Whether the result shown is not that of the controls, and will not be. */
+  /** Whether the result shown does not match the controls, and cannot be recomputed. */
   get isStale(): boolean {
     const cannotFollow = this.#lacksData() && this.#built.attachment !== "";
     return this.#hasFailed || this.#followed().some((source) => source.isStale || (cannotFollow && source.outcome !== undefined));
@@ -147,7 +147,7 @@ export class LiveFigure {
     const on = (types: string[], act: (event: Event) => void) => types.forEach((type) => this.#panel.addEventListener(type, act));
     const fieldOf = (target: unknown) => (target instanceof Element ? target.closest("[data-field]") : null);
     on(["submit"], (event) => event.preventDefault());
-    // Unlike pointerover, these do not come of scrolling past.
+    // Unlike pointerover, these events do not fire when the reader only scrolls past.
     on(["pointermove", "pointerdown", "focusin", "dragenter"], () => this.#warm());
     on(["pointerover", "focusin"], ({ target }) => this.#bar.explain(fieldOf(target) ?? this.#panel.querySelector("[data-field]:focus-within")));
     on(["pointerleave", "focusout"], () => this.#bar.explain(this.#panel.querySelector("[data-field]:focus-within")));
@@ -177,7 +177,7 @@ export class LiveFigure {
     this.#page.schedule(this);
   }
 
-  /** Has the engine compute what is shown already, as its first run is by far its slowest. */
+  /** Runs the engine once on the unchanged figure, because its first run is much slower than later ones. */
   #warm(): void {
     if (this.#isWarm) return;
     this.#isWarm = true;
@@ -210,19 +210,19 @@ export class LiveFigure {
       upload: upload && { ...upload, files: upload.files.map(({ name, size }) => ({ name, size })) },
       ...extra,
     };
-    // The data comes alongside the engine, and not after it. A failure shows when the engine asks for it.
+    // Download the data at the same time as the engine. A failure shows when the engine asks for it.
     if (!upload && this.#setup.data) loadPart(this.#setup.data).catch(() => undefined);
     return ask(request, async () => upload?.files ?? [new Blob([await loadPart(this.#setup.data ?? "")])], superseded);
   }
 
-  /** Asks for something other than a result to show, and says so if there is none. */
+  /** Asks for an export or the directive's text, and shows an error if that fails. */
   async #askAside(extra: Partial<Request>): Promise<Answer | undefined> {
     const answer = await this.#ask(extra).catch(failure);
     if (answer.invalid || answer.problem) this.#complain(answer.problem ?? "Correct the marked values first.");
     return answer.invalid || answer.problem ? undefined : answer;
   }
 
-  /** Brings the figure up to date or, if it is so, only warms the engine. */
+  /** Updates the figure. If it is already up to date, this only warms up the engine. */
   async compute(): Promise<void> {
     const scenario = { changes: this.#wanted.changes, upload: this.#upload() };
     const isDue = this.#isDue;
@@ -235,7 +235,7 @@ export class LiveFigure {
     }
     const answer = this.#lacksData() || this.#isAsBuilt(scenario) ? this.#built : await this.#ask({}, signal).catch(failure);
     if (!signal.aborted) this.#directive = answer.directive;
-    // A superseded result is still newer than the one shown, and keeps a dragged slider lively.
+    // A superseded result is still newer than the one shown, and showing it keeps the figure moving while a slider is dragged.
     if (!answer.invalid && !answer.problem) await this.#showResult(answer, scenario.upload);
     if (!signal.aborted) this.#settle(answer);
   }
@@ -249,12 +249,12 @@ export class LiveFigure {
     await this.#page.cite(this);
   }
 
-  /** Shows what goes with the answer to the latest request. */
+  /** Updates the form, the errors and the status after the latest request is answered. */
   #settle({ problem, invalid, form, changes = {} }: Answer): void {
     this.#problem.remove();
     if (problem) this.#complain(problem);
     if (problem && this.#wanted.upload && this.#wanted.upload !== this.#accepted.upload) {
-      this.#wanted = this.#accepted; // a file that nothing can mend is turned away
+      this.#wanted = this.#accepted; // refuse a file that no setting can make readable
     } else if (problem) {
       this.#hasFailed = true;
     } else {
@@ -263,7 +263,7 @@ export class LiveFigure {
       if (!this.#controls.isTyping) updateForm(this.#panel, form);
       if (!invalid) this.#status.textContent = this.element.querySelector(".sb-summary")?.textContent ?? "Updated.";
     }
-    // Browsers bound how often the address may change, so a drag changes it only as it ends.
+    // Browsers limit how often the address may change, so a drag changes it only as it ends.
     if (!this.#panel.querySelector("[type=range]:active")) this.#page.shareSoon();
     clearTimeout(this.#slow);
     this.#slow = undefined;

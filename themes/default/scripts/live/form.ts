@@ -29,7 +29,7 @@ function listText(items: string[]): string {
   return items.length > 0 && items.every((item) => /^[\w.+-]+$/.test(item)) ? items.join(",") : JSON.stringify(items);
 }
 
-/** Changes only what differs, so that the focus, a drag and a half-made click all survive. */
+/** Changes only what differs, so that the focus, a drag and a click in progress all survive. */
 export function updateForm(controls: HTMLElement, markup: string): void {
   const template = document.createElement("template");
   template.innerHTML = markup;

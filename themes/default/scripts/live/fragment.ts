@@ -1,6 +1,6 @@
 // The reader's changes as the fragment of a URL: #heading&base.tp=4&~2.strategies=1f1b,zb1p.
-// A figure goes by its id or else its place on the page. Anyone may have written a fragment, so
-// this bounds it, and the engine decides what it may set.
+// A figure is named by its id, or else by its position on the page. Anyone may have written a fragment, so
+// this limits its size, and the engine decides what it may set.
 
 import type { Changes } from "./messages";
 

@@ -36,7 +36,7 @@ export class Prose {
     return this.#figures.filter(({ key }) => ids.includes(key));
   }
 
-  /** Brings up to date the values that cite a figure. Those as built need no engine. */
+  /** Brings up to date the values that cite a figure. Values from an unchanged figure do not need the engine. */
   async update(figure: LiveFigure): Promise<void> {
     const citing = this.#values.filter(({ ids }) => ids.includes(figure.key));
     const changed = citing.filter((value) => this.#sources(value).some(({ outcome }) => outcome));

@@ -1,6 +1,6 @@
 // Takes files from a reader, by the drop zone's input or dropped anywhere on the figure.
 
-/** The files are held whole in the engine's memory, which a browser bounds. */
+/** The files are held whole in the engine's memory, which the browser limits. */
 const mostMebibytes = 512;
 
 export interface Upload {

@@ -25,7 +25,7 @@ function folds(): [string, HTMLDetailsElement][] {
   return all.map((fold, i) => [`${summaries[i]} ${summaries.slice(0, i).filter((other) => other === summaries[i]).length}`, fold]);
 }
 
-/** Only its letters, since a live value in it may change, and not math, which is set later. */
+/** Uses only the letters of a block, since live values can change and math is rendered later. */
 function nameOf(block: HTMLElement): string {
   if (block.matches(".sb-figure")) return `figure ${block.dataset.id ?? block.dataset.engine}`;
   const plain = [...block.childNodes].filter((node) => !(node instanceof Element && node.matches(".math, .sb-value")));
@@ -45,7 +45,7 @@ function currentPlace(): Place {
   };
 }
 
-/** Tells whether any of the landmarks is still there. */
+/** Returns whether any of the landmarks still exists. */
 function restore(landmarks: Landmark[]): boolean {
   const named = blocks().map((block, index) => ({ block, index, name: nameOf(block) }));
   for (const { name, index, top } of landmarks) {

@@ -23,7 +23,7 @@ function takesText(target: EventTarget | null): boolean {
 
 let opening = false;
 
-/** Keeps what is typed while search loads, Enter included, and hands it over. Escape calls it off. */
+/** Keeps what is typed while search loads, Enter included, and hands it over. Escape cancels. */
 async function open(): Promise<void> {
   if (opening) return;
   opening = true;

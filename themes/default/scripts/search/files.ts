@@ -84,7 +84,7 @@ export class Index {
     }
   }
 
-  /** The entry file keeps its name from build to build, so no cached copy of it will do. */
+  /** The entry file keeps its name from build to build, so a cached copy must not be used. */
   static async load(): Promise<Index> {
     return new Index(await read<Entry>("index", `?${Date.now()}`));
   }
@@ -102,7 +102,7 @@ export class Index {
     return (await Promise.all(names.map((name) => read<TermFile>(name)))).flat();
   }
 
-  /** The terms that satisfy `wanted`, as far as about `maxFiles` hold them. The term itself is always among them. */
+  /** The terms that satisfy `wanted`, from at most about `maxFiles` files. The term itself is always among them. */
   async terms(wanted: Wanted, maxFiles: number): Promise<{ found: TermFile; complete: boolean }> {
     const own = this.#fileOf(wanted.term);
     const files = this.#entry.firstTerms.flatMap((first, i) => (i === own || starts(wanted, first) ? [i] : []));

@@ -5,11 +5,11 @@ import { isUnspaced, tokenize, words, type Token } from "./tokenize";
 /** One thing that a page must have. */
 export interface Wanted {
   term: string;
-  /** Whether longer terms that start with it will do. */
+  /** Whether longer terms that start with it also match. */
   isPrefix: boolean;
   /** Whether it is in quotes, and so must not be corrected. */
   isQuoted?: boolean;
-  /** The other terms that will do, each with what it is worth beside the term itself. */
+  /** Other terms that match, each with its score relative to the term itself. */
   variants: Map<string, number>;
   /** The words of a phrase, which the index does not have as one term. */
   phrase?: string[];
@@ -119,7 +119,7 @@ export function worthOf(term: string, wanted: Wanted): number {
   return term === wanted.term ? 1 : (wanted.variants.get(term) ?? (starts(wanted, term) ? prefixWorth : 0));
 }
 
-/** Finds where a text has the words of a phrase in a row, whatever stands between them. */
+/** Finds where a text has the words of a phrase in a row, ignoring spaces and punctuation between them. */
 export function findPhrase(tokens: Token[], { term, phrase = [] }: Wanted): Token[] {
   const all = words(tokens);
   const units = all.map(unit);

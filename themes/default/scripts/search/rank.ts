@@ -8,11 +8,11 @@ import { tokenize } from "./tokenize";
 /** With files of 32 KB, these keep the terms of a query to about half a megabyte. */
 const maxFilesPerQuery = 16;
 const maxFilesPerTerm = 6;
-/** A word that no page has costs this many more. They hold the whole vocabulary of a few hundred pages. */
+/** For a word that no page has, this many more files are loaded. They hold the whole vocabulary of a few hundred pages. */
 const filesForSpelling = 16;
 const maxMistypedWords = 3;
 const maxCorrections = 3;
-/** The index has no positions, so a phrase is sought in the text of this many pages for each result that is asked for. */
+/** The index has no positions, so a phrase is searched for in the text of this many pages for each result that is asked for. */
 const pagesReadPerResult = 8;
 
 export interface Found {

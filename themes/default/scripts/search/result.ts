@@ -23,7 +23,7 @@ function findMatches(text: string, query: Wanted[]): Match[] {
   return matches.toSorted((a, b) => a.start - b.start);
 }
 
-/** Counts the terms of the query that are matched, whole words for a little more. */
+/** Counts the matched terms of the query. Whole words count a little more. */
 function coverage(matches: Match[]): number {
   const count = (some: Match[]) => new Set(some.map((match) => match.wanted)).size;
   return count(matches) + count(matches.filter((match) => match.term === match.wanted.term)) / 100;

@@ -26,7 +26,7 @@ function foldCharacter(character: string): string {
   return Array.from(bare, (each) => plainLetters[each] ?? each).join("");
 }
 
-/** Takes away case, accents and width. `origins` leads from the result back to the text. */
+/** Removes differences of case, accents and character width. `origins` maps positions in the result to positions in the text. */
 function fold(text: string): { folded: string; origins: number[] } {
   let folded = "";
   let offset = 0;

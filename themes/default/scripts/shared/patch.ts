@@ -2,9 +2,9 @@
 // needs no new style or layout, and keeps the focus, a drag and its scroll position.
 
 export interface Patcher {
-  /** With the tag and the first class, it tells which elements stand for each other. */
+  /** An old and a new element match if they have the same key, tag and first class. */
   key(element: HTMLElement): string;
-  /** Updates an element that stays, usually through patchElement. False has it replaced after all. */
+  /** Updates an element that stays, usually through patchElement. If it returns false, the element is replaced. */
   update(shown: HTMLElement, wanted: HTMLElement): boolean | void;
 }
 

@@ -46,7 +46,7 @@ export function unpacker(): TransformStream<Uint8Array, Uint8Array> {
 function unpackPiece(packed: Uint8Array): Uint8Array {
   const sizes = new Uint32Array(packed.buffer, tableSize, 1 + streamCount);
   const out = new Uint8Array(sizes[0] as number);
-  // Where each stream goes on.
+  // The next position to read in each stream.
   const places = new Uint32Array(streamCount);
   places[opcodes] = tableSize + sizes.byteLength;
   for (let i = 1; i < streamCount; i++) places[i] = (places[i - 1] as number) + (sizes[i] as number);

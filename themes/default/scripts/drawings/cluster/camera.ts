@@ -29,7 +29,7 @@ export class Camera {
     if (kept?.key === this.key) this.pose = kept.pose;
   }
 
-  /** A pose outlives a redraw only if the floor does. */
+  /** The position and zoom are kept after a redraw only if the floor is unchanged. */
   private get key(): string {
     return [this.floor.data.nodes, this.floor.data.gpusPerNode, this.floor.perRow, this.floor.across, this.screen.width].join();
   }

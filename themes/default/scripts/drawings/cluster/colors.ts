@@ -4,10 +4,10 @@ import type { LegendItem } from "../../figure/legend";
 import { hues, mix, type Palette } from "../../figure/palette";
 import { type Axis, axisNamed, type ClusterData, coordinate } from "./ranks";
 
-/** No eye tells more apart, and each colour is one more path to draw. */
+/** People cannot distinguish more colours than this, and each colour is one more path to draw. */
 const wheelSteps = 90;
 const mostShades = 16;
-/** With more places than this, scattered hues blur into grey, so they go round the wheel in order. */
+/** With more places than this, scattered hues blur into grey, so hues follow the colour wheel in order. */
 const mostScattered = 256;
 
 const nouns: Record<string, string> = { dp: "Replica", pp: "Stage" };

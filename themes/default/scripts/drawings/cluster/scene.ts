@@ -12,7 +12,7 @@ import { type Axis, inGroup, member, nodeName, nodeOf, sharedAxes } from "./rank
 export const separateCell = 4;
 const boxedCell = 9;
 export const labelledCell = 17;
-/** Past this many nodes in view, one stands for its neighbours. */
+/** With more nodes than this in view, only some are drawn, each in place of its neighbours. */
 const mostNodes = 20_000;
 
 export function drawNodes(sketch: Sketch, camera: Camera, coloring: Coloring, palette: Palette): void {
@@ -145,7 +145,7 @@ function cornerRadius(cell: number): number {
   return cell < labelledCell ? 0 : cell / 11;
 }
 
-/** Writes a label in the middle and, given room, the rank in small print above it. Tells whether the label fitted. */
+/** Writes a label in the middle and, if there is room, the rank in small text above it. Returns whether the label fitted. */
 function labelGPU(sketch: Sketch, box: Box, cell: number, ink: string, label: string, rank?: number): boolean {
   if (cell < labelledCell) return false;
   const letterWidth = 0.62;

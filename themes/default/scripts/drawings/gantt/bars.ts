@@ -8,7 +8,7 @@ import { kinds, type Row, type Timeline } from "./timeline";
 /** Beyond these, bars merge into bands. */
 const thinnestBar = 1.6;
 const mostBars = 16_000;
-/** Text is the dearest thing to draw, so past this many bars only a followed microbatch is numbered. */
+/** Text is the slowest thing to draw, so with more bars than this only a followed microbatch is numbered. */
 const mostNumbered = 3000;
 const shades = 8;
 
@@ -74,7 +74,7 @@ export class Bars {
     });
   }
 
-  /** A line under the bars that hold up the step. */
+  /** A line under the bars on the critical path. */
   drawCriticalPath(sketch: Sketch): void {
     const { frame } = this;
     const [from, to] = frame.visible;
@@ -100,7 +100,7 @@ export class Bars {
     return box;
   }
 
-  /** Writes an op's microbatch, if it fits. The room comes from its time, not its rounded box, so like ops look alike. */
+  /** Writes an op's microbatch, if it fits. The room comes from its time, not its rounded box, so equal ops are labelled in the same way. */
   private number(sketch: Sketch, box: Box, fill: string, row: Row, slot: number, half: number): void {
     const label = String(row.microbatch(slot, half));
     const room = this.frame.bar(0, row.start(slot), row.end(slot)).width - 1.5;

@@ -13,7 +13,7 @@ import type { GanttData, Row } from "./timeline";
 const timeUnit = "ms";
 const narrow = 520;
 
-/** All that a chart which is being sized has left to do: its zoom buttons take room. */
+/** Finishes a chart that is only being sized. It declares the zoom, because the zoom buttons take room. */
 export function onlyZoom({ axisEnd }: Pick<GanttData, "axisEnd">, context: Context): EChartsOption {
   context.zoom([0, axisEnd]);
   return {};

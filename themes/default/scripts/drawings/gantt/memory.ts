@@ -52,7 +52,7 @@ class Activations {
     };
     const [first, last] = this.row.between(...frame.visible);
     for (let slot = first; slot < last; slot++) {
-      // The instant between two slots that touch holds no level of its own.
+      // The instant between two slots that touch has no level of its own.
       if (this.row.steps[slot]?.wait && slot > first) change(this.row.end(slot - 1), this.after[slot - 1]);
       change(this.row.start(slot), this.during[slot]);
     }

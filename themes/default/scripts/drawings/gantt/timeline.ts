@@ -1,4 +1,4 @@
-// Unfolds the schedule engine's chart data. analyses/internal/engines/schedule/gantt.go describes it.
+// Decodes the schedule engine's chart data. analyses/internal/engines/schedule/gantt.go describes it.
 
 export interface GanttData {
   total: number;

@@ -1,4 +1,4 @@
-// Unfolds the profile engine's timeline. analyses/internal/engines/profile/timeline.go describes it.
+// Decodes the profile engine's timeline. analyses/internal/engines/profile/timeline.go describes it.
 
 export interface LanesData {
   end: number;

@@ -72,7 +72,7 @@ export class Sketch {
   /** A series in pixels. Set again under the same id, it replaces the last. Higher levels repaint on their own. */
   series(id: string, zlevel = 0): CustomSeriesOption {
     this.flush();
-    // ECharts asks again whenever any other series changes. A group with no children leaves it what it has.
+    // ECharts asks again whenever any other series changes. If the group has no children, ECharts keeps the previous ones.
     const answers = [{ children: [...this.elements, ...this.texts], $mergeChildren: false }];
     const renderItem = () => ({ type: "group", emphasisDisabled: true, ...answers.pop() }) as CustomSeriesRenderItemReturn;
     return { id, type: "custom", coordinateSystem: "none", silent: true, zlevel, data: [0], renderItem };

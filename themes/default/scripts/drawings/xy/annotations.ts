@@ -94,7 +94,7 @@ function ruleLabel(plot: Plot, rule: Rule, placer: Placer): Label | undefined {
   return placer.place([beside, ...inside], plot.chart.rules.length > 1 ? Infinity : 0);
 }
 
-/** The value at the end of each bar or stack, for all of them or for none. A callout stands in for its value. */
+/** The value at the end of each bar or stack, for all of them or for none. A callout replaces the value. */
 function barValues(plot: Plot, placer: Placer): Label[] {
   const { chart, lane } = plot;
   const { unit } = alongBase(chart, [chart.x, chart.y])[1];

@@ -6,7 +6,7 @@ import { type Coordinate, isLine, type XYData } from "./model";
 /** More scattered points than this are too slow to draw at each step of a zoom. */
 const mostPoints = 6000;
 
-/** Takes the finer data if there is any, and it is not too much. */
+/** Uses the finer data if there is any and it does not have too many points. */
 export function cropFinest(data: XYData, detail: XYData | undefined, visible: Range): XYData {
   const finer = detail && crop(detail, visible);
   const scattered = finer?.option.series.reduce((sum, { type, data: rows }) => sum + (type === "scatter" ? rows.length : 0), 0) ?? 0;

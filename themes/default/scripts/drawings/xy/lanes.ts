@@ -1,10 +1,10 @@
-// Series that stand on the same category share its band, side by side.
+// Series that have values for the same category share its band, side by side.
 
 import { alongBase, type Chart, isLine, type Series } from "./model";
 
 export interface Lanes {
   count: number;
-  /** From 0. */
+  /** The position of a series' lane, from 0. */
   indexOf(series: Series): number;
 }
 

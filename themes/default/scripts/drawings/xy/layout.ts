@@ -106,7 +106,7 @@ export function layOut(given: Chart, context: Context): Plot {
     if (zoomable && !scale.log) span = [scale.min, scale.max];
   }
 
-  // The line that marks stand on is drawn, at zero where the values cross it.
+  // Draw the baseline of the marks. It is at zero if values have both signs.
   const baseOption = alongBase(chart, [xOption, yOption])[0];
   baseOption.axisLine = { ...baseOption.axisLine, show: true, onZero: chart.series.some(({ mark }) => mark === "bar") };
   if (lanes.count > 2) baseOption.splitLine = { show: true, lineStyle: { color: palette.grid } };
@@ -127,7 +127,7 @@ export function layOut(given: Chart, context: Context): Plot {
   };
 }
 
-/** Columns turn into rows when their labels do not fit below them, or they would be slivers. */
+/** Columns turn into rows when their labels do not fit below them, or the columns would be too narrow. */
 function readsBetterInRows(chart: Chart, width: number): boolean {
   const { categories } = chart.x;
   if (!categories || chart.y.categories || categories.length > row.most || chart.series.some(isLine) || chart.events.length > 0) return false;

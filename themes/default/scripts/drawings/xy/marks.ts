@@ -10,10 +10,10 @@ import type { Plot } from "./layout";
 import { alongBase, extent, fewPoints, isArea, isLine, namesCategory, type Series, sizeRange } from "./model";
 import { heldAt } from "./stack";
 
-/** What lies over what. */
+/** The drawing order: higher numbers are on top. */
 export const layers = { fill: 2, bands: 2.9, muted: 3, marks: 4, outline: 5, annotations: 6 };
 
-/** Dimming the other series on hover is too slow past this many points. */
+/** With more points than this, dimming the other series on hover is too slow. */
 const mostFocusedPoints = 3000;
 const symbolsPerLongLine = 6;
 const goldenRatio = 0.618034;

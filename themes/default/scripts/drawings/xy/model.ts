@@ -115,7 +115,7 @@ export interface Chart {
   bands: Band[];
   /** Ascending. */
   events: ChartEvent[];
-  /** Which coordinate bars and boxes stand on; values run along the other. */
+  /** The coordinate that holds the position of a bar or box. The other one holds its value. */
   base: 0 | 1;
 }
 
@@ -187,7 +187,7 @@ export function transpose(chart: Chart): Chart {
   };
 }
 
-/** A point as [where it stands, its value]. The same swap leads back. */
+/** Orders a pair as [position, value]. Calling it again restores [x, y]. */
 export function alongBase<T>({ base }: Chart, [a, b]: readonly [T, T]): [T, T] {
   return base === 0 ? [a, b] : [b, a];
 }

@@ -14,9 +14,9 @@ export interface Label {
 
 type Pixel = [x: number, y: number];
 
-/** Ink is counted in squares of this many pixels. */
+/** The area covered by data is counted in squares of this many pixels. */
 const square = 4;
-/** What a square of a line counts for, against a point. */
+/** The weight of a square that a line covers. A point has weight 1. */
 const lineWeight = 0.2;
 
 function overlap(a: Label, b: Label): boolean {
