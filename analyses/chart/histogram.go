@@ -3,6 +3,8 @@ package chart
 import (
 	"math"
 	"slices"
+
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 const fewestBins, mostBins = 5, 60
@@ -13,7 +15,7 @@ const fewestBins, mostBins = 5, 60
 func Edges(values []float64, bins int, log bool) []float64 {
 	low, high, count, whole := math.Inf(1), math.Inf(-1), 0, true
 	for _, value := range values {
-		if isFinite(value) && (!log || value > 0) {
+		if finite.Is(value) && (!log || value > 0) {
 			low, high, count, whole = min(low, value), max(high, value), count+1, whole && value == math.Trunc(value)
 		}
 	}

@@ -3,6 +3,8 @@ package chart
 import (
 	"cmp"
 	"slices"
+
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // thinLines shares a limit among the lines. A short line keeps all its points, and leaves the
@@ -36,7 +38,7 @@ func (c XY) thinLines(kept [][]int, most int) {
 // shortGaps picks every point of a line, except those inside its gaps.
 func shortGaps(y []float64) (kept []int) {
 	for i := range y {
-		if i == 0 || i == len(y)-1 || isFinite(y[i]) || isFinite(y[i-1]) {
+		if i == 0 || i == len(y)-1 || finite.Is(y[i]) || finite.Is(y[i-1]) {
 			kept = append(kept, i)
 		}
 	}
@@ -58,7 +60,7 @@ func (c XY) alignStack(kept [][]int, layers []int) {
 		}
 		share = max(share, len(kept[i]))
 		for point := range total {
-			if isFinite(s.Y[point]) {
+			if finite.Is(s.Y[point]) {
 				total[point] += s.Y[point]
 			}
 		}
@@ -86,7 +88,7 @@ func lineExtremes(x, y []float64, log bool, most int) []int {
 
 	current, low, high, last := -2, -1, -1, -1
 	for i := range x {
-		if !isFinite(x[i]) || !isFinite(y[i]) {
+		if !finite.Is(x[i]) || !finite.Is(y[i]) {
 			continue
 		}
 		if at := cell(i, intervals); at != current {
@@ -117,7 +119,7 @@ func gaps(x, y []float64, cell func(i, count int) int, most int) []int {
 	var all, wide []int
 	before := -1
 	for i := range x {
-		if !isFinite(x[i]) || !isFinite(y[i]) {
+		if !finite.Is(x[i]) || !finite.Is(y[i]) {
 			continue
 		}
 		if before >= 0 && i > before+1 {

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"math"
 	"strconv"
+
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 const (
@@ -15,13 +17,11 @@ const (
 // noise is the share of their size by which values may differ from rounding alone.
 const noise = 1e-13
 
-func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
-
 // appendNumber writes a JSON number, or null for a gap. Whole numbers stay exact, so that a size in bytes still
 // matches its tick.
 func appendNumber(out []byte, value float64, digits int) []byte {
 	switch {
-	case !isFinite(value):
+	case !finite.Is(value):
 		return append(out, "null"...)
 	case value == math.Trunc(value) && math.Abs(value) < 1<<53:
 		return strconv.AppendInt(out, int64(value), 10)
@@ -71,7 +71,7 @@ func digitsFor(series []Series, coordinates func(Series) []float64) int {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, one := range series {
 		for _, value := range coordinates(one) {
-			if isFinite(value) {
+			if finite.Is(value) {
 				low, high = min(low, value), max(high, value)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -52,7 +53,7 @@ func (a Axis) scale() string {
 
 // bound gives an end of an axis as an interface, where omitempty keeps a zero.
 func bound(value *float64) any {
-	if value == nil || !isFinite(*value) {
+	if value == nil || !finite.Is(*value) {
 		return nil
 	}
 	return *value

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // The finest grid of a sieve. Both are powers of two, and are halved until the points fit.
@@ -52,7 +54,7 @@ func newSieve[T any](x, y span, compare func(a, b T) int) *Sieve[T] {
 
 // Offer shows the sieve a point of a series. Series are numbered from 0.
 func (s *Sieve[T]) Offer(series int, x, y float64, item T) {
-	if !isFinite(x) || !isFinite(y) {
+	if !finite.Is(x) || !finite.Is(y) {
 		return
 	}
 	p := Point[T]{Series: series, X: x, Y: y, Item: item, shuffle: shuffle(x, y), held: true}

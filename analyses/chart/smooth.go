@@ -1,6 +1,10 @@
 package chart
 
-import "math"
+import (
+	"math"
+
+	"github.com/shardbook/shardbook/analyses/internal/finite"
+)
 
 // Smooth gives a moving average of values, which keeps their gaps. An amount of 1 or more is the
 // number of points that each average looks back over. One below 1 is the weight of an
@@ -11,7 +15,7 @@ func Smooth(values []float64, amount float64) []float64 {
 	sum, weight := 0.0, 0.0
 	for i, value := range values {
 		switch {
-		case !isFinite(value):
+		case !finite.Is(value):
 			smooth[i] = math.NaN()
 			continue
 		case amount < 1:

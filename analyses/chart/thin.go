@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -38,7 +39,7 @@ func (c XY) points() (count int) {
 // present counts the points that are not gaps.
 func (s Series) present() (count int) {
 	for _, value := range s.Y[:s.len()] {
-		if isFinite(value) {
+		if finite.Is(value) {
 			count++
 		}
 	}
@@ -202,7 +203,7 @@ func (s span) warp(value float64) float64 {
 
 func (s *span) include(values []float64) {
 	for _, value := range values {
-		if !isFinite(value) || s.log && value <= 0 {
+		if !finite.Is(value) || s.log && value <= 0 {
 			continue
 		}
 		warped := s.warp(value)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/types"
 
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/report"
 )
 
@@ -126,18 +127,18 @@ func (c XY) data() xyData {
 	}
 	data.Option = newOption(c.X, c.Y, series)
 	for _, r := range c.Rules {
-		if isFinite(r.At) {
+		if finite.Is(r.At) {
 			data.Rules = append(data.Rules, rule(r))
 		}
 	}
 	for _, b := range c.Bands {
-		if isFinite(b.From) && isFinite(b.To) {
+		if finite.Is(b.From) && finite.Is(b.To) {
 			b.From, b.To = min(b.From, b.To), max(b.From, b.To)
 			data.Bands = append(data.Bands, band(b))
 		}
 	}
 	for _, e := range c.Events {
-		if e.Link = WebLink(e.Link); isFinite(e.At) {
+		if e.Link = WebLink(e.Link); finite.Is(e.At) {
 			data.Events = append(data.Events, event(e))
 		}
 	}

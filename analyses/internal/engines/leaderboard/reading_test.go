@@ -122,3 +122,17 @@ func TestFilesOfDifferentMachinesStayApart(t *testing.T) {
 	const own = "model,decode_tps\nm,1\nn,2\n"
 	same(t, "runs of one file", len(having(enginetest.Rows(t, enginetest.Run(t, Engine, "data = '*'", memory("a", own, "b", own)), "rows"), "setup", "b")), 2)
 }
+
+func TestTheCostTakesThePlaceOfTheEnergy(t *testing.T) {
+	for keys, want := range map[string]string{"": "tokens_per_kwh", "price_per_hour = 2": "cost_per_mtok"} {
+		last := ""
+		for _, column := range analyse(t, "model,decode_tps,tokens_per_kwh\na,9,500\n", keys).View([]string{"rows"}).Blocks[0].Table.Columns {
+			if !column.Hidden && column.Unit != "" && column.Name != "decode_tps" {
+				last += column.Name
+			}
+		}
+		if last != want {
+			t.Errorf("with %q the table shows %s, want %s", keys, last, want)
+		}
+	}
+}

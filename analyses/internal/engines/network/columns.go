@@ -10,6 +10,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
+	"github.com/shardbook/shardbook/analyses/param"
 )
 
 const (
@@ -45,6 +46,23 @@ type csvColumn struct {
 	dataset.Use
 	at    int
 	scale float64 // from the file's unit to nanoseconds or bytes
+	// renamedUnit is the unit in the key of `rename`. It holds where the file gives none.
+	renamedUnit string
+}
+
+// renames holds, for each of csvColumns, its entry in `rename`.
+type renames [len(csvColumns)]dataset.Rename
+
+func parseRenames(table param.Table) (all renames, err error) {
+	parsed, err := dataset.ParseRenames(table, strings.Fields("start_ns start_us start_ms start_s latency_ns latency_us latency_ms latency_s bytes src dst"))
+	for _, each := range parsed {
+		which, _ := meaningOf(each.Ours)
+		if all[which].Ours != "" {
+			return all, diag.Entry("rename", each.Ours, "rename: %s and %s are the same column; keep one", all[which].Ours, each.Ours)
+		}
+		all[which] = each
+	}
+	return all, err
 }
 
 // meaningOf tells which of csvColumns a heading names, or -1, and in what unit.
@@ -63,12 +81,23 @@ func meaningOf(name string) (which int, unit string) {
 }
 
 // findColumns reads the header. It also lists the columns that it has more than once.
-func (r *csvReader) findColumns() (twins []string, err error) {
+func (r *csvReader) findColumns(renamed renames) (twins []string, err error) {
 	var missing []string
 	for i, wanted := range csvColumns {
+		if given := renamed[i]; given.Ours != "" {
+			column := &r.columns[i]
+			if column.at = r.Column(given.Headings...); column.at < 0 {
+				problem := diag.Entry("rename", given.Ours, "rename: the data has no column %q%s", given.Headings[0], diag.SuggestOrList(given.Headings[0], r.Names()))
+				return nil, dataset.Foreign{Err: problem}
+			}
+			_, column.renamedUnit = meaningOf(given.Ours)
+			column.Name, column.Role, column.From, column.As = r.Names()[column.at], wanted.role, dataset.FromDirective, wanted.headings[0]
+			continue
+		}
 		var places []int
 		for at, name := range r.Names() {
-			if which, _ := meaningOf(name); which == i {
+			isTaken := slices.ContainsFunc(renamed[:], func(other dataset.Rename) bool { return r.Column(other.Headings...) == at })
+			if which, _ := meaningOf(name); which == i && !isTaken {
 				places = append(places, at)
 			}
 		}
@@ -77,7 +106,7 @@ func (r *csvReader) findColumns() (twins []string, err error) {
 			continue
 		}
 		column := &r.columns[i]
-		if column.at = r.Column(wanted.name); column.at < 0 {
+		if column.at = r.Column(wanted.name); !slices.Contains(places, column.at) {
 			column.at = places[0]
 		}
 		column.Name, column.Role, column.From, column.As = r.Names()[column.at], wanted.role, dataset.FromHeading, wanted.headings[0]
@@ -88,8 +117,8 @@ func (r *csvReader) findColumns() (twins []string, err error) {
 	if missing == nil {
 		return twins, nil
 	}
-	err = r.Errorf("the header lacks %s; a trace has the columns %s, in any units, and this file has %s",
-		strings.Join(missing, ", "), strings.Join(csvNames(), ","), prose.Shorten(strings.Join(r.Names(), ","), 120))
+	err = r.Errorf("the header lacks %s; a trace has the columns %s, in any units, and this file has %s; name yours with rename = { %s = \"…\" }",
+		strings.Join(missing, ", "), strings.Join(csvNames(), ","), prose.Shorten(strings.Join(r.Names(), ","), 120), missing[0])
 	if len(missing) == len(csvColumns) {
 		err = dataset.Foreign{Err: err}
 	}
@@ -101,7 +130,9 @@ func (r *csvReader) findUnits(headerLine int) error {
 	r.columns[latencyColumn].Better = vocabulary.Lower
 	for i, wanted := range csvColumns[:srcColumn] {
 		column := &r.columns[i]
-		_, column.Unit = meaningOf(column.Name)
+		if _, column.Unit = meaningOf(column.Name); column.From == dataset.FromDirective {
+			column.Unit = vocabulary.Read(column.Name).Unit
+		}
 		switch below := r.Unit(column.at); {
 		case below == "" || below == column.Unit:
 		case column.Unit == "" || i == bytesColumn && tabular.Fold(column.Name) == wanted.name:
@@ -109,9 +140,10 @@ func (r *csvReader) findUnits(headerLine int) error {
 		default:
 			return diag.At("", headerLine, "the heading %q says %s, but the row of units says %s; correct one of them", column.Name, column.Unit, below)
 		}
+		column.Unit = cmp.Or(column.Unit, column.renamedUnit)
 		convert, ok := vocabulary.Conversion(column.Unit, wanted.unit)
 		if !ok {
-			return diag.At("", headerLine, "the column %q has %s; put its unit in the heading, as in %s",
+			return diag.At("", headerLine, "the column %q has %s; put its unit in the heading, as in %s, or write rename = { %[3]s = %[1]q }",
 				column.Name, cmp.Or(when(column.Unit != "", "the wrong kind of unit (%s)", column.Unit), "no unit"), wanted.name)
 		}
 		column.scale = convert(1)

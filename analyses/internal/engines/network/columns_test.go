@@ -8,6 +8,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/internal/enginetest"
 	model "github.com/shardbook/shardbook/analyses/network"
+	"github.com/shardbook/shardbook/analyses/param"
 )
 
 func TestOtherUnitsAreConverted(t *testing.T) {
@@ -18,11 +19,40 @@ func TestOtherUnitsAreConverted(t *testing.T) {
 		"start,latency,size,src,dst\nus,s,kB,,\n1750000000123456.789,0.0025,1.536,007,b\nTotal,0.0025,1.536,,\n",
 		"dst;src;size_bytes;duration_ns;start_time_ms\nb;007;1536;2500000;1750000000123,456789\n",
 	} {
-		read, err := readCSV(one(csv), "t", "")
+		read, err := readCSV(one(csv), "t", csvOptions{})
 		if err != nil {
 			t.Errorf("%q: %v", csv, err)
 		} else if got := slices.Collect(read.exact.All()); !slices.Equal(got, want) {
 			t.Errorf("%q gives %v", csv, got)
+		}
+	}
+}
+
+func TestRenameGivesHeadingsAndTheirUnits(t *testing.T) {
+	const csv = "Trace of run 7\nts,RTT (ms),nbytes,from,src\n3,2.5,1536,a,b\n"
+	const keys = "data = 't'\nrename = { start_us = 'ts', latency_us = 'rtt ms', bytes = 'nbytes', src = 'from', dst = 'src' }"
+	p, _ := param.ParseTOML(keys, 1)
+	renames, err := parseRenames(p.Get("rename").(param.Table))
+	if err != nil {
+		t.Fatal(err)
+	}
+	read, err := readCSV(one(csv), "t", csvOptions{renames: renames})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []model.Transfer{{Start: 3000, Latency: 2_500_000, Bytes: 1536, Src: "a", Dst: "b"}}
+	if got := slices.Collect(read.exact.All()); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+	enginetest.Run(t, Engine, keys, one(csv))
+	for keys, want := range map[string]string{
+		"":                       `rename = { start_ns = "…" }`,
+		"rename.start_ns = 'tz'": `no column "tz"`,
+		"rename.ts = 'start_ns'": "swapped",
+		"rename = { start_s = 'a', start_ns = 'b' }": "the same column",
+	} {
+		if _, err := enginetest.Try(Engine, "data = 't'\n"+keys, one(csv)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gives %v, want %s", keys, err, want)
 		}
 	}
 }

@@ -18,14 +18,23 @@ type csvReader struct {
 	columns [len(csvColumns)]csvColumn
 }
 
-func readCSV(files engine.Files, name, decimal string) (*profile, error) {
-	table, err := tabular.Open(files, name, tabular.Options{Expect: append(csvNames(), "source", "destination"), Decimal: decimal})
+type csvOptions struct {
+	decimal string
+	renames renames
+}
+
+func readCSV(files engine.Files, name string, options csvOptions) (*profile, error) {
+	expected := append(csvNames(), "source", "destination")
+	for _, each := range options.renames {
+		expected = append(expected, each.Headings...)
+	}
+	table, err := tabular.Open(files, name, tabular.Options{Expect: expected, Decimal: options.decimal})
 	if err != nil {
 		return nil, dataset.Foreign{Err: err}
 	}
 	defer table.Close()
 	rows, read, headerLine := csvReader{Reader: table}, newProfile(""), table.Line()
-	if read.Twins, err = rows.findColumns(); err != nil {
+	if read.Twins, err = rows.findColumns(options.renames); err != nil {
 		return nil, err
 	}
 	if read.Formats = []string{"CSV"}; !rows.Next() {

@@ -71,5 +71,6 @@ var params = param.Schema{
 		Name: "anchor", Label: "Event time marks", Kind: param.Text, Default: "end", Choices: []string{"end", "start"}, Level: param.Advanced,
 		Help: "Which end of a transfer the time of an XSpace receive event marks.",
 	},
+	dataset.RenameParam("A CSV's own headings, as in latency_ms = \"rtt\"."),
 	tabular.DecimalParam,
 }

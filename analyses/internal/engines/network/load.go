@@ -23,6 +23,11 @@ const (
 )
 
 func load(p param.Set, files engine.Files) (engine.Dataset, error) {
+	renames, err := parseRenames(p.Map("rename"))
+	if err != nil {
+		return nil, err
+	}
+	options := csvOptions{p.Text(tabular.DecimalParam.Name), renames}
 	var data profiles
 	of := func(file dataset.File) *profile {
 		for len(data) <= file.Source {
@@ -33,7 +38,7 @@ func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 	sources, err := dataset.Loader[*profile]{
 		MaxLabels: maxProfiles,
 		Read: func(files engine.Files, file dataset.File) (*profile, error) {
-			return readFile(files, file.Name, p.Text(tabular.DecimalParam.Name))
+			return readFile(files, file.Name, options)
 		},
 		Take:  func(file dataset.File, read *profile) error { return of(file).merge(read) },
 		Aside: func(file dataset.File) { of(file).OtherFiles++ },
@@ -58,7 +63,7 @@ func load(p param.Set, files engine.Files) (engine.Dataset, error) {
 }
 
 // readFile picks a reader by what the file starts with, never by its name.
-func readFile(files engine.Files, name, decimal string) (*profile, error) {
+func readFile(files engine.Files, name string, options csvOptions) (*profile, error) {
 	open := func() (io.ReadCloser, error) { return input.Open(files, name) }
 	file, err := open()
 	if err != nil {
@@ -79,7 +84,7 @@ func readFile(files engine.Files, name, decimal string) (*profile, error) {
 	case isText(text) && bytes.Contains(text, []byte(`"traceEvents"`)):
 		err = kineto.ErrTextBefore
 	case isText(text):
-		read, err = readCSV(files, name, decimal)
+		read, err = readCSV(files, name, options)
 	case xspace.Begins(head):
 		read, err = readXSpace(open)
 	default:
