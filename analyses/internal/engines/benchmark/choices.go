@@ -88,7 +88,7 @@ func (pl *planner) timeline() string {
 	isSubject := func(name string) bool {
 		return f.Describe(name).Subject && !slices.Contains(vocabulary.Words(name), "version")
 	}
-	if name = cmp.Or(name, pl.pick(func(name string) bool { return pl.data.Kind().IsTable() && f.Varies(name) && !isSubject(name) })); name == "" {
+	if name = cmp.Or(name, pl.pick(func(name string) bool { return pl.data.Kind().IsTable() && f.Varies(name) && !isSubject(name) }), pl.pick(f.IsTime)); name == "" {
 		pl.problems = append(pl.problems, diag.Key("history", "history needs a column of dates or one file for each run; or name the column that orders the runs with x"))
 	}
 	return name

@@ -37,7 +37,7 @@ func (a *analysis) leadWithHistory(r *report.Report) {
 		r.Set("changes", nil, "")
 		r.Set("regressed", nil, "")
 		r.Lead(report.Figure{Label: "Runs", Value: runs})
-		r.Summary = fmt.Sprintf("It takes %d runs to find a step, and there are only %d.", 2*steps.MinRuns, runs)
+		r.Summary = fmt.Sprintf("It takes %d runs to find a step, and the data has only %d.", 2*steps.MinRuns, runs)
 		return
 	}
 	r.Set("changes", len(all), "")

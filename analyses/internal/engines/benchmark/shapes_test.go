@@ -88,6 +88,8 @@ func TestAHistoryThatListsTheNewestRunFirst(t *testing.T) {
 	}
 	wantValues(t, runText(t, content, "history = true"), "changes", 1, "regressed", false)
 	wantValues(t, runText(t, "version,ms\nv1,80\nv2,81\nv3,80\nv4,99\nv5,100\nv6,99\n", "history = true"), "regressed", true)
+	const firstNight = `window.BENCHMARK_DATA = {"entries": {"S": [{"commit": {"id": "abc1234"}, "date": 1700000000000, "benches": [{"name": "A", "value": 10.5, "unit": "ns/op"}]}]}}`
+	wantValues(t, runText(t, firstNight, ""), "peak", 10.5, "changes", nil)
 }
 
 func TestRoundNumbersAreMeasuresWhereRowsAreAlreadyApart(t *testing.T) {
