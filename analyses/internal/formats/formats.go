@@ -25,6 +25,7 @@ const (
 	Pytest     = "pytest"
 	GoTest     = "gotest"
 	Hyperfine  = "hyperfine"
+	Criterion  = "criterion"
 	Action     = "github-action"
 	LlamaBench = "llama-bench"
 	VLLM       = "vllm"
@@ -36,7 +37,7 @@ const (
 // all lists the formats in the order in which they are tried.
 var all = []*Format{
 	{Name: CSV, Title: "CSV"}, {Name: JSON, Title: "JSON"}, {Name: JSONL, Title: "JSON Lines"}, markdown, parquetFile,
-	nccl, gbench, pytest, goTest, hyperfine, action, llamaBench, sglang, vllm, optimum, mlperf,
+	nccl, gbench, pytest, goTest, hyperfine, criterion, action, llamaBench, sglang, vllm, optimum, mlperf,
 }
 
 // A Format is one kind of file.

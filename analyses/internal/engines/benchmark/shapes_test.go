@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/enginetest"
 )
 
 // In each of these tables, "new" is twice as good as "old" at every point.
@@ -105,4 +106,15 @@ func TestSummariesThatOnlyTheirNumbersProve(t *testing.T) {
 		wantSeries(t, runText(t, content, ""), "ms@a=1.5 ms@b=2.5")
 	}
 	wantSeries(t, runText(t, "test,ms\nTotal Recall,9\na,1.5\nb,2.5\n", ""), "ms@Total Recall=9 ms@a=1.5 ms@b=2.5")
+}
+
+func TestCriterionsSamplesAreDividedByTheirIterations(t *testing.T) {
+	const header = "group,function,value,throughput_num,throughput_type,sample_measured_value,unit,iteration_count\n"
+	files := engine.Memory{
+		"old": []byte(header + "copy,heap,8,,,1000.0,ns,10\ncopy,heap,8,,,2000.0,ns,20\ncopy,heap,8,,,3000.0,ns,30\n"),
+		"new": []byte(header + "copy,heap,8,,,5000.0,ns,100\ncopy,heap,8,,,10000.0,ns,200\ncopy,heap,8,,,15000.0,ns,300\n"),
+		"tsc": []byte(header + "copy,heap,8,,,5000.0,cycles,100\n"),
+	}
+	wantValues(t, enginetest.Run(t, Engine, "data = { old = 'old', new = 'new' }\nbaseline = 'old'", files), "geomean_ratio", 2)
+	wantError(t, "data = 'tsc'", files, `tsc:2: unit is "cycles"`)
 }
