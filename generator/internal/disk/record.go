@@ -1,19 +1,21 @@
 package disk
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"slices"
 	"sync"
+
+	"github.com/zeebo/xxh3"
 )
 
 // A Read is one call to Files, with enough of its result to check later whether the result has changed.
 type Read struct {
 	Name string
 	Open bool // else Name was matched
-	// Digest covers the content or the matches, or else the error.
-	Digest [sha256.Size]byte
+	// Digest covers the content or the matches, or else the error. It only has to notice edits, and a cryptographic
+	// hash would take a fifth of the time of reading a large log.
+	Digest [16]byte
 	Stamp  Stamp
 }
 
@@ -87,8 +89,8 @@ func (r *Recorder) note(read Read) {
 	r.reads = append(r.reads, read)
 }
 
-func digestOf(names []string, err error) [sha256.Size]byte {
-	return sha256.Sum256(fmt.Appendf(nil, "%q %v", names, err))
+func digestOf(names []string, err error) [16]byte {
+	return xxh3.Hash128(fmt.Appendf(nil, "%q %v", names, err)).Bytes()
 }
 
 // digest repeats a Read. It reads the file only if the stamp cannot prove that it is unchanged.
@@ -106,9 +108,9 @@ func (f Files) digest(last Read) Read {
 		var file io.ReadCloser
 		if file, err = f.Open(last.Name); err == nil {
 			defer file.Close()
-			hash := sha256.New()
+			hash := xxh3.New()
 			_, err = io.Copy(hash, file)
-			hash.Sum(read.Digest[:0])
+			read.Digest = hash.Sum128().Bytes()
 		}
 	}
 	if err != nil {
