@@ -68,9 +68,10 @@ func compare(candidates, baselines *speeds, quantization bool) []Comparison {
 	}
 	for at, candidate := range candidates.list {
 		wanted := candidate.configuration
-		varied, variant := &wanted.optimization, &candidate.run.Optimization
+		run := candidates.run(at)
+		varied, variant := &wanted.optimization, &run.Optimization
 		if quantization {
-			varied, variant = &wanted.quantization, &candidate.run.Quantization
+			varied, variant = &wanted.quantization, &run.Quantization
 		}
 		if *varied == noVariant {
 			continue
@@ -96,7 +97,7 @@ func (c *Comparison) add(candidates *speeds, at int, baselines *speeds, wanted c
 	}
 	baseline, candidate := baselines.of(int(position-1)), candidates.of(at)
 	pair := Pair{
-		Candidate:  candidates.list[at].run,
+		Candidate:  candidates.run(at),
 		PrefillPct: (baseline.prefillS/candidate.prefillS - 1) * 100,
 		DecodePct:  (candidate.decodeTPS/baseline.decodeTPS - 1) * 100,
 	}
@@ -160,6 +161,7 @@ type speed struct{ prefillS, decodeTPS float64 }
 
 // speeds holds the first run of each configuration, in the order first met.
 type speeds struct {
+	runs []*Run
 	list []configured
 	// slots is a hash table of positions in list, from 1. A map would take ten times the memory.
 	slots                 []int32
@@ -169,8 +171,10 @@ type speeds struct {
 
 type configured struct {
 	configuration
-	run *Run
+	first int32 // a position in runs; with no pointer, the garbage collector can skip the list
 }
+
+func (s *speeds) run(position int) *Run { return s.runs[s.list[position].first] }
 
 // slot finds the place of a configuration in slots, which holds 0 if it is new. Those of one
 // model start close together, which suits the processor's cache.
@@ -189,27 +193,27 @@ func (s *speeds) of(position int) speed {
 	if merged, ok := s.merged[position]; ok {
 		return merged
 	}
-	run := s.list[position].run
+	run := s.run(position)
 	return speed{run.Get(PrefillS), run.Get(DecodeTPS)}
 }
 
 func mergeRepeats(runs []*Run, names *labels) *speeds {
 	// With a power of two, an odd step visits every slot.
-	s := &speeds{list: make([]configured, 0, len(runs)), slots: make([]int32, 2<<bits.Len(uint(len(runs)))), merged: map[int]speed{}}
+	s := &speeds{runs: runs, list: make([]configured, 0, len(runs)), slots: make([]int32, 2<<bits.Len(uint(len(runs)))), merged: map[int]speed{}}
 	repeats := map[int][]*Run{}
-	for _, run := range runs {
+	for i, run := range runs {
 		s.anyPrefill = s.anyPrefill || run.Has(PrefillS)
 		s.anyDecode = s.anyDecode || run.Has(DecodeTPS)
 		key := names.configuration(run)
 		if slot := s.slot(key); *slot != 0 {
 			repeats[int(*slot-1)] = append(repeats[int(*slot-1)], run)
 		} else {
-			s.list = append(s.list, configured{key, run})
+			s.list = append(s.list, configured{key, int32(i)})
 			*slot = int32(len(s.list))
 		}
 	}
 	for i, later := range repeats {
-		group := append(later, s.list[i].run)
+		group := append(later, s.run(i))
 		s.merged[i] = speed{median(group, func(r *Run) float64 { return r.Get(PrefillS) }), median(group, func(r *Run) float64 { return r.Get(DecodeTPS) })}
 	}
 	return s

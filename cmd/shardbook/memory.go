@@ -14,9 +14,10 @@ const (
 	smallHeap        = 64 << 20 // may be reached before collecting at all
 	heapPerPage      = 32 << 10 // the same for a large site, whose pages have many pointers and so are slow to scan
 	leanGrowPercent  = 40
-	largeHeap        = 460 << 20 // above this, memory matters more than time
+	largeProcess     = 500 << 20 // above this, memory matters more than time
 	largeGrowPercent = 12
-	goMinimumHeap    = 4 << 20 // which the runtime scales by the percentage too
+	runtimeMemory    = 16 << 20 // what Go needs beside the heap
+	goMinimumHeap    = 4 << 20  // which the runtime scales by the percentage too
 )
 
 var expectedPages atomic.Int64
@@ -34,13 +35,14 @@ func expectPages(pages int) {
 }
 
 func setHeapGrowth() {
-	if os.Getenv("GOGC") != "" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), goMinimumHeap)
-	lean := min(live+live*leanGrowPercent/100, largeHeap)
-	allowed := max(smallHeap, heapPerPage*expectedPages.Load(), lean)
-	debug.SetGCPercent(int(max(largeGrowPercent, 100*(allowed-live)/live)))
+	allowed := max(smallHeap, heapPerPage*expectedPages.Load())
+	debug.SetGCPercent(int(max(leanGrowPercent, 100*(allowed-live)/live)))
+	// Unlike a percentage, the limit also makes Go return freed memory to the system. It rises with the live heap.
+	debug.SetMemoryLimit(max(largeProcess, max(live, allowed)*(100+largeGrowPercent)/100+runtimeMemory))
 }

@@ -33,7 +33,7 @@ type boxPlotter struct {
 	share   float64 // of the pairs, how many may be drawn as points
 	maxRows int
 	colors  map[string]int
-	tips    func([]*model.Run) func(int) chart.Tip
+	tip     func(*model.Run) chart.Tip
 }
 
 // forEachPhase builds a block for each phase that was measured, side by side.
@@ -129,20 +129,28 @@ func (p boxPlotter) byArchitecture(phase phase, comparisons []model.Comparison, 
 		boxes := chart.Series{Name: clip(c.Variant), Mark: chart.Box, Color: p.colors[c.Variant]}
 		n := len(c.Pairs)
 		points := chart.Series{Name: boxes.Name, Mark: chart.Points, Color: boxes.Color, X: make([]float64, 0, n), Y: make([]float64, 0, n)}
-		candidates := make([]*model.Run, 0, n)
 		for row, pairs := range rows.pairs[i] {
-			if pairs != nil {
-				boxes.Boxes = append(boxes.Boxes, phase.box(row, pairs))
-			}
+			start := len(points.X)
 			for _, pair := range pairs {
-				points.X, points.Y, candidates = append(points.X, phase.speedup(pair)), append(points.Y, float64(row)), append(candidates, pair.Candidate)
+				points.X, points.Y = append(points.X, phase.speedup(pair)), append(points.Y, float64(row))
+			}
+			if pairs != nil {
+				boxes.Boxes = append(boxes.Boxes, chart.Boxes(row, points.X[start:]))
 			}
 		}
-		points.Describe = p.tips(candidates)
+		points.Describe = func(point int) chart.Tip { return p.tip(pairAt(rows.pairs[i], point).Candidate) }
 		total, xy.Series = total+len(c.Pairs), append(xy.Series, boxes, points)
 	}
 	xy.Limit = max(int(p.share*float64(total)), 1)
 	xy.Alt = fmt.Sprintf("%s over the baseline for %s, as a box plot by architecture.", xy.X.Name, units.Count(total, "pair"))
 	caption := "A point is one configuration, and a box covers all of its row. Right of the line is faster."
 	return report.Block{Title: title, Chart: xy.Build(), Caption: caption, Folded: len(rows.names)*len(comparisons) > maxOpenBoxes}
+}
+
+// pairAt counts through the rows in order.
+func pairAt(rows [][]model.Pair, position int) model.Pair {
+	for ; position >= len(rows[0]); rows = rows[1:] {
+		position -= len(rows[0])
+	}
+	return rows[0][position]
 }

@@ -67,18 +67,22 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 		b.tabs = append(b.tabs, b.newTab(runs, filter))
 	}
 	b.variantColors = sync.OnceValue(b.colorVariants)
+	speedupBlocks, tableBlocks := sync.OnceValue(b.eachTab(b.speedupBlocks)), sync.OnceValue(b.eachTab(b.tableBlocks))
+	b.startEarly(func() { speedupBlocks() })
+	for _, t := range b.tabs {
+		t.order(p)
+	}
 	b.hintAxes(r)
 	b.answer(r)
 
-	speedupBlocks := sync.OnceValue(b.eachTab(b.speedupBlocks))
 	r.AddTable("rows", b.rowsTable)
 	r.AddTable("speedups", b.speedupsTable)
 	r.AddTable("speedups_by_arch", b.speedupsByArchTable)
 	r.Show("scatter", func() []report.Block {
-		b.startEarly(func() { speedupBlocks() })
+		b.startEarly(func() { tableBlocks() })
 		return b.eachTab(b.chartBlocks)()
 	})
-	r.Show("rows", b.eachTab(b.tableBlocks))
+	r.Show("rows", tableBlocks)
 	r.Show("speedups", speedupBlocks)
 	b.showTexts(r)
 	b.data.Reading.AddTo(r)
@@ -104,19 +108,23 @@ func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {
 	}
 	t := &tab{hardware: runs[0].Hardware, all: runs, kept: kept, shown: slices.Clone(kept)}
 	t.speedups = sync.OnceValue(func() []model.Comparison { return model.Speedups(kept, runs) })
-	b.startEarly(func() { t.speedups() })
 	if t.survey = b.survey; len(runs) < len(b.runs) {
 		t.survey = surveyOf(runs)
 	}
 	t.describe, t.mixesWorkloads = b.describer(t), t.workloads.varies() && varies(kept, workloadOf)
 	if b.data.IsSubmission(runs[0]) {
 		t.rank(b.data)
-		return t
 	}
-	t.axes = chooseAxes(b.p, t.measured)
-	model.Sort(t.shown, t.measured.order()...)
-	t.onFront = t.fronts()
 	return t
+}
+
+// order sorts the runs and finds their front, unless they are MLPerf results.
+func (t *tab) order(p param.Set) {
+	if t.ranking == nil {
+		t.axes = chooseAxes(p, t.measured)
+		model.Sort(t.shown, t.measured.order()...)
+		t.onFront = t.fronts()
+	}
 }
 
 // fronts finds a Pareto front within each workload, since the runs of a lighter workload would beat all others.

@@ -120,7 +120,11 @@ func valuesOf(runs []*model.Run, m model.Measure) []float64 {
 }
 
 func (t *tab) tips(runs []*model.Run) func(int) chart.Tip {
-	return func(i int) chart.Tip { return chart.Tip{Label: clip(runs[i].Model), Notes: t.describe(runs[i])} }
+	return func(i int) chart.Tip { return t.tip(runs[i]) }
+}
+
+func (t *tab) tip(run *model.Run) chart.Tip {
+	return chart.Tip{Label: clip(run.Model), Notes: t.describe(run)}
 }
 
 func betterCorner(x, y model.Measure) string {

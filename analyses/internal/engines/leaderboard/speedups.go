@@ -110,7 +110,7 @@ func (b *board) speedupBlocks(t *tab) []report.Block {
 		share:   float64(b.share(maxSpeedupPairs)) / float64(max(pairs, 1)),
 		maxRows: min(maxArchitectures, max(1, maxBoxes/len(b.tabs)/max(len(t.speedups()), 1))),
 		colors:  b.variantColors(),
-		tips:    t.tips,
+		tip:     t.tip,
 	}
 	var blocks []report.Block
 	for _, f := range t.families() {

@@ -49,11 +49,11 @@ func (l *loader) open(files engine.Files, file dataset.File) (sheets, error) {
 			return
 		}
 		defer source.Close()
-		isFirst, spare := true, &spareCells{}
+		isFirst, spare, described := true, &spareCells{}, map[string]dataset.Column{}
 		for read, err := range formats.ReadParts(in, source) {
 			s, err := l.sheetOf(files, file, read, err)
 			if err == nil {
-				s.spare, spare.used = spare, 0
+				s.spare, s.described, spare.used = spare, described, 0
 				if s.continues = !isFirst; isFirst && read.IsPart {
 					s.parts = int(size/formats.PartBytes) + 2
 				}

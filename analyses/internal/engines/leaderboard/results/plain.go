@@ -37,7 +37,14 @@ var workloadLabels = strings.Fields("scenario dataset task usecase input/output 
 const rowsJudged = 2000
 
 func (s *sheet) describe(column *tabular.Column) dataset.Column {
-	return dataset.Describe(column, min(s.table.Len(), rowsJudged), s.source.Columns)
+	described, isKnown := s.described[column.Name]
+	if !isKnown {
+		described = dataset.Describe(column, min(s.table.Len(), rowsJudged), s.source.Columns)
+	}
+	if s.described != nil && !column.IsEmpty() {
+		s.described[column.Name] = described
+	}
+	return described
 }
 
 // A match is what the words and the unit of a column say that it is.

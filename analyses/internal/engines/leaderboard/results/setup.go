@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
@@ -13,15 +14,25 @@ import (
 // unifySpellings gives labels that differ only in case, spacing or a final full stop their first
 // spelling, so that "Float16" finds the baseline of "float16".
 func (s *Set) unifySpellings() {
-	spellings := make([]spelling, len(Labels))
-	for id := range s.Runs {
-		for i := range Labels {
-			// Hardware is in the author's own words, which values are named after.
-			if text := Labels[i].Of(&s.Runs[id]); *text != "" && text != &s.Runs[id].Hardware {
-				*text = spellings[i].of(*text)
+	unify := func(isWanted func(name string) bool) {
+		labels := slices.DeleteFunc(slices.Clone(Labels), func(label Label) bool { return !isWanted(label.Name) })
+		spellings := make([]spelling, len(labels))
+		for id := range s.Runs {
+			for i := range labels {
+				if text := labels[i].Of(&s.Runs[id]); *text != "" {
+					if first := spellings[i].of(*text); first != *text {
+						*text = first
+					}
+				}
 			}
 		}
 	}
+	// Models take as long as all other labels together. Hardware stays in the author's own words, since values are named
+	// after it.
+	var models sync.WaitGroup
+	models.Go(func() { unify(func(name string) bool { return name == "model" }) })
+	unify(func(name string) bool { return name != "model" && name != "hardware" })
+	models.Wait()
 }
 
 // A spelling finds the first spelling of each text.

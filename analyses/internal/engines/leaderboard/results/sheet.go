@@ -24,6 +24,7 @@ type sheet struct {
 	parts     int
 	continues bool
 	spare     *spareCells
+	described map[string]dataset.Column // shared by the parts, so that all read a column in the same way
 
 	into *Set // the set that its runs will join
 
