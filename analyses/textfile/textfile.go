@@ -44,7 +44,7 @@ var byteOrderMark = []byte("\ufeff")
 // NewReader decodes a stream: UTF-8 or UTF-16, with or without a byte order mark.
 // Bytes that are not UTF-8 are read as Windows-1252. Line ends stay as they are.
 func NewReader(r io.Reader) io.Reader {
-	buffered := bufio.NewReader(r)
+	buffered := bufio.NewReaderSize(r, 64<<10)
 	head, _ := buffered.Peek(4) // a read error comes again with the first Read
 	if order := utf16Order(head); order != nil {
 		return transform.NewReader(buffered, unicode.UTF16(*order, unicode.UseBOM).NewDecoder())

@@ -110,6 +110,9 @@ func (r *Reader) Column(names ...string) int { return find(r.names, names) }
 // A row with too few or too many cells is an error, since its values may have shifted.
 func (r *Reader) Next() bool {
 	for r.next() {
+		if r.isPlainRow() {
+			return true
+		}
 		fits := (len(r.cells) >= extent(r.header) || r.options.ShortRows) && extent(r.cells) <= len(r.header)
 		switch {
 		case fits && len(r.cells) >= extent(r.header) && r.repeatsHeader():
@@ -128,6 +131,13 @@ func (r *Reader) Next() bool {
 		}
 	}
 	return false
+}
+
+// isPlainRow is a quick test for most rows of a long table. A comment, a summary or a repeated header does not start
+// with a digit.
+func (r *Reader) isPlainRow() bool {
+	startsWithDigit := func(cell []byte) bool { return len(cell) > 0 && cell[0]-'0' <= 9 }
+	return r.first != nil && len(r.cells) == len(r.header) && startsWithDigit(r.cells[0]) && !startsWithDigit(r.header[0])
 }
 
 // isData distinguishes a row of data from units and rules under the header, and from a summary.

@@ -2,12 +2,12 @@ package leaderboard
 
 import (
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/early"
 	"github.com/shardbook/shardbook/analyses/internal/engines/leaderboard/results"
 	model "github.com/shardbook/shardbook/analyses/leaderboard"
 	"github.com/shardbook/shardbook/analyses/param"
@@ -67,8 +67,8 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 		b.tabs = append(b.tabs, b.newTab(runs, filter))
 	}
 	b.variantColors = sync.OnceValue(b.colorVariants)
-	speedupBlocks, tableBlocks := sync.OnceValue(b.eachTab(b.speedupBlocks)), sync.OnceValue(b.eachTab(b.tableBlocks))
-	b.startEarly(func() { speedupBlocks() })
+	speedupBlocks, tableBlocks := early.Of(b.eachTab(b.speedupBlocks)), early.Of(b.eachTab(b.tableBlocks))
+	speedupBlocks.Start(len(b.runs))
 	for _, t := range b.tabs {
 		t.order(p)
 	}
@@ -79,7 +79,7 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	r.AddTable("speedups", b.speedupsTable)
 	r.AddTable("speedups_by_arch", b.speedupsByArchTable)
 	r.Show("scatter", func() []report.Block {
-		b.startEarly(func() { tableBlocks() })
+		tableBlocks.Start(len(b.runs))
 		return b.eachTab(b.chartBlocks)()
 	})
 	r.Show("rows", tableBlocks)
@@ -87,18 +87,6 @@ func run(p param.Set, dataset engine.Dataset) (*report.Report, error) {
 	b.showTexts(r)
 	b.data.Reading.AddTo(r)
 	return r, nil
-}
-
-// startEarly starts some work of a large board on another core. The work must be wrapped in sync.OnceValue, which
-// keeps the result, or a panic, for the next caller.
-func (b *board) startEarly(work func()) {
-	const large = 20_000
-	if len(b.runs) >= large && runtime.GOMAXPROCS(0) > 1 {
-		go func() {
-			defer func() { _ = recover() }()
-			work()
-		}()
-	}
 }
 
 func (b *board) newTab(runs []*model.Run, filter model.Filter) *tab {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/early"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
@@ -28,6 +29,7 @@ type analysis struct {
 	trace   *model.Trace
 	options model.Options
 	bands   bands
+	points  early.Work[[]point]
 	limit   float64 // of the link, in Gbit/s
 	// crowd divides the detail of charts, so that many profiles make the page no larger than a few.
 	crowd int
@@ -94,7 +96,8 @@ func analyse(p param.Set, data profiles) ([]*analysis, error) {
 	}
 	for _, a := range all {
 		var err error
-		a.options, a.bands = options, bands
+		a.options, a.bands, a.points = options, bands, early.Of(a.sift)
+		a.points.Start(a.trace.Len())
 		if a.Result, err = model.Analyse(a.trace, options); err != nil {
 			return nil, a.blameWindow(err)
 		}

@@ -2,7 +2,9 @@ package network
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	model "github.com/shardbook/shardbook/analyses/network"
@@ -35,26 +37,28 @@ func slowestFirst(p, q point) int {
 // logLatency reports whether the chart has a logarithmic axis, which cannot show zero.
 func (a *analysis) logLatency() bool { return a.ZeroLatency < a.Transfers }
 
-// eachPoint visits the transfers that can be drawn, with their band and their latency in milliseconds.
-func (a *analysis) eachPoint(visit func(band int, end, latency float64, pair ends)) {
-	log, clock := a.logLatency(), a.clock()
+// sift gives the transfers to draw, slowest first. A trace may have too many to list for the chart, so they pass
+// through a sieve first. It does not use the Result, and so can run while that is computed.
+func (a *analysis) sift() (points []point) {
+	first, end, slowest := int64(math.MaxInt64), int64(math.MinInt64), time.Duration(0)
 	for t := range a.trace.All() {
-		if t.Latency > 0 || !log {
-			visit(a.bands.of(t.Bytes), clock.at(t.Start-a.Start+int64(t.Latency)), float64(t.Latency)/1e6, ends{t.Src, t.Dst})
+		first, end, slowest = min(first, t.Start), max(end, t.Start+int64(t.Latency)), max(slowest, t.Latency)
+	}
+	clock, most := a.clockFor(time.Duration(end-first)), zoomedPoints*(maxPoints/a.crowd)
+	eachPoint := func(visit func(band int, end, latency float64, pair ends)) {
+		for t := range a.trace.All() {
+			if t.Latency > 0 || slowest == 0 {
+				visit(a.bands.of(t.Bytes), clock.at(t.Start-first+int64(t.Latency)), float64(t.Latency)/1e6, ends{t.Src, t.Dst})
+			}
 		}
 	}
-}
-
-// points gives at most about so many transfers, slowest first. A trace may have too many to list
-// for the chart, so they pass through a sieve first.
-func (a *analysis) points(most int) (points []point) {
-	if a.Transfers <= most {
-		a.eachPoint(func(band int, end, latency float64, pair ends) {
+	if a.trace.Len() <= most {
+		eachPoint(func(band int, end, latency float64, pair ends) {
 			points = append(points, point{Series: band, X: end, Y: latency, Item: pair})
 		})
 	} else {
-		sieve := chart.NewSieve(a.clock().axis, chart.Axis{Log: true, Min: new(1e-6), Max: new(a.Latency.Max / 1000)}, compareEnds)
-		a.eachPoint(sieve.Offer)
+		sieve := chart.NewSieve(clock.axis, chart.Axis{Log: true, Min: new(1e-6), Max: new(float64(slowest) / 1e6)}, compareEnds)
+		eachPoint(sieve.Offer)
 		points = sieve.Kept(most)
 	}
 	slices.SortFunc(points, slowestFirst)
@@ -66,7 +70,7 @@ func (a *analysis) latencyBlock() report.Block {
 	if a.logLatency() {
 		drawable -= a.ZeroLatency
 	}
-	points := a.points(zoomedPoints * most)
+	points := a.points()
 	clock, series, labelRoom := a.clock(), a.bandSeries(chart.Points), maxLabelBytes/a.crowd
 	for _, p := range points {
 		s, label := &series[p.Series], ""

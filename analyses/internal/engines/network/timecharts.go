@@ -26,8 +26,10 @@ type clock struct {
 	precision  int64 // in nanoseconds; finer times would only add digits to the page
 }
 
-func (a *analysis) clock() clock {
-	c := clock{zoom: "time of " + a.label(), unit: time.Millisecond, span: max(a.Span, time.Microsecond), precision: 1}
+func (a *analysis) clock() clock { return a.clockFor(a.Span) }
+
+func (a *analysis) clockFor(span time.Duration) clock {
+	c := clock{zoom: "time of " + a.label(), unit: time.Millisecond, span: max(span, time.Microsecond), precision: 1}
 	c.axis = chart.Axis{Name: "Time since the first transfer", Unit: "ms"}
 	if c.span >= 10*time.Second {
 		c.unit, c.axis.Unit = time.Second, "s"

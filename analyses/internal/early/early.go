@@ -1,0 +1,27 @@
+// Package early starts a part of a report on another core, before anyone asks for it.
+package early
+
+import (
+	"runtime"
+	"sync"
+)
+
+// leastItems is the size of data from which starting early saves more than it costs.
+const leastItems = 20_000
+
+// A Work is computed once, by whoever gets to it first.
+type Work[T any] func() T
+
+// Of returns the work that compute does. If compute panics, so does every call of the work.
+func Of[T any](compute func() T) Work[T] { return sync.OnceValue(compute) }
+
+// Start begins the work in the background, if it is on many items and there is another core.
+func (w Work[T]) Start(items int) {
+	if items < leastItems || runtime.GOMAXPROCS(0) == 1 {
+		return
+	}
+	go func() {
+		defer func() { _ = recover() }() // the caller that needs the result gets the panic
+		w()
+	}()
+}
