@@ -41,12 +41,13 @@ func TestThinningKeepsOutliersAndPeaks(t *testing.T) {
 	if len(kept) > maxPoints || len(kept) < maxPoints/3 {
 		t.Errorf("kept %d points", len(kept))
 	}
-	a.eachPoint(func(_ int, end, latency float64, _ ends) {
+	for transfer := range a.trace.All() {
+		end, latency := a.clock().at(transfer.Start-a.Start+int64(transfer.Latency)), milliseconds(transfer.Latency)
 		isIt := func(p [2]float64) bool { return math.Abs(p[0]/end-1) < 1e-5 && math.Abs(p[1]/latency-1) < 1e-5 }
 		if latency > 200 && !slices.ContainsFunc(kept, isIt) {
 			t.Errorf("the stall of %v ms at %v is gone", latency, end)
 		}
-	})
+	}
 	for _, block := range []report.Block{a.latencyBlock(), a.inFlightBlock(), a.throughputBlock()} {
 		if first, zoomed := len(block.Chart.Data), len(block.Chart.Detail); zoomed <= first {
 			t.Errorf("%s has %d bytes at first, and %d for zooming", block.Title, first, zoomed)
