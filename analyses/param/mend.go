@@ -2,6 +2,7 @@ package param
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -69,6 +70,10 @@ func ParseValue(spec *Spec, text string) any {
 	}
 	if kind == Map && trimmed[0] != '{' && strings.Contains(trimmed, "=") {
 		trimmed = "{ " + trimmed + " }"
+	}
+	// The usual change is a whole number. Starting the TOML parser for it would slow a browser's first answer.
+	if whole, err := strconv.Atoi(trimmed); err == nil && (kind == Int || kind == Float) && strconv.Itoa(whole) == trimmed {
+		return whole
 	}
 	delimited := strings.ContainsAny(trimmed[:1], `"'[{`)
 	if delimited || kind != Text && kind != TextList && kind != Paths {

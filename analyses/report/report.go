@@ -202,6 +202,14 @@ func (r Report) WithoutCharts() *Report {
 	return &r
 }
 
+// Only gives the report without the blocks that have other names.
+func (r Report) Only(names []string) *Report {
+	isOther := func(name string) bool { return !slices.Contains(names, name) }
+	r.blocks = slices.DeleteFunc(slices.Clone(r.blocks), func(item lazy[[]Block]) bool { return isOther(item.name) })
+	r.tables = slices.DeleteFunc(slices.Clone(r.tables), func(item lazy[*Table]) bool { return isOther(item.name) })
+	return &r
+}
+
 // AddExport registers a file for another tool, under a file name such as "1f1b.csv".
 func (r *Report) AddExport(name string, build func() []byte) {
 	r.exports = append(r.exports, lazy[[]byte]{name: name, build: build})

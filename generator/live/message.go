@@ -17,6 +17,8 @@ type Request struct {
 	Upload   *Upload           `json:"upload,omitempty"`
 	Cites    []Cite            `json:"cites,omitempty"`
 	Export   string            `json:"export,omitempty"` // a file to attach in place of the body
+	// Only, unless it is nil, names the blocks that the reader can see. The page asks for the whole body afterwards.
+	Only []string `json:"only,omitzero"`
 	// Attached says that the upload's files, or else the figure's packed data, come with the request.
 	Attached bool `json:"attached,omitempty"`
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/param"
@@ -23,6 +24,9 @@ type Session struct {
 	published map[string]*store // by the path of the part
 	uploads   map[string]*store // by figure
 	lastGood  map[string]shown  // by figure
+	// halfShown is the last scenario, if only some of its blocks were asked for.
+	halfShown *scenario
+	halfAsked Request
 }
 
 // shown is what a form needs of a result.
@@ -75,14 +79,14 @@ func (s *Session) answerFigure(request *Request, attached []byte, changed map[st
 	d.Progress = s.Progress
 	b := &basis{directive: *d, setup: &page, data: data}
 	b.last = func() shown { return s.lastShown(b) }
-	now := b.compute(request.Changes)
+	now := s.compute(b, *request)
 	f := form{
 		directive: &now.Directive, domID: page.DOMID, controls: now.controls, wanted: now.wanted, values: now.Own,
 		changed: now.changes, problems: now.problems, uploaded: data.names,
 	}
 	response.Changes = now.changes
 	if now.problems == nil {
-		return s.show(now, &f, request.Export)
+		return s.show(now, &f, request)
 	}
 	if data.names != nil && now.wanted == nil {
 		return response, "", fmt.Errorf("%s could not be analysed.\n%w", now.filesAtFault(), now.problems)
@@ -93,15 +97,32 @@ func (s *Session) answerFigure(request *Request, attached []byte, changed map[st
 	return response, "", nil
 }
 
+// compute runs a scenario, unless the request asks for the remaining blocks of the last one.
+func (s *Session) compute(b *basis, request Request) *scenario {
+	now, isHalf := s.halfShown, request.Only != nil
+	request.Only, request.Attached = nil, false
+	if s.halfShown = nil; now == nil || now.data != b.data || !reflect.DeepEqual(request, s.halfAsked) {
+		now = b.compute(request.Changes)
+	}
+	if isHalf {
+		s.halfShown, s.halfAsked = now, request
+	}
+	return now
+}
+
 // show answers with a scenario that ran: with its figure or, if one is named, with an export.
-func (s *Session) show(now *scenario, f *form, export string) (response Response, attachment string, err error) {
-	if export != "" {
+func (s *Session) show(now *scenario, f *form, request *Request) (response Response, attachment string, err error) {
+	if export := request.Export; export != "" {
 		if !slices.Contains(now.report.ExportNames(), export) {
 			return response, "", fmt.Errorf("this scenario has no file %s", export)
 		}
 		return response, string(now.report.Export(export)), nil
 	}
-	view, err := now.View(now.report)
+	wanted := now.report
+	if request.Only != nil {
+		wanted = wanted.Only(request.Only)
+	}
+	view, err := now.View(wanted)
 	if err != nil {
 		return response, "", err
 	}

@@ -72,7 +72,7 @@ func (s liveSite) run(t *testing.T, engine, body string) string {
 	return html.String()
 }
 
-const isSettled = `!$("[data-computing]")`
+const isSettled = `!$("[data-computing], [data-partial]")`
 
 // checkShown holds the text of a figure, in every tab, to what a native run gives for a directive.
 func (s liveSite) checkShown(t *testing.T, page *browser.Page, figure, engine, body string) {

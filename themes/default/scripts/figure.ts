@@ -1,6 +1,6 @@
 // Makes the figures of a page interactive. Without it, everything but their charts is still readable.
 
-import { enhanceFigure, replaceBody } from "./figure/body";
+import { blocksInView, enhanceFigure, replaceBlocks, replaceBody } from "./figure/body";
 import { all } from "./figure/dom";
 import { enablePrinting } from "./figure/print";
 import { allCharts } from "./figure/queue";
@@ -11,7 +11,7 @@ const sizedAtOnce = 48;
 declare global {
   interface Window {
     /** What the live bundle needs of this one. */
-    shardbookFigure?: { replaceBody: typeof replaceBody };
+    shardbookFigure?: { replaceBody: typeof replaceBody; replaceBlocks: typeof replaceBlocks; blocksInView: typeof blocksInView };
   }
 }
 
@@ -22,7 +22,7 @@ function start(): void {
   enablePrinting();
 }
 
-window.shardbookFigure = { replaceBody };
+window.shardbookFigure = { replaceBody, replaceBlocks, blocksInView };
 // The drawings, which share this bundle, must have registered first.
 if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
 else queueMicrotask(start);

@@ -16,19 +16,11 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/module/packing"
 )
 
-const (
-	repository    = "github.com/shardbook/shardbook/"
-	enginePackage = repository + "cmd/engine"
-)
+const enginePackage = "github.com/shardbook/shardbook/cmd/engine"
 
-// Inlining everywhere would add an eighth to the size. These packages keep it: the runtime, since
-// all code uses its allocator, and those that run for each cell of a large table.
-var inlined = []string{
-	"runtime", "internal/...", "bytes", "encoding/json", "math", "strconv", "strings", "unicode/utf8",
-	repository + "analyses/chart", repository + "analyses/report", repository + "analyses/units",
-	repository + "analyses/leaderboard", repository + "analyses/internal/engines/leaderboard",
-	repository + "generator/figure", repository + "generator/internal/jsontext",
-}
+// Inlining makes the module larger and slower to compile, which delays a reader's first change. Only the runtime keeps
+// it, since all code uses its allocator.
+var inlined = []string{"runtime", "internal/..."}
 
 func buildFlags() []string {
 	flags := []string{"-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-gcflags=all=-l"}

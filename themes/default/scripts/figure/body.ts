@@ -45,6 +45,9 @@ function chartKey(chart: HTMLElement): string {
   return JSON.stringify([blockOf(chart).key, chart.dataset.drawing, chart.dataset.zoom]);
 }
 
+/** What follows the headline and the notices in a body. */
+const holders = ".sb-block, .sb-pair, .sb-tabs, .sb-later";
+
 class Body {
   readonly #element: HTMLElement;
   readonly #tabs: string[];
@@ -97,13 +100,34 @@ class Body {
   }
 
   replace(markup: string): void {
+    const content = parse(markup);
+    this.#change(content, () => patchChildren(this.#element, content, this.#patcher));
+  }
+
+  replaceBlocks(markup: string, names: string[]): boolean {
+    const content = parse(markup);
+    const blocks = all(this.#element, ".sb-block");
+    const [shown, wanted] = [blocks.filter(({ dataset }) => names.includes(dataset.name ?? "")), all(content, ".sb-block")];
+    const keys = (list: HTMLElement[]) => JSON.stringify(list.map(({ dataset }) => dataset.key));
+    if (keys(shown) !== keys(wanted)) return false;
+    this.#change(content, () => {
+      for (const block of blocks) block.toggleAttribute("data-behind", !shown.includes(block));
+      shown.forEach((block, i) => patchElement(block, wanted[i] ?? block, this.#patcher));
+      // Empty copies of the elements that hold blocks make the patch keep those where they are.
+      for (const holder of all(content, holders)) holder.remove();
+      content.append(...[...this.#element.children].filter((child) => child.matches(holders)).map((holder) => holder.cloneNode()));
+      patchChildren(this.#element, content, { ...this.#patcher, update: (old, fresh) => old.matches(holders) || this.#patcher.update(old, fresh) });
+    });
+    return true;
+  }
+
+  #change(content: DocumentFragment, patch: () => void): void {
     this.#noteFolds();
     // Measure before changing anything, since measuring afterwards would force a layout.
     const widths = new Map([...this.#charts.values()].map((chart) => [chart, chart.widthInView()]));
     const replace = () => {
-      const content = parse(markup);
       this.#showChoices(content);
-      patchChildren(this.#element, content, this.#patcher);
+      patch();
       this.#enhance(this.#element);
     };
     keepingPlace(this.#element, () => {
@@ -198,4 +222,24 @@ export function enhanceFigure(figure: HTMLElement): Body {
  */
 export function replaceBody(figure: HTMLElement, markup: string): void {
   enhanceFigure(figure).replace(markup);
+}
+
+/** Names the blocks of a figure that are on screen, unless all of them are or some are still loading. */
+export function blocksInView(figure: HTMLElement): string[] | undefined {
+  const isInView = (block: HTMLElement) => {
+    const { top, bottom, width } = block.getBoundingClientRect();
+    return width > 0 && bottom > 0 && top < innerHeight && !block.matches("details:not([open])");
+  };
+  const namesOf = (blocks: HTMLElement[]) => [...new Set(blocks.map(({ dataset }) => dataset.name ?? ""))];
+  const blocks = all(figure, ".sb-block");
+  const names = namesOf(blocks.filter(isInView));
+  return names.length < namesOf(blocks).length && !figure.querySelector(".sb-later") ? names : undefined;
+}
+
+/**
+ * Like replaceBody, for a body that has only the headline, the notices and the blocks with these names. The other blocks
+ * are marked as out of date. If the named blocks are not the same ones as before, it changes nothing and returns false.
+ */
+export function replaceBlocks(figure: HTMLElement, markup: string, names: string[]): boolean {
+  return enhanceFigure(figure).replaceBlocks(markup, names);
 }

@@ -177,7 +177,7 @@ export class ChartView {
   #run(chart: EChartsType | undefined, width: number, palette: Palette): void {
     const run = () => {
       this.#cleanUp();
-      const { height, legend, zooming } = runDrawing(this.#subject(), {
+      runDrawing(this.#subject(), {
         chart,
         width,
         palette,
@@ -186,11 +186,13 @@ export class ChartView {
         below: this.#below,
         onCleanup: (undo) => this.#cleanups.push(undo),
         redraw: () => this.#redraw(),
+        makeRoom: ({ height, legend, zooming }) => {
+          this.#canvas.style.height = `${height}px`;
+          this.#sizedFor = width;
+          this.#showLegend(legend);
+          this.#zoom.attach(chart, zooming);
+        },
       });
-      this.#canvas.style.height = `${height}px`;
-      this.#sizedFor = width;
-      this.#showLegend(legend);
-      this.#zoom.attach(chart, zooming);
     };
     keepingFocus(this.element, run);
   }

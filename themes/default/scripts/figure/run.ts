@@ -37,6 +37,8 @@ export interface Subject extends Pick<Context, "height" | "state" | "hidden" | "
 export type Surface = Pick<Context, "width" | "palette" | "still" | "above" | "below" | "onCleanup" | "redraw"> & {
   /** Without a chart, the drawing only computes its size. */
   chart: ECharts.EChartsType | undefined;
+  /** Called before ECharts draws, which lays out the page. Changing the page afterwards would cost a second layout. */
+  makeRoom?: (outcome: Outcome) => void;
 };
 
 export interface Outcome {
@@ -78,6 +80,7 @@ export function runDrawing(subject: Subject, surface: Surface): Outcome {
       return visiblePart(whole, subject.visible);
     },
   });
+  surface.makeRoom?.(outcome);
   if (!chart) return outcome;
 
   const { zooming } = outcome;

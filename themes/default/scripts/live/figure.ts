@@ -32,6 +32,8 @@ interface Scenario {
 
 /** Progress is shown only if an answer takes longer than this. */
 const slowMs = 400;
+/** The blocks that are out of view are computed once the changes pause for this long. */
+const restMs = 60;
 
 export class LiveFigure {
   readonly element: HTMLElement;
@@ -56,6 +58,9 @@ export class LiveFigure {
   #directive: string | undefined;
   #computing: AbortController | undefined;
   #slow: number | undefined;
+  /** The request for the result shown, while only its blocks in view are up to date. */
+  #partial: Request | undefined;
+  #rest: number | undefined;
   #isDue = false;
   #isWarm = false;
   #hasFailed = false;
@@ -168,6 +173,7 @@ export class LiveFigure {
     this.#isDue = this.#isWarm = true;
     this.#directive = undefined;
     this.#computing?.abort();
+    clearTimeout(this.#rest);
     this.element.dataset.computing ??= "";
     this.#slow ??= setTimeout(() => {
       this.element.dataset.computing = "slow";
@@ -201,15 +207,19 @@ export class LiveFigure {
     return !upload && Object.keys(changes).length === 0 && !this.#followed().some(({ outcome }) => outcome);
   }
 
-  #ask(extra: Partial<Request>, superseded?: AbortSignal): Promise<Answer> {
+  #request(): Request {
     const upload = this.#upload();
-    const request: Request = {
+    return {
       setup: this.#setupText,
       changes: this.#wanted.changes,
       outcomes: outcomesOf(this.#followed()),
       upload: upload && { ...upload, files: upload.files.map(({ name, size }) => ({ name, size })) },
-      ...extra,
     };
+  }
+
+  #ask(extra: Partial<Request>, superseded?: AbortSignal): Promise<Answer> {
+    const upload = this.#upload();
+    const request = { ...this.#request(), ...extra };
     // Download the data at the same time as the engine. A failure shows when the engine asks for it.
     if (!upload && this.#setup.data) loadPart(this.#setup.data).catch(() => undefined);
     return ask(request, async () => upload?.files ?? [new Blob([await loadPart(this.#setup.data ?? "")])], superseded);
@@ -218,31 +228,52 @@ export class LiveFigure {
   /** Asks for an export or the directive's text, and shows an error if that fails. */
   async #askAside(extra: Partial<Request>): Promise<Answer | undefined> {
     const answer = await this.#ask(extra).catch(failure);
-    if (answer.invalid || answer.problem) this.#complain(answer.problem ?? "Correct the marked values first.");
-    return answer.invalid || answer.problem ? undefined : answer;
+    if (!isResult(answer)) this.#complain(answer.problem ?? "Correct the marked values first.");
+    return isResult(answer) ? answer : undefined;
   }
 
-  /** Updates the figure. If it is already up to date, this only warms up the engine. */
+  /** Updates what is in view of the figure. If that is up to date, it updates the rest, or only warms up the engine. */
   async compute(): Promise<void> {
     const scenario = { changes: this.#wanted.changes, upload: this.#upload() };
     const isDue = this.#isDue;
     this.#isDue = false;
     const { signal } = (this.#computing = new AbortController());
-    if (!isDue) {
-      const { directive } = await this.#ask({}, signal).catch(failure);
-      if (!signal.aborted) this.#directive = directive;
-      return;
-    }
-    const answer = this.#lacksData() || this.#isAsBuilt(scenario) ? this.#built : await this.#ask({}, signal).catch(failure);
-    if (!signal.aborted) this.#directive = answer.directive;
+    if (!isDue) return this.#complete(signal);
+    const asked = this.#request();
+    const isBuilt = this.#lacksData() || this.#isAsBuilt(scenario);
+    const only = isBuilt || scenario.upload !== this.#shown.upload ? undefined : window.shardbookFigure?.blocksInView(this.element);
+    let answer = isBuilt ? this.#built : await this.#ask({ only }, signal).catch(failure);
     // A superseded result is still newer than the one shown, and showing it keeps the figure moving while a slider is dragged.
-    if (!answer.invalid && !answer.problem) await this.#showResult(answer, scenario.upload);
-    if (!signal.aborted) this.#settle(answer);
+    const isPartial = only !== undefined && isResult(answer) && window.shardbookFigure?.replaceBlocks(this.element, answer.attachment, only) === true;
+    if (only && isResult(answer) && !isPartial) answer = await this.#ask(asked, signal).catch(failure);
+    if (!signal.aborted) this.#directive = answer.directive;
+    if (isResult(answer)) {
+      if (!isPartial) window.shardbookFigure?.replaceBody(this.element, answer.attachment);
+      this.#setPartial(isPartial ? asked : undefined);
+      await this.#noteResult(answer, scenario.upload);
+    }
+    if (signal.aborted) return;
+    this.#settle(answer);
+    if (this.#partial) this.#rest = setTimeout(() => this.#page.schedule(this), restMs);
   }
 
-  async #showResult({ attachment, outcome, broken, changes = {} }: Answer, upload?: Upload): Promise<void> {
+  #setPartial(request: Request | undefined): void {
+    this.#partial = request;
+    this.element.toggleAttribute("data-partial", request !== undefined);
+  }
+
+  /** Asks for the whole of the result that is shown, which may be older than the controls if those have an error. */
+  async #complete(signal: AbortSignal): Promise<void> {
+    const answer = await this.#ask(this.#partial ?? {}, signal).catch(failure);
+    if (signal.aborted) return;
+    if (!this.#partial) this.#directive = answer.directive;
+    else if (isResult(answer)) window.shardbookFigure?.replaceBody(this.element, answer.attachment);
+    else this.#settle({ ...answer, problem: answer.problem ?? "The rest of this result could not be computed." });
+    this.#setPartial(undefined);
+  }
+
+  async #noteResult({ outcome, broken, changes = {} }: Answer, upload?: Upload): Promise<void> {
     this.#shown = this.#isAsBuilt({ changes, upload }) ? {} : { upload, outcome, broken };
-    window.shardbookFigure?.replaceBody(this.element, attachment);
     for (const figure of this.#page.figures) {
       if (figure.#followed().includes(this)) figure.#refresh();
     }
@@ -280,6 +311,10 @@ export class LiveFigure {
 /** Gives, by id, the outcomes that differ from the build's. */
 export function outcomesOf(figures: LiveFigure[]): Record<string, string> {
   return Object.fromEntries(figures.flatMap(({ key, outcome }) => (outcome ? [[key, outcome]] : [])));
+}
+
+function isResult({ invalid, problem }: Answer): boolean {
+  return !invalid && !problem;
 }
 
 function failure(error: unknown): Answer {

@@ -18,6 +18,7 @@ export interface Request {
   upload?: { figure: string; serial: number; files: { name: string; size: number }[] };
   cites?: { text: string; built?: string }[];
   export?: string;
+  only?: string[];
   attached?: boolean;
 }
 
