@@ -2,6 +2,8 @@
 package prose
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -43,4 +45,17 @@ func Shorten(text string, longest int) string {
 		return string(runes)
 	}
 	return string(runes[:longest/2]) + "…" + string(runes[len(runes)-(longest-1)/2:])
+}
+
+// When formats text only if it applies, and is empty otherwise.
+func When(applies bool, format string, args ...any) string {
+	if !applies {
+		return ""
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+// Sentences joins those that are not empty.
+func Sentences(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -79,5 +80,5 @@ func sizeName(size int64) string {
 
 func rangeName(sizes []int64, name func(size int64) string) string {
 	low, high := name(sizes[0]), name(sizes[len(sizes)-1])
-	return low + when(low != high, " to %s", high)
+	return low + prose.When(low != high, " to %s", high)
 }

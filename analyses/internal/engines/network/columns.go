@@ -117,8 +117,9 @@ func (r *csvReader) findColumns(renamed renames) (twins []string, err error) {
 	if missing == nil {
 		return twins, nil
 	}
-	err = r.Errorf("the header lacks %s; a trace has the columns %s, in any units, and this file has %s; name yours with rename = { %s = \"…\" }",
-		strings.Join(missing, ", "), strings.Join(csvNames(), ","), prose.Shorten(strings.Join(r.Names(), ","), 120), missing[0])
+	cure := prose.When(len(r.Names()) >= len(csvColumns), `; name yours with rename = { %s = "…" }`, missing[0])
+	err = r.Errorf("the header lacks %s; a trace has the columns %s, in any units, and this file has %s%s",
+		strings.Join(missing, ", "), strings.Join(csvNames(), ","), prose.Shorten(strings.Join(r.Names(), ","), 120), cure)
 	if len(missing) == len(csvColumns) {
 		err = dataset.Foreign{Err: err}
 	}
@@ -144,7 +145,7 @@ func (r *csvReader) findUnits(headerLine int) error {
 		convert, ok := vocabulary.Conversion(column.Unit, wanted.unit)
 		if !ok {
 			return diag.At("", headerLine, "the column %q has %s; put its unit in the heading, as in %s, or write rename = { %[3]s = %[1]q }",
-				column.Name, cmp.Or(when(column.Unit != "", "the wrong kind of unit (%s)", column.Unit), "no unit"), wanted.name)
+				column.Name, cmp.Or(prose.When(column.Unit != "", "the wrong kind of unit (%s)", column.Unit), "no unit"), wanted.name)
 		}
 		column.scale = convert(1)
 	}

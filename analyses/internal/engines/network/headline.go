@@ -20,7 +20,7 @@ func lead(r *report.Report, all []*analysis) {
 		return
 	}
 	first := all[0]
-	first.leadFigures(r, when(several, " in %s", prose.Shorten(first.label(), longestName)))
+	first.leadFigures(r, prose.When(several, " in %s", prose.Shorten(first.label(), longestName)))
 	r.Summary = first.verdict()
 	if !several {
 		return
@@ -33,8 +33,8 @@ func lead(r *report.Report, all []*analysis) {
 			r.Summary += fmt.Sprintf(" In %s, rank %d is the straggler.", a.label(), late[0].Rank)
 		}
 	}
-	r.Summary = sentences(r.Summary,
-		when(best != worst, "The p99 latency is lowest in %s, at %s, and highest in %s, at %s.",
+	r.Summary = prose.Sentences(r.Summary,
+		prose.When(best != worst, "The p99 latency is lowest in %s, at %s, and highest in %s, at %s.",
 			best.label(), formatTime(best.Latency.P99), worst.label(), formatTime(worst.Latency.P99)))
 }
 
@@ -75,8 +75,8 @@ func (a *analysis) commonEndpoint() string {
 	only := func(differs func(model.Pair) bool) bool {
 		return len(a.Suspects) >= tooManyForChance && !slices.ContainsFunc(a.Suspects, differs) && slices.ContainsFunc(a.Pairs, differs)
 	}
-	return when(only(func(pair model.Pair) bool { return pair.Src != top.Src }), "All of them come from %s.", prose.Shorten(top.Src, longestName)) +
-		when(only(func(pair model.Pair) bool { return pair.Dst != top.Dst }), "All of them lead to %s.", prose.Shorten(top.Dst, longestName))
+	return prose.When(only(func(pair model.Pair) bool { return pair.Src != top.Src }), "All of them come from %s.", prose.Shorten(top.Src, longestName)) +
+		prose.When(only(func(pair model.Pair) bool { return pair.Dst != top.Dst }), "All of them lead to %s.", prose.Shorten(top.Dst, longestName))
 }
 
 // slowBothWays names a device that has most of the slow pairs, as a source and as a destination.
@@ -90,7 +90,7 @@ func (a *analysis) slowBothWays() string {
 		name, slow := pair.Src, from[pair.Src]+to[pair.Src]
 		if to[name] > 0 && slow >= tooManyForChance && 2*slow > len(a.Suspects) {
 			return fmt.Sprintf("%s%s is slow in both directions: %s of the %s start or end there.",
-				when(name != "" && isDigit(name[0]), "Endpoint "), prose.Shorten(name, longestName), formatCount(slow), units.Count(len(a.Suspects), "slow pair"))
+				prose.When(name != "" && isDigit(name[0]), "Endpoint "), prose.Shorten(name, longestName), formatCount(slow), units.Count(len(a.Suspects), "slow pair"))
 		}
 	}
 	return ""
@@ -102,10 +102,10 @@ func (a *analysis) verdict() string {
 		return a.profile.stragglerSentence()
 	case len(a.Suspects) > 0:
 		top, others := a.Suspects[0], len(a.Suspects)-1
-		return sentences(
+		return prose.Sentences(
 			fmt.Sprintf("%s takes %s as long as other pairs do for the same sizes%s%s.", shortPairName(top.Src, top.Dst), units.Fixed(top.Slowdown, units.Ratio, 1),
-				when(others == 1, ", and one more pair is slow"), when(others > 1, ", and %s more pairs are slow", formatCount(others))),
-			cmp.Or(a.commonEndpoint(), a.slowBothWays()), when(len(a.Collectives) > 0, waitingCaveat))
+				prose.When(others == 1, ", and one more pair is slow"), prose.When(others > 1, ", and %s more pairs are slow", formatCount(others))),
+			cmp.Or(a.commonEndpoint(), a.slowBothWays()), prose.When(len(a.Collectives) > 0, waitingCaveat))
 	case len(a.Collectives) > 0:
 		most := slices.MaxFunc(a.Collectives, func(a, b model.Collective) int { return cmp.Compare(a.TimeUS, b.TimeUS) })
 		return fmt.Sprintf("Of the collectives, %s among %s takes the most time, at a bus bandwidth of %s.",

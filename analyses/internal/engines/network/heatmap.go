@@ -28,15 +28,15 @@ func (s side) admits(name string, most int) bool {
 func (s side) axis(name string, isLate func(string) bool) chart.Axis {
 	axis := chart.Axis{Name: name}
 	for i, endpoint := range slices.SortedFunc(maps.Keys(s), prose.Compare) {
-		s[endpoint], axis.Categories = i, append(axis.Categories, prose.Shorten(endpoint, longestName)+when(isLate(endpoint), " (late)"))
+		s[endpoint], axis.Categories = i, append(axis.Categories, prose.Shorten(endpoint, longestName)+prose.When(isLate(endpoint), " (late)"))
 	}
 	return axis
 }
 
 func (a *analysis) heatmapBlock() report.Block {
 	pairs, scale, value := a.comparedPairs(), chart.Axis{Name: "Slowdown", Unit: units.Ratio}, slowdown
-	caption := sentences("How many times as long each pair takes as others do for the same sizes.",
-		when(len(pairs) < len(a.Pairs), "Loopback, and pairs with no size or latency, cannot be compared."))
+	caption := prose.Sentences("How many times as long each pair takes as others do for the same sizes.",
+		prose.When(len(pairs) < len(a.Pairs), "Loopback, and pairs with no size or latency, cannot be compared."))
 	if len(a.Suspects) == 0 {
 		scale.Max = new(2.0) // or noise would fill the whole range of colours
 	}
@@ -74,7 +74,7 @@ func (a *analysis) heatmapBlock() report.Block {
 	}
 	return report.Block{
 		Title: "Sources and destinations",
-		Caption: sentences(caption, when(len(a.profile.Straggler.Late) > 0, "A late rank has the shortest kernels here, because the others wait for it."), when(len(shown) < len(pairs),
+		Caption: prose.Sentences(caption, prose.When(len(a.profile.Straggler.Late) > 0, "A late rank has the shortest kernels here, because the others wait for it."), prose.When(len(shown) < len(pairs),
 			"Thinned to the endpoints of the slowest pairs: %s of %s.", formatCount(len(shown)), units.Count(len(pairs), "pair"))),
 		Chart: heatmap.Build(),
 	}

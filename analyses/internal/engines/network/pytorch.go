@@ -11,6 +11,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/kineto"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/straggler"
 	model "github.com/shardbook/shardbook/analyses/network"
 )
@@ -87,5 +88,5 @@ func (p *profile) stragglerSentence() string {
 	}
 	cost := time.Duration(p.Straggler.Late[0].Cost) / time.Duration(max(p.Steps, 1))
 	return fmt.Sprintf("%s, which costs %s%s. Its own kernels are the shortest, since it waits for nobody.",
-		p.Straggler.Finding(), formatDuration(cost), when(p.Steps > 0, " a step"))
+		p.Straggler.Finding(), formatDuration(cost), prose.When(p.Steps > 0, " a step"))
 }

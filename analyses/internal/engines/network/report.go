@@ -10,6 +10,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/early"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
@@ -54,7 +55,7 @@ func newReport(p param.Set, all []*analysis) *report.Report {
 		if a.profile.Label != "" {
 			a.setValues(r, a.profile.Label+".")
 		}
-		a.explain(r, when(len(all) > 1, "%s: ", a.label()))
+		a.explain(r, prose.When(len(all) > 1, "%s: ", a.label()))
 	}
 	if !slices.ContainsFunc(all, func(a *analysis) bool { return a.profile.stamped.Len() > 0 }) {
 		r.Hint("anchor", report.Hint{Hidden: true})
@@ -118,8 +119,8 @@ func (a *analysis) blameWindow(err error) error {
 		enough *= 10
 	}
 	return diag.Key(key, "the trace%s spans %s, which is more than the limit of a billion windows; set %s = %s or more%s",
-		when(a.profile.Label != "", " %q", a.profile.Label), formatDuration(narrow.Span), key, strconv.FormatFloat(milliseconds(enough), 'f', -1, 64),
-		when(narrow.Span > 24*time.Hour, ", or, if the run was shorter, check that all its times are in nanoseconds on one clock"))
+		prose.When(a.profile.Label != "", " %q", a.profile.Label), formatDuration(narrow.Span), key, strconv.FormatFloat(milliseconds(enough), 'f', -1, 64),
+		prose.When(narrow.Span > 24*time.Hour, ", or, if the run was shorter, check that all its times are in nanoseconds on one clock"))
 }
 
 // setValues publishes the profile's row of the summary, and a few facts more.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shardbook/shardbook/analyses/chart"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -82,10 +83,10 @@ func (a *analysis) latencyBlock() report.Block {
 	}
 	return report.Block{
 		Title: "Latency over time",
-		Caption: sentences("Each point is a transfer, at the time when it ended.",
-			when(drawable > most, "Values and tables use all of them."),
-			when(drawable < a.Transfers, "Not drawn: %s with no latency, a sign that clocks disagree.", units.Count(a.ZeroLatency, "transfer")),
-			when(a.bands.merged, "Similar sizes share a colour.")),
+		Caption: prose.Sentences("Each point is a transfer, at the time when it ended.",
+			prose.When(drawable > most, "Values and tables use all of them."),
+			prose.When(drawable < a.Transfers, "Not drawn: %s with no latency, a sign that clocks disagree.", units.Count(a.ZeroLatency, "transfer")),
+			prose.When(a.bands.merged, "Similar sizes share a colour.")),
 		Chart: chart.XY{
 			Alt: "Latency of each transfer over time, by size. The median is " + formatTime(a.Latency.P50) + " and the highest " + formatTime(a.Latency.Max) + ".",
 			X:   clock.axis, Y: chart.Axis{Name: "Latency", Unit: "ms", Log: a.logLatency()},

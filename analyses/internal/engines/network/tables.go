@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -153,7 +154,7 @@ func (a *analysis) tableBlock(s sheet, title, caption string) report.Block {
 	for i := range min(count, maxShownRows/a.crowd) {
 		table.Add(s.row(a, i)...)
 	}
-	caption = sentences(caption, when(count > len(table.Rows),
+	caption = prose.Sentences(caption, prose.When(count > len(table.Rows),
 		`These are the first %s of %s rows; "shardbook run" gives them all.`, formatCount(len(table.Rows)), formatCount(count)))
 	return report.Block{Title: title, Caption: caption, Table: table, Folded: count > foldAbove}
 }
@@ -163,23 +164,23 @@ func (a *analysis) sizesBlock() report.Block {
 }
 
 func (a *analysis) suspectsBlock() report.Block {
-	block := a.tableBlock(suspectsSheet, "Slow pairs", sentences(
+	block := a.tableBlock(suspectsSheet, "Slow pairs", prose.Sentences(
 		"Pairs that are slow for the sizes that they send. Slowdown compares medians, so a rare stall does not count.",
-		when(len(a.Collectives) > 0, waitingCaveat)))
+		prose.When(len(a.Collectives) > 0, waitingCaveat)))
 	block.Folded = false
 	return block
 }
 
 func (a *analysis) collectivesBlock() report.Block {
-	return a.tableBlock(collectivesSheet, "Collectives", sentences(
+	return a.tableBlock(collectivesSheet, "Collectives", prose.Sentences(
 		"Payload is the size of the tensors, not bytes on a wire, and time includes waiting for the slowest rank.",
-		when(a.profile.Files > 1, "A collective counts once for each rank whose file is here.")))
+		prose.When(a.profile.Files > 1, "A collective counts once for each rank whose file is here.")))
 }
 
 func (a *analysis) longTailBlock() report.Block {
 	const title = "Long tail"
 	limit := units.Format(float64(a.options.MinLatency)/float64(time.Microsecond), micros) +
-		when(a.options.Skip > 0, " after the first %s", formatDuration(a.options.Skip))
+		prose.When(a.options.Skip > 0, " after the first %s", formatDuration(a.options.Skip))
 	if len(a.LongTail) == 0 {
 		return report.Block{Title: title, Text: "No transfer took longer than " + limit + "."}
 	}

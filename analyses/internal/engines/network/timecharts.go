@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/shardbook/shardbook/analyses/chart"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	model "github.com/shardbook/shardbook/analyses/network"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -113,10 +114,10 @@ func (a *analysis) inFlightBlock() report.Block {
 	}
 	return report.Block{
 		Title: "Transfers in flight",
-		Caption: sentences(fmt.Sprintf("The most that were open at once in each %s%s.", formatDuration(condensed.width),
-			when(finer != nil, ", or in each %s once you zoom in", formatDuration(zoomed.width))),
-			when(len(series) > 1, "Sizes peak at different moments, so they do not add up to the total."),
-			when(a.InFlight.Windows < 3, "A smaller inflight_window_ms shows more detail.")),
+		Caption: prose.Sentences(fmt.Sprintf("The most that were open at once in each %s%s.", formatDuration(condensed.width),
+			prose.When(finer != nil, ", or in each %s once you zoom in", formatDuration(zoomed.width))),
+			prose.When(len(series) > 1, "Sizes peak at different moments, so they do not add up to the total."),
+			prose.When(a.InFlight.Windows < 3, "A smaller inflight_window_ms shows more detail.")),
 		Chart: chart.XY{
 			Alt: fmt.Sprintf("Transfers in flight over time, by size. The peak is %s.", units.Format(a.InFlight.Peak, "")),
 			X:   clock.axis, Y: chart.Axis{Name: "In flight", Integer: true, Min: new(0.0)},
@@ -149,9 +150,9 @@ func (a *analysis) throughputBlock() report.Block {
 	}
 	return report.Block{
 		Title: "Throughput",
-		Caption: sentences("In windows of "+window+", with the bytes of each transfer spread evenly over its duration.",
-			when(a.limit > 0 && a.Throughput.Peak > a.limit, "That is an approximation, so a window can exceed the link limit."),
-			when(finer != nil, "Thinned to the peak and the mean of each %s, or of each %s once you zoom in.", formatDuration(condensed.width), formatDuration(zoomed.width))),
+		Caption: prose.Sentences("In windows of "+window+", with the bytes of each transfer spread evenly over its duration.",
+			prose.When(a.limit > 0 && a.Throughput.Peak > a.limit, "That is an approximation, so a window can exceed the link limit."),
+			prose.When(finer != nil, "Thinned to the peak and the mean of each %s, or of each %s once you zoom in.", formatDuration(condensed.width), formatDuration(zoomed.width))),
 		Chart: chart.XY{
 			Alt: fmt.Sprintf("Throughput over time. The peak is %s and the mean %s.", units.Format(a.Throughput.Peak, gbps), units.Format(a.Throughput.Mean, gbps)),
 			X:   clock.axis, Y: chart.Axis{Name: "Throughput", Unit: gbps, Min: new(0.0)},

@@ -2,8 +2,6 @@ package network
 
 import (
 	"encoding/json"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/shardbook/shardbook/analyses/internal/prose"
@@ -47,18 +45,6 @@ func formatDuration(d time.Duration) string {
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
 func formatCount[N int | int64](n N) string { return units.Format(float64(n), "") }
-
-func sentences(parts ...string) string {
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
-}
-
-// when gives a sentence only if it applies.
-func when(applies bool, format string, args ...any) string {
-	if !applies {
-		return ""
-	}
-	return fmt.Sprintf(format, args...)
-}
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 

@@ -8,6 +8,7 @@ import (
 	"sort"
 
 	"github.com/shardbook/shardbook/analyses/internal/kineto"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/internal/straggler"
 )
 
@@ -69,7 +70,7 @@ func (a *analysis) label() string { return cmp.Or(a.Label, unlabelled) }
 
 func analyse(p *profile, steps, ranks choice, kinds *kindList, top int) (*analysis, error) {
 	a := &analysis{profile: p, chosenSteps: steps, top: top, kinds: kinds}
-	where := "the profile" + when(p.Label != "", " %q", p.Label)
+	where := "the profile" + prose.When(p.Label != "", " %q", p.Label)
 	var worked []int
 	for _, r := range p.Ranks {
 		for _, s := range r.Steps {
@@ -95,7 +96,7 @@ func analyse(p *profile, steps, ranks choice, kinds *kindList, top int) (*analys
 			continue
 		}
 		a.files++
-		m := &measured{rank: r, index: i, title: fmt.Sprintf("Rank %d%s", r.Number, when(copies > 1, " (%d)", copies))}
+		m := &measured{rank: r, index: i, title: fmt.Sprintf("Rank %d%s", r.Number, prose.When(copies > 1, " (%d)", copies))}
 		if r.Events > 0 && a.measure(m) {
 			a.measured = append(a.measured, m)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/chart"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/report"
 )
 
@@ -33,7 +34,9 @@ func (a *analysis) someRanks(most int) []*measured {
 	return chosen
 }
 
-func (a *analysis) rankTitle(m *measured) string { return m.title + when(a.isLate(m.rank), " (late)") }
+func (a *analysis) rankTitle(m *measured) string {
+	return m.title + prose.When(a.isLate(m.rank), " (late)")
+}
 
 // bars makes a series with a bar in each category of the y axis.
 func bars(name string, color int, values []float64) chart.Series {
@@ -72,18 +75,20 @@ func (a *analysis) breakdownBlock() report.Block {
 	}
 	return report.Block{
 		Title: "Where the time went", Chart: drawn.Build(),
-		Caption: sentences(when(a.whole.comm > 0, "Communication is exposed while nothing computes. It includes waiting for other ranks, so a late rank has the least."),
-			when(len(shown) < len(a.measured), "Only %d of the %d ranks are drawn; choose others with ranks.", len(shown), len(a.measured))),
+		Caption: prose.Sentences(prose.When(a.whole.comm > 0, "Communication is exposed while nothing computes. It includes waiting for other ranks, so a late rank has the least."),
+			prose.When(len(shown) < len(a.measured), "Only %d of the %d ranks are drawn; choose others with ranks.", len(shown), len(a.measured))),
 	}
 }
 
 func (a *analysis) kindsBlock() report.Block {
 	groups, total := a.groupBy(a.kindName), a.totalMS()
 	s := bars("Time", builtInKinds[products].color, column(groups, func(g group) float64 { return g.ms }))
-	s.Notes = column(groups, func(g group) string { return when(total > 0, "%s of the time of all GPU events", percent(g.ms/total)) })
+	s.Notes = column(groups, func(g group) string {
+		return prose.When(total > 0, "%s of the time of all GPU events", percent(g.ms/total))
+	})
 	return report.Block{
 		Title:   "Time by kind of kernel",
-		Caption: "The sum of the durations" + when(len(a.measured) > 1, ", as a mean over the ranks") + ". Kernels that run at the same time all count.",
+		Caption: "The sum of the durations" + prose.When(len(a.measured) > 1, ", as a mean over the ranks") + ". Kernels that run at the same time all count.",
 		Chart: chart.XY{
 			Alt: "Time by kind of kernel. The most goes to " + a.kindName(groups[0].kernel) + ".", Series: []chart.Series{s},
 			X: chart.Axis{Name: "Time", Unit: ms}, Y: chart.Axis{Categories: column(groups, func(g group) string { return capital(a.kindName(g.kernel)) })},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
@@ -67,5 +68,5 @@ func numberList(numbers []int) string {
 			ranges = append(ranges, [2]int{number, number})
 		}
 	}
-	return strings.Join(column(ranges[:min(most, len(ranges))], rangeText), ", ") + when(len(ranges) > most, " and more")
+	return strings.Join(column(ranges[:min(most, len(ranges))], rangeText), ", ") + prose.When(len(ranges) > most, " and more")
 }

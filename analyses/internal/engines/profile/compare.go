@@ -8,6 +8,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -95,7 +96,7 @@ func (c *comparison) causes() []change {
 	}
 }
 
-func signedMS(time float64) string { return when(time > 0, "+") + formatMS(time) }
+func signedMS(time float64) string { return prose.When(time > 0, "+") + formatMS(time) }
 
 func (c *comparison) sentence() string {
 	const tooSmall = 0.005
@@ -111,11 +112,11 @@ func (c *comparison) sentence() string {
 	if len(c.kinds) > 0 {
 		kind = c.kinds[0]
 	}
-	return sentences(
+	return prose.Sentences(
 		fmt.Sprintf("%s takes %s (%s) %s on the GPU in %s than in %s%s.", subject, formatMS(math.Abs(total.by())), percent(math.Abs(total.by())/total.before),
 			map[bool]string{true: "more", false: "less"}[total.by() > 0], c.after.label(), c.before.label(), caveat),
 		fmt.Sprintf("The main cause is %s (%s).", cause.short, signedMS(cause.by())),
-		when(math.Abs(kind.by()) > tooSmall*total.before, "The kind of kernel that changed most is %s (%s).", kind.short, signedMS(kind.by())))
+		prose.When(math.Abs(kind.by()) > tooSmall*total.before, "The kind of kernel that changed most is %s (%s).", kind.short, signedMS(kind.by())))
 }
 
 var changeColumns = []report.Column{
@@ -174,7 +175,7 @@ func pairedBars(alt, axis, before, after string, changes []change) *report.Chart
 }
 
 func (c *comparison) blocks(tabbed bool) []report.Block {
-	axis, title := "Time"+when(c.perStep, " in a step"), fmt.Sprintf("From %s to %s, by ", c.before.label(), c.after.label())
+	axis, title := "Time"+prose.When(c.perStep, " in a step"), fmt.Sprintf("From %s to %s, by ", c.before.label(), c.after.label())
 	kernels := &report.Table{Columns: append([]report.Column{{Name: "name", Label: "Kernel"}}, changeColumns...)}
 	for _, each := range c.topKernels() {
 		kernels.Add(append([]any{report.Cell{Value: each.name, Text: each.short}}, each.cells()...)...)

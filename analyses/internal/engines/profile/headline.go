@@ -42,7 +42,7 @@ func lead(r *report.Report, all []*analysis, comparisons []*comparison, planned 
 	a := all[at]
 	if len(comparisons) == 0 {
 		a.leadFigures(r, "")
-		r.Summary = sentences(a.stragglerSentence(), a.timeSentence(), a.planSentence(planned), a.noStragglerSentence())
+		r.Summary = prose.Sentences(a.stragglerSentence(), a.timeSentence(), a.planSentence(planned), a.noStragglerSentence())
 		return
 	}
 	c := comparisons[0]
@@ -62,7 +62,7 @@ func (a *analysis) leadFigures(r *report.Report, where string) {
 	first := report.Figure{Label: "Span" + where, Detail: "no steps are marked"}
 	first.Value, first.Unit = scaleMS(a.whole.span)
 	if n := len(a.stepNumbers); n > 0 {
-		first.Label, first.Detail = "Step time"+where, when(n > 1, "median of ")+units.Count(n, "step")
+		first.Label, first.Detail = "Step time"+where, prose.When(n > 1, "median of ")+units.Count(n, "step")
 		first.Value, first.Unit = scaleMS(a.stepMS)
 	}
 	r.Lead(first)
@@ -118,10 +118,10 @@ func (a *analysis) timeSentence() string {
 	if b.exposedCopy >= 0.01*b.span {
 		parts = append(parts, percent(b.exposedCopy/b.span)+" copies")
 	}
-	text := fmt.Sprintf("GPU time%s is %s.", when(len(a.measured) > 1, " over %d ranks", len(a.measured)), prose.List(append(parts, percent(b.idle/b.span)+" idle"), "and"))
+	text := fmt.Sprintf("GPU time%s is %s.", prose.When(len(a.measured) > 1, " over %d ranks", len(a.measured)), prose.List(append(parts, percent(b.idle/b.span)+" idle"), "and"))
 	if gaps := a.longestGaps; len(gaps) > 0 && gaps[0].op != "" && milliseconds(gaps[0].Length()) >= worthNaming*b.span/float64(max(a.workedSteps, 1)) {
 		text += fmt.Sprintf(" The longest gap is %s%s, while the CPU ran %s.",
-			formatMS(milliseconds(gaps[0].Length())), when(len(a.measured) > 1, " on rank %d", gaps[0].Number), gaps[0].op)
+			formatMS(milliseconds(gaps[0].Length())), prose.When(len(a.measured) > 1, " on rank %d", gaps[0].Number), gaps[0].op)
 	}
 	return text
 }

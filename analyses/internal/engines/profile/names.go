@@ -71,7 +71,7 @@ func shortName(full string) string {
 	case strings.Contains(base, "elementwise_kernel") || base == "reduce_kernel" || base == "multi_tensor_apply_kernel":
 		wrapped = functorIn(namesIn(inner))
 	}
-	return prose.Shorten(cmp.Or(outer, full, unnamed)+when(wrapped != "", ": %s", wrapped), longestShort)
+	return prose.Shorten(cmp.Or(outer, full, unnamed)+prose.When(wrapped != "", ": %s", wrapped), longestShort)
 }
 
 // variants distinguishes the kernels of one table that differ only in their template arguments.
@@ -79,7 +79,7 @@ type variants map[string]int
 
 func (v variants) name(short string) string {
 	v[short]++
-	return short + when(v[short] > 1, " (variant %d)", v[short])
+	return short + prose.When(v[short] > 1, " (variant %d)", v[short])
 }
 
 // splitTemplate gives a function's qualified name, and all that is in angle brackets before its arguments.

@@ -1,9 +1,7 @@
 package profile
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
@@ -63,7 +61,7 @@ func fill(r *report.Report, all []*analysis, comparisons []*comparison, planned 
 		if a.Label != "" {
 			a.setValues(r, a.Label+".", planned)
 		}
-		a.explain(r, when(several, "%s: ", a.label()), planned)
+		a.explain(r, prose.When(several, "%s: ", a.label()), planned)
 		for _, each := range a.Ranks {
 			r.Work += workPerEvent * float64(each.Events)
 		}
@@ -114,7 +112,7 @@ func (a *analysis) explain(r *report.Report, prefix string, planned plan) {
 	const cure = "Record with ProfilerActivity.CUDA among the activities."
 	if len(empty) == len(a.Ranks) {
 		r.Dropped("%sThe trace has no GPU events, so there is nothing to measure. %s%s", prefix, cure,
-			when(categories != nil, " Its events are of the categories %s.", prose.List(slices.Compact(slices.Sorted(slices.Values(categories))), "and")))
+			prose.When(categories != nil, " Its events are of the categories %s.", prose.List(slices.Compact(slices.Sorted(slices.Values(categories))), "and")))
 	} else if empty != nil {
 		r.Dropped("%sThe trace of rank %s has no GPU events, and is left out of the means. %s", prefix, numberList(empty), cure)
 	}
@@ -198,19 +196,7 @@ func reading(all []*analysis) dataset.Reading {
 			r.Kept += t.count
 		}
 	}
-	r.Format += when(devices != nil, " (%s)", prose.Some(devices))
+	r.Format += prose.When(devices != nil, " (%s)", prose.Some(devices))
 	r.LeftOut = []dataset.LeftOut{{Count: events - r.Kept, Why: "by steps or ranks"}, {Count: skipped, Why: "as incomplete"}}
 	return r
-}
-
-// when gives text only if it applies.
-func when(applies bool, format string, args ...any) (text string) {
-	if applies {
-		text = fmt.Sprintf(format, args...)
-	}
-	return text
-}
-
-func sentences(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }

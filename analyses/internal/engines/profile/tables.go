@@ -3,6 +3,7 @@ package profile
 import (
 	"slices"
 
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -174,6 +175,6 @@ func (a *analysis) tableBlock(s sheet, profiles int) report.Block {
 	shown := rows[:min(len(rows), maxShownRows/profiles)]
 	return report.Block{
 		Title: s.title, Folded: s.folded, Table: &report.Table{Columns: s.columns, Rows: shown},
-		Caption: sentences(s.caption, when(len(shown) < len(rows), `These are the first %s; "shardbook run" gives them all.`, units.Count(len(shown), "row"))),
+		Caption: prose.Sentences(s.caption, prose.When(len(shown) < len(rows), `These are the first %s; "shardbook run" gives them all.`, units.Count(len(shown), "row"))),
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/internal/kineto"
+	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -107,12 +108,12 @@ func (a *analysis) timelineBlock(profiles int) report.Block {
 	if overview.Merged {
 		drawn.Detail, _ = json.Marshal(detail.timelineData) // it holds only text and whole numbers
 	}
-	return report.Block{Title: "Timeline", Chart: drawn, Caption: sentences(
-		when(lanesEach > 1, "Each rank has computation above and communication below."), "Drag to zoom in on single kernels.",
-		when(len(shown) > 1 && a.meetings != nil, "The ranks' clocks are lined up by the ends of their collectives."),
-		when(len(shown) > 1 && a.meetings == nil, "No collectives line up the ranks' clocks, so times across ranks may not agree."),
-		when(len(shown) < len(a.measured), "Only %d of the %s are drawn.", len(shown), units.Count(len(a.measured), "rank")),
-		when(detail.Merged, "There are too many kernels to draw each, so short ones stay merged; choose fewer steps or ranks to see them."))}
+	return report.Block{Title: "Timeline", Chart: drawn, Caption: prose.Sentences(
+		prose.When(lanesEach > 1, "Each rank has computation above and communication below."), "Drag to zoom in on single kernels.",
+		prose.When(len(shown) > 1 && a.meetings != nil, "The ranks' clocks are lined up by the ends of their collectives."),
+		prose.When(len(shown) > 1 && a.meetings == nil, "No collectives line up the ranks' clocks, so times across ranks may not agree."),
+		prose.When(len(shown) < len(a.measured), "Only %d of the %s are drawn.", len(shown), units.Count(len(a.measured), "rank")),
+		prose.When(detail.Merged, "There are too many kernels to draw each, so short ones stay merged; choose fewer steps or ranks to see them."))}
 }
 
 func (t *timeline) addRank(m *measured, lanes [][]event, gaps []placedGap, shift int64) {
