@@ -30,6 +30,8 @@ var llamaBench = &Format{
 	Columns: map[string]vocabulary.Meaning{
 		"avg_ts": measure("Throughput", "tokens/s"), "avg_ns": measure("Time", "ns"),
 		"stddev_ts": {Role: vocabulary.Spread, Title: "stddev_ts", Unit: "tokens/s"}, "stddev_ns": {Role: vocabulary.Spread, Title: "stddev_ns", Unit: "ns"},
+		// These lists of repeats would otherwise pass for labels, and be chosen as x.
+		"samples_ts": {Role: vocabulary.Spread, Title: "samples_ts"}, "samples_ns": {Role: vocabulary.Spread, Title: "samples_ns"},
 	},
 	Y: "avg_ts", othersAreSettings: true,
 	// By default it prints Markdown among its log lines.

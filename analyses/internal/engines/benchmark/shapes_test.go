@@ -2,6 +2,7 @@ package benchmark
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/shardbook/shardbook/analyses/engine"
@@ -117,4 +118,13 @@ func TestCriterionsSamplesAreDividedByTheirIterations(t *testing.T) {
 	}
 	wantValues(t, enginetest.Run(t, Engine, "data = { old = 'old', new = 'new' }\nbaseline = 'old'", files), "geomean_ratio", 2)
 	wantError(t, "data = 'tsc'", files, `tsc:2: unit is "cycles"`)
+}
+
+func TestLlamaBenchsSamplesDoNotNameItsRows(t *testing.T) {
+	const rows = `{"n_prompt": 512, "n_gen": 0, "avg_ns": 400, "avg_ts": 1280.5, "samples_ns": [400]}
+{"n_prompt": 1024, "n_gen": 0, "avg_ns": 900, "avg_ts": 1137.5, "samples_ns": [900]}
+`
+	if summary := runText(t, rows, "").Summary; !strings.Contains(summary, "n_prompt = 512") || strings.Contains(summary, "400") {
+		t.Errorf("the sentence is %q", summary)
+	}
 }

@@ -218,6 +218,11 @@ func (c *choices) pickX() string {
 	parameters = slices.DeleteFunc(slices.Clone(parameters), func(name string) bool {
 		return name == f.Data.MetricColumn && c.y == nil && c.aggregate != count && slices.ContainsFunc(c.measures(), c.holdsSeveralMeasures)
 	})
+	// In a sweep of a setting, the other columns tell all rows apart, and a time only says when each was measured.
+	others := slices.DeleteFunc(slices.Clone(parameters), func(name string) bool { return f.IsTime(name) || f.Describe(name).ID || f.Describe(name).Counter })
+	if slices.ContainsFunc(others, func(name string) bool { return f.Describe(name).Subject && f.IsNumeric(name) && f.Varies(name) }) {
+		parameters = slices.DeleteFunc(parameters, func(name string) bool { return f.IsTime(name) && !f.Splits(others, name) })
+	}
 	first := c.pick(parameters, f.Varies)
 	label := c.pick(parameters, func(name string) bool { return f.Varies(name) && c.isText(name) && !f.Describe(name).ID })
 	switch {

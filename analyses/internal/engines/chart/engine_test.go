@@ -214,6 +214,8 @@ func TestTheChartKeepsUnlikeThingsApart(t *testing.T) {
 	for table, want := range map[string][2]string{
 		"timestamp,index,power [W]\n2025/03/01 10:00:00.1,0,600\n2025/03/01 10:00:00.2,1,400\n2025/03/01 10:00:01.1,0,610\n2025/03/01 10:00:01.2,1,410\n": {"series_by", "index"},
 		"Metric,Before,After\nThroughput (tok/s),50,100\nLatency (ms),20,10\n":                                                                            {"type", "table"},
+		"date,batch_size,ms\n2025-03-01 10:00,1,2.5\n2025-03-01 10:01,2,3.5\n2025-03-01 10:02,4,5.5\n":                                                    {"x", "batch_size"},
+		"batch_size,date,ms\n1,2025-03-01,2.5\n2,2025-03-01,3.5\n1,2025-03-02,2.6\n2,2025-03-02,3.4\n":                                                    {"x", "date"},
 		"Instances,Total Time (ns),Name\n100,60,gemm\n1000,30,softmax\n10,9,sum\n":                                                                        {"x", "Name"},
 	} {
 		if got := analyse(t, table, "").Settled.Get(want[0]); got != want[1] {
