@@ -1,4 +1,4 @@
-// On paper every fold is open and every chart is a vector picture, whether or not it was ever
+// On paper every fold but "Read as" is open, and every chart is a vector picture, whether or not it was ever
 // on screen. By then the page has turned light.
 
 import { all } from "./dom";
@@ -16,7 +16,7 @@ export function enablePrinting(): void {
 }
 
 function prepareForPaper(): void {
-  const closed = all<HTMLDetailsElement>(document, ".sb-body details[data-key]:not([open])");
+  const closed = all<HTMLDetailsElement>(document, ".sb-body details[data-key]:not([open], [data-name=reading])");
   for (const fold of closed) fold.open = true;
   const pictures: Element[] = [];
   for (const chart of allCharts()) {
