@@ -51,7 +51,7 @@ var cases = []benchCase{
 	{name: "schedule", size: 1024 / devices, least: 1, label: counted("op", 2*stages*devices), prepare: prepareSchedule,
 		target: "50 ms to simulate 524,288 ops"},
 	{name: "leaderboard", size: 100_000, least: 100, label: counted("row", 1), prepare: prepareLeaderboard,
-		target: "3 s and 600 MB at 1,000,000 rows"},
+		target: "600 MB at 1,000,000 rows, and a third of the time of commit 9dd0362"},
 	{name: "table", size: 100_000, least: 100, label: counted("row", 1), peer: pandas, peerAtTenfold: true, prepare: prepareTable,
 		target: "0.6 of pandas' time at 1,000,000 rows"},
 }
