@@ -14,7 +14,8 @@ const (
 	smallHeap        = 64 << 20 // may be reached before collecting at all
 	heapPerPage      = 32 << 10 // the same for a large site, whose pages have many pointers and so are slow to scan
 	leanGrowPercent  = 40
-	largeProcess     = 500 << 20 // above this, memory matters more than time
+	largeHeap        = 300 << 20 // above this, a collection is so slow that only the limit starts one
+	largeProcess     = 516 << 20 // above this, memory matters more than time
 	largeGrowPercent = 12
 	runtimeMemory    = 16 << 20 // what Go needs beside the heap
 	goMinimumHeap    = 4 << 20  // which the runtime scales by the percentage too
@@ -42,7 +43,11 @@ func setHeapGrowth() {
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), goMinimumHeap)
 	allowed := max(smallHeap, heapPerPage*expectedPages.Load())
-	debug.SetGCPercent(int(max(leanGrowPercent, 100*(allowed-live)/live)))
+	if live > largeHeap {
+		debug.SetGCPercent(-1)
+	} else {
+		debug.SetGCPercent(int(max(leanGrowPercent, 100*(allowed-live)/live)))
+	}
 	// Unlike a percentage, the limit also makes Go return freed memory to the system. It rises with the live heap.
 	debug.SetMemoryLimit(max(largeProcess, max(live, allowed)*(100+largeGrowPercent)/100+runtimeMemory))
 }
