@@ -194,16 +194,21 @@ func isOwnSetting(column *tabular.Column, heading vocabulary.Heading) bool {
 	}
 	_, labels := column.Keys()
 	return len(labels) <= mostLabels && !slices.Contains(heading.Words, "machine") &&
-		!privateName.MatchString(columnName(column.Name)) && !slices.ContainsFunc(labels, func(label string) bool {
-		return isPrivateOrList(label) || withoutFolders(label) != label
-	})
+		!privateName.MatchString(columnName(column.Name)) && !holdsPrivateText(column)
+}
+
+// holdsPrivateText reports whether some cell is a path, an address or a list.
+func holdsPrivateText(column *tabular.Column) bool {
+	_, labels := column.Keys()
+	return slices.ContainsFunc(labels, func(label string) bool { return isPrivateOrList(label) || withoutFolders(label) != label })
 }
 
 // readOwnSettings separates runs that differ in a setting such as the context length, tp or the kernel.
 func (s *sheet) readOwnSettings() {
 	for _, column := range s.table.Columns() {
 		heading := vocabulary.Read(column.Name)
-		if slices.Contains(workloadLabels, tabular.Fold(column.Name)) && !s.isUsed(column) && !s.renames.has("workload") && !column.Numeric() && !column.IsEmpty() {
+		if slices.Contains(workloadLabels, tabular.Fold(column.Name)) && !s.isUsed(column) && !s.renames.has("workload") && !column.Numeric() && !column.IsEmpty() &&
+			!holdsPrivateText(column) {
 			s.use(column, "workload", dataset.FromHeading)
 			s.addWorkload(settingName(column), "*", s.cells(column))
 		}
