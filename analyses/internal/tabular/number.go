@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/decimal"
 )
 
 // A mark says how to read a number such as 1.234 or 1,234, which alone can be read two ways.
@@ -273,7 +274,7 @@ func plainInteger(cell []byte) (int64, bool) {
 	}
 	var value uint64
 	for ; len(cell) >= 8; cell = cell[8:] {
-		eight, ok := eightDigits(binary.LittleEndian.Uint64(cell))
+		eight, ok := decimal.EightDigits(binary.LittleEndian.Uint64(cell))
 		if !ok {
 			return 0, false
 		}
@@ -286,16 +287,6 @@ func plainInteger(cell []byte) (int64, bool) {
 		value = value*10 + uint64(c-'0')
 	}
 	return int64(value), value <= math.MaxInt64
-}
-
-// eightDigits reads eight bytes at once, by joining neighbours into numbers of two, four and then eight digits.
-func eightDigits(text uint64) (value uint64, ok bool) {
-	const ones = 0x0101010101010101
-	value = text ^ ones*'0'
-	ok = (value|(value+ones*6))&(ones*0xf0) == 0
-	value = (value*10 + value>>8) & 0x00ff00ff00ff00ff
-	value = (value*100 + value>>16) & 0x0000ffff0000ffff
-	return (value*10000 + value>>32) & 0xffffffff, ok
 }
 
 // plainNumber is the fast path for a number such as 12, -12.5 or 1.25e-07 of up to 19 digits, rounded as strconv would.

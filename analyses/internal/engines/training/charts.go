@@ -8,7 +8,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -184,7 +184,7 @@ func (a *analysis) lossBlocks() []report.Block {
 
 func (a *analysis) stepTimeBlocks() []report.Block {
 	d := a.draw(knownMetrics[1], stepTimePoints, mostMarks)
-	if series.IsFinite(a.planned) {
+	if finite.Is(a.planned) {
 		d.Rules = []chart.Rule{{Label: "Planned", At: a.planned}}
 	}
 	if ends := a.p.Floats("planned_range_s"); ends != nil {
@@ -195,7 +195,7 @@ func (a *analysis) stepTimeBlocks() []report.Block {
 	usual, highest, lowest := a.runs[0].medians[logs.StepTime], 0.0, math.Inf(1)
 	for _, s := range d.Series {
 		for _, seconds := range s.Y {
-			if series.IsFinite(seconds) {
+			if finite.Is(seconds) {
 				highest, lowest = max(highest, seconds), min(lowest, seconds)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/detect"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/units"
 )
 
@@ -79,7 +79,7 @@ func (t *timeline) findSpikes(h *history) {
 		if step < previous {
 			spikes.Break()
 		}
-		if previous = step; series.IsFinite(losses.At(row)) {
+		if previous = step; finite.Is(losses.At(row)) {
 			spikes.Add(row, losses.At(row))
 		}
 	}
@@ -120,7 +120,7 @@ func (t *timeline) findStalls(h *history, skipUntil float64) {
 		if t.is(row, launches) {
 			launch, previous = step, step
 		}
-		if seconds := times.At(row); series.IsFinite(seconds) {
+		if seconds := times.At(row); finite.Is(seconds) {
 			switch {
 			case step < max(launch+warmUpSteps, skipUntil):
 			case hasEvaluated: // a coarse clock spreads it over a varying number of steps
@@ -189,7 +189,7 @@ func (t *timeline) findNonfinite(h *history) {
 			}
 			open, first, skippedHere = now, row, 0
 		}
-		if last = row; skips > 0 && series.IsFinite(skips) {
+		if last = row; skips > 0 && finite.Is(skips) {
 			skippedHere, h.skipped = skippedHere+skips, h.skipped+skips
 		}
 		// Only an undone step can come again.

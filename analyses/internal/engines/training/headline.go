@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -25,14 +25,14 @@ func (a *analysis) lead(r *report.Report) {
 		}
 	}
 	stepTime := report.Figure{Label: "Step time", Value: o.medians[logs.StepTime], Unit: "s"}
-	if series.IsFinite(a.planned) {
+	if finite.Is(a.planned) {
 		stepTime.Detail = "planned " + units.Format(a.planned, "s")
 		if ends := a.p.Floats("planned_range_s"); ends != nil {
 			stepTime.Alert = o.medians[logs.StepTime] > slices.Max(ends)
 		}
 	}
 	add(stepTime)
-	if rate := o.medians[logs.TokenRate]; series.IsFinite(rate) {
+	if rate := o.medians[logs.TokenRate]; finite.Is(rate) {
 		add(report.Figure{Label: "Tokens per second", Value: rate, Unit: units.Compact})
 	} else {
 		add(report.Figure{Label: "Tokens per second per GPU", Value: o.medians[logs.GPUTokenRate], Unit: units.Compact})
@@ -46,7 +46,7 @@ func (a *analysis) lead(r *report.Report) {
 		finalLoss.Detail, finalLoss.Alert = "stands for NaN", true
 	}
 	add(finalLoss)
-	if goodput := o.goodput(); series.IsFinite(goodput) {
+	if goodput := o.goodput(); finite.Is(goodput) {
 		const poor = 0.9
 		add(report.Figure{Label: "Goodput", Value: toTenthPercent(goodput), Unit: units.Fraction, Detail: "of " + inWords(o.wallTime()), Alert: goodput < poor})
 	}
@@ -94,7 +94,7 @@ const longestName = 48
 // verdict gives the parts of "2.17 s a step, 6% slower than planned; 3 restarts cost 41 minutes".
 func (a *analysis) verdict(o *outcome) []string {
 	parts := []string{units.Count(o.steps, "step") + " logged, without times"}
-	if seconds := o.medians[logs.StepTime]; series.IsFinite(seconds) {
+	if seconds := o.medians[logs.StepTime]; finite.Is(seconds) {
 		parts[0] = units.Format(seconds, "s") + " a step" + a.againstPlan(o, seconds)
 	}
 	var absent []string
@@ -110,7 +110,7 @@ func (a *analysis) verdict(o *outcome) []string {
 		case !(each.count > 0):
 		case each.kind == nonfinite:
 			parts = append(parts, units.Count(int(each.count), "logged step")+" with a NaN or an infinity")
-		case each.kind == spike || !series.IsFinite(seconds):
+		case each.kind == spike || !finite.Is(seconds):
 			parts = append(parts, counted)
 		case each.kind == restart && math.IsNaN(o.start):
 			parts = append(parts, counted+" cost at least "+inWords(seconds))
@@ -130,7 +130,7 @@ func (a *analysis) verdict(o *outcome) []string {
 func (a *analysis) againstPlan(o *outcome, seconds float64) string {
 	var text string
 	switch ratio := seconds / a.planned; {
-	case !series.IsFinite(ratio):
+	case !finite.Is(ratio):
 		return ""
 	case math.Abs(ratio-1) < 0.005:
 		text = ", as planned"
@@ -150,7 +150,7 @@ func (a *analysis) againstPlan(o *outcome, seconds float64) string {
 // comparison names the run with the lowest loss and the fastest one. The two are chosen independently.
 func (a *analysis) comparison() (text string) {
 	name := func(o *outcome) string { return prose.Shorten(o.Name, longestName) }
-	if step := a.commonStep(); series.IsFinite(step) {
+	if step := a.commonStep(); finite.Is(step) {
 		losses := map[*outcome]float64{}
 		for _, o := range a.runs {
 			if losses[o] = o.lossAt(step); losses[o] == 0 && o.hiddenNaNs > 0 {
@@ -158,7 +158,7 @@ func (a *analysis) comparison() (text string) {
 			}
 		}
 		ranked := slices.SortedStableFunc(slices.Values(a.runs), func(x, y *outcome) int { return cmp.Compare(losses[x], losses[y]) })
-		if best, next := losses[ranked[0]], losses[ranked[1]]; series.IsFinite(best) && best < next {
+		if best, next := losses[ranked[0]], losses[ranked[1]]; finite.Is(best) && best < next {
 			text = fmt.Sprintf("At step %s, the last that all runs reached, %s has the lowest loss, %s. ", whole(step), name(ranked[0]), units.Format(best, ""))
 		}
 	}
@@ -166,7 +166,7 @@ func (a *analysis) comparison() (text string) {
 	if a.any(func(o *outcome) bool { return !(speed(o) > 0) }) {
 		speed, measure = func(o *outcome) float64 { return 1 / o.medians[logs.StepTime] }, "steps"
 	}
-	if a.any(func(o *outcome) bool { return !(speed(o) > 0 && series.IsFinite(speed(o))) }) {
+	if a.any(func(o *outcome) bool { return !(speed(o) > 0 && finite.Is(speed(o))) }) {
 		return text
 	}
 	ranked := slices.SortedStableFunc(slices.Values(a.runs), func(x, y *outcome) int { return cmp.Compare(speed(y), speed(x)) })

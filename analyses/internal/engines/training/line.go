@@ -3,7 +3,7 @@ package training
 import (
 	"math"
 
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // A line gathers the points of a series for package chart, which thins them. Millions of points
@@ -70,7 +70,7 @@ func (l *line) flush() {
 }
 
 func (l *line) put(p point) {
-	if x := l.x(p.row); series.IsFinite(x) {
+	if x := l.x(p.row); finite.Is(x) {
 		l.xs, l.ys = append(l.xs, x), append(l.ys, p.y)
 	}
 }

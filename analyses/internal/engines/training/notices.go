@@ -7,7 +7,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
@@ -83,7 +83,7 @@ func (a *analysis) noticeReading(said *report.Answer, o *outcome) {
 	if o.skipUntil > o.lastStep {
 		said.Warn("skip_steps leaves out every step, so there are no rates.")
 	}
-	if math.IsNaN(o.allocated) && series.IsFinite(o.reserved) && series.IsFinite(a.planned) {
+	if math.IsNaN(o.allocated) && finite.Is(o.reserved) && finite.Is(a.planned) {
 		said.Info("The peak memory is what the allocator reserved, since the log has no other. A plan's peak is what tensors take, which is less.")
 	}
 }
@@ -91,12 +91,12 @@ func (a *analysis) noticeReading(said *report.Answer, o *outcome) {
 func (a *analysis) noticeSettings(said *report.Answer, o *outcome) {
 	differences := o.differsFromPlan(a.p, settingOrder...)
 	switch {
-	case differences != nil && series.IsFinite(a.planned):
+	case differences != nil && finite.Is(a.planned):
 		said.Warn("The log is not of the planned job: %s. The rates follow the log. Change the plan to match the log, for a fair comparison.", prose.List(differences, "and"))
 	case differences != nil:
 		said.Warn("The log says that %s. The rates follow the log.", prose.List(differences, "and"))
 	}
-	if series.IsFinite(a.planned) && math.IsNaN(o.medians[logs.StepTime]) {
+	if finite.Is(a.planned) && math.IsNaN(o.medians[logs.StepTime]) {
 		said.Warn("The log has neither step times nor timestamps, so it cannot be compared with the plan.")
 	}
 	if o.medians[logs.MFU] > 1 {

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/param"
 )
 
@@ -175,7 +175,7 @@ func (o *outcome) steady(of source, scratch *[]float64) float64 {
 	values, at, steps := (*scratch)[:0], of(), o.Steps.Reader()
 	for row, flags := range o.flags {
 		if (flags&counts != 0 || o.steps == 0 && flags&(trains|undone) == trains) && (o.skipUntil == 0 || steps.At(row) >= o.skipUntil) {
-			if value := at(row); series.IsFinite(value) {
+			if value := at(row); finite.Is(value) {
 				values = append(values, value)
 			}
 		}
@@ -198,7 +198,7 @@ func (o *outcome) sumUp() {
 		if !(step < o.lastStep) {
 			o.lastStep, o.finalLoss = step, loss
 		}
-		if series.IsFinite(loss) && !(loss >= o.minLoss) {
+		if finite.Is(loss) && !(loss >= o.minLoss) {
 			o.minLoss = loss
 		}
 	}
@@ -214,7 +214,7 @@ func (o *outcome) sumUp() {
 func (o *outcome) highest(metric logs.Metric, most float64) float64 {
 	if column := o.Find(metric); column != nil {
 		for row, at := 0, column.Reader(); row < o.Len(); row++ {
-			if value := at.At(row); value > most && series.IsFinite(value) {
+			if value := at.At(row); value > most && finite.Is(value) {
 				most = value
 			}
 		}
@@ -227,7 +227,7 @@ func (o *outcome) highest(metric logs.Metric, most float64) float64 {
 
 // peakMemory is what tensors took, as in a plan, or what was reserved for them if the log has only that.
 func (o *outcome) peakMemory() float64 {
-	if series.IsFinite(o.allocated) {
+	if finite.Is(o.allocated) {
 		return o.allocated
 	}
 	return o.reserved

@@ -8,7 +8,7 @@ import (
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/param"
 	"github.com/shardbook/shardbook/analyses/report"
@@ -108,7 +108,7 @@ type value struct {
 }
 
 func counted(number float64) any {
-	if !series.IsFinite(number) {
+	if !finite.Is(number) {
 		return nil
 	}
 	return int64(number)

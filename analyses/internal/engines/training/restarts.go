@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // findRestarts also marks the rows that were undone or replaced, and finds the pauses.
@@ -44,7 +44,7 @@ func (t *timeline) findRestarts(h *history) {
 		if t.is(row, launches) {
 			live = append(live, [2]int{row, row})
 		}
-		if live[len(live)-1][1] = row + 1; series.IsFinite(duration) {
+		if live[len(live)-1][1] = row + 1; finite.Is(duration) {
 			h.saved += duration
 		}
 		previous, previousStep, previousTime, trained = row, step, now, trained+1
@@ -64,7 +64,7 @@ func (t *timeline) undo(live [][2]int, from float64, replaceable map[float64]int
 			if t.flags[row] |= undone; t.is(row, counts) {
 				replaceable[steps.At(row)] = row
 			}
-			if duration := durations.At(row); series.IsFinite(duration) {
+			if duration := durations.At(row); finite.Is(duration) {
 				seconds += duration
 			}
 		}
@@ -81,7 +81,7 @@ func (t *timeline) restart(row int, step, from, lost, idle float64) event {
 	e.detail = fmt.Sprintf("Went back from step %s to %s", whole(from), whole(step))
 	if t.durations.Held() > 0 {
 		e.seconds, e.detail = lost, e.detail+": "+inWords(lost)+" of work lost"
-		if series.IsFinite(idle) {
+		if finite.Is(idle) {
 			e.seconds, e.detail = lost+idle, e.detail+", and "+inWords(idle)+" until it trained again"
 		}
 	}

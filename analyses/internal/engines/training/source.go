@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // A reader gives a quantity by row, and NaN where a row lacks it. A source starts one, and is nil
@@ -31,7 +31,7 @@ func (s source) start() reader {
 
 // times gives a quantity multiplied by a factor, which is NaN if it is not known.
 func (s source) times(factor float64) source {
-	if s == nil || !series.IsFinite(factor) {
+	if s == nil || !finite.Is(factor) {
 		return nil
 	}
 	return func() reader {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/report"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -28,7 +28,7 @@ func (a *analysis) runsTable() *report.Table {
 	if rate := a.runs[0].highest(logs.LearningRate, 0); a.any(func(o *outcome) bool { other := o.highest(logs.LearningRate, 0); return other > rate || other < rate }) {
 		columns = append(columns, value{"peak_learning_rate", "Peak learning rate", "", func(o *outcome) any { return o.highest(logs.LearningRate, 0) }})
 	}
-	if step := a.commonStep(); series.IsFinite(step) && a.any(func(o *outcome) bool { return o.lastStep > step }) {
+	if step := a.commonStep(); finite.Is(step) && a.any(func(o *outcome) bool { return o.lastStep > step }) {
 		columns = append(columns, value{"common_loss", "Loss at step " + whole(step), "", func(o *outcome) any { return o.lossAt(step) }})
 	}
 	compared := len(columns)

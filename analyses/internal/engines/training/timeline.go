@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/quantile"
 )
 
@@ -134,7 +135,7 @@ func (t *timeline) time(usual, shortest float64) {
 				span = min(t.interval, max(step, 1))
 				gap, since.time = usual*span, math.NaN()
 			}
-			if duration = printed.At(row) * span; !(duration >= 0 && series.IsFinite(duration)) && gap >= 0 {
+			if duration = printed.At(row) * span; !(duration >= 0 && finite.Is(duration)) && gap >= 0 {
 				duration = gap
 			}
 			if elapsed := now - since.time; !(elapsed >= 0 && elapsed < shortest) {
@@ -162,7 +163,7 @@ func (t *timeline) time(usual, shortest float64) {
 
 // toMicros rounds away the error of subtracting two dates, and lets a series hold the result in less room.
 func toMicros(seconds float64) float64 {
-	if !series.IsFinite(seconds) {
+	if !finite.Is(seconds) {
 		return math.NaN()
 	}
 	return math.Floor(seconds*1e6+0.5) / 1e6
@@ -172,7 +173,7 @@ func (t *timeline) wallTime() float64 { return toMicros(t.end - t.start) }
 
 // elapsed gives the seconds from the start to the end of each row: by the clock, or else as a sum of durations.
 func (t *timeline) elapsed() source {
-	if series.IsFinite(t.start) {
+	if finite.Is(t.start) {
 		return func() reader {
 			times := t.Times.Reader()
 			return func(row int) float64 { return times.At(row) - t.start }
@@ -185,7 +186,7 @@ func (t *timeline) elapsed() source {
 		var sums writer
 		durations, sum := t.durations.Reader(), 0.0
 		for row := range t.flags {
-			if duration := durations.At(row); series.IsFinite(duration) {
+			if duration := durations.At(row); finite.Is(duration) {
 				sum += duration
 			}
 			sums.add(toMicros(sum))

@@ -5,7 +5,7 @@ import (
 	"math"
 	"unicode"
 
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // A field is a place in a step's line.
@@ -167,7 +167,7 @@ func (p *parser) store(value float64, sound bool) {
 func (p *parser) place(column int, value float64) {
 	if column == stepColumn {
 		p.record.step = value
-	} else if column == timeColumn && series.IsFinite(value) {
+	} else if column == timeColumn && finite.Is(value) {
 		p.record.time = toMillis(value)
 	}
 }

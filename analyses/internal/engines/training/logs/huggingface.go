@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // huggingFace reads the dicts that Trainer prints. They have no step number, so they are counted. At the end they get
@@ -80,7 +80,7 @@ func (p *parser) sameDict() *row {
 	}
 	epoch, loss, latest := r.value(p.dict.epoch), r.value(p.loss), open[len(open)-1]
 	if latest.writer == r.writer {
-		if norm := r.value(p.dict.gradNorm); latest.value(p.loss) == loss && latest.value(p.dict.gradNorm) == norm && norm > 0 && series.IsFinite(norm) {
+		if norm := r.value(p.dict.gradNorm); latest.value(p.loss) == loss && latest.value(p.dict.gradNorm) == norm && norm > 0 && finite.Is(norm) {
 			return latest
 		}
 		return nil

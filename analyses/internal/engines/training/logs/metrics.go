@@ -6,6 +6,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 	"github.com/shardbook/shardbook/analyses/units"
 )
@@ -228,7 +229,7 @@ func (r *Run) settleMetrics() {
 	}
 	if mfu := best[MFU]; mfu != nil && mfu.From == dataset.FromValues {
 		values := mfu.Values.Values()
-		if slices.ContainsFunc(values, func(value float64) bool { return value > 1 && series.IsFinite(value) }) {
+		if slices.ContainsFunc(values, func(value float64) bool { return value > 1 && finite.Is(value) }) {
 			mfu.Values = series.Series{}
 			for part := range slices.Chunk(values, series.BlockSize) {
 				mfu.Values.Append(part, 100)

@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/decimal"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
@@ -41,7 +42,7 @@ func number(text []byte) (value float64, length int) {
 	if at < len(text) && text[at] == '.' {
 		first := at + 1
 		for at = first; at+8 <= len(text); at += 8 {
-			eight, ok := eightDigits(binary.LittleEndian.Uint64(text[at:]))
+			eight, ok := decimal.EightDigits(binary.LittleEndian.Uint64(text[at:]))
 			if !ok {
 				break
 			}
@@ -83,17 +84,6 @@ func number(text []byte) (value float64, length int) {
 	return value, at
 }
 
-// eightDigits reads eight bytes at once, if all are digits.
-func eightDigits(word uint64) (value uint64, ok bool) {
-	word -= '0' * eachByte
-	if (word|(word+(0x80-10)*eachByte))&(0x80*eachByte) != 0 {
-		return 0, false
-	}
-	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-	word = (word*100 + word>>16) & 0x0000ffff0000ffff
-	return uint64(uint32(word*10000 + word>>32)), true
-}
-
 // longNumber gives whole × 10^power where a float cannot hold both exactly, as with the 17 digits that Python prints.
 func longNumber(text []byte, whole uint64, digits, power int) float64 {
 	const wordDigits = 19
@@ -103,7 +93,7 @@ func longNumber(text []byte, whole uint64, digits, power int) float64 {
 		}
 	}
 	if digits > wordDigits || whole == 0 || power > 0 || -power >= len(powersOfFive) {
-		if value, _ := strconv.ParseFloat(string(text), 64); series.IsFinite(value) { // it is well formed
+		if value, _ := strconv.ParseFloat(string(text), 64); finite.Is(value) { // it is well formed
 			return value
 		}
 		return notFinite

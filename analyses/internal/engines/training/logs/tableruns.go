@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
@@ -214,9 +214,9 @@ func (t *table) buildRun(run tableRun) *Run {
 			r.time = t.times[row]
 		}
 		// Some programs fill the empty cells of an evaluation's row with NaN.
-		isFilled := loss >= 0 && evaluation >= 0 && run.columns[loss].values[row] == notFinite && series.IsFinite(run.columns[evaluation].values[row])
+		isFilled := loss >= 0 && evaluation >= 0 && run.columns[loss].values[row] == notFinite && finite.Is(run.columns[evaluation].values[row])
 		for i, c := range run.columns {
-			if value := c.values[row]; series.IsFinite(value) || value == notFinite && !isFilled {
+			if value := c.values[row]; finite.Is(value) || value == notFinite && !isFilled {
 				r.cells = append(r.cells, cell{indexes[i], value})
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	"github.com/shardbook/shardbook/analyses/internal/vocabulary"
 )
@@ -37,7 +37,7 @@ func (t *table) takeElapsed(c *tableColumn, described dataset.Column) (isClock b
 	}
 	rises, others, previous := 0, 0, -1
 	for row, value := range c.values {
-		if !series.IsFinite(value) {
+		if !finite.Is(value) {
 			continue
 		}
 		if previous >= 0 && t.steps[row] > t.steps[previous] {
@@ -55,9 +55,9 @@ func (t *table) takeElapsed(c *tableColumn, described dataset.Column) (isClock b
 	}
 	if convert, ok := vocabulary.Conversion(heading.Unit, "s"); t.times == nil {
 		for row, value := range c.values {
-			if c.values[row] = math.NaN(); series.IsFinite(value) && ok {
+			if c.values[row] = math.NaN(); finite.Is(value) && ok {
 				c.values[row] = toMillis(convert(value))
-			} else if series.IsFinite(value) {
+			} else if finite.Is(value) {
 				c.values[row] = toMillis(value)
 			}
 		}
@@ -73,7 +73,7 @@ func (t *table) takeElapsed(c *tableColumn, described dataset.Column) (isClock b
 // takeRuntime reads the seconds that Trainer adds to every entry when it counts tokens. Otherwise only its summary has them.
 func (t *table) takeRuntime(cells *tabular.Column, described dataset.Column) {
 	times, err := cells.Floats()
-	if err != nil || t.times != nil || t.Len() < 2 || !series.IsFinite(times[0]) || !series.IsFinite(times[1]) {
+	if err != nil || t.times != nil || t.Len() < 2 || !finite.Is(times[0]) || !finite.Is(times[1]) {
 		return
 	}
 	t.times, t.stopwatch, described.Role = times, true, vocabulary.Time

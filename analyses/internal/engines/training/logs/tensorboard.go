@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/shardbook/shardbook/analyses/engine"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 )
 
 // A record of an event file is a length, its checksum, an Event and its checksum.
@@ -189,7 +189,7 @@ func readEvent(event []byte, take func(scalar)) bool {
 	sound := eachField(event, func(field protowire.Number, bits uint64, content []byte) {
 		switch field {
 		case eventTime:
-			if seconds := floatOf(content); seconds > 0 && series.IsFinite(seconds) {
+			if seconds := floatOf(content); seconds > 0 && finite.Is(seconds) {
 				time = toMillis(seconds)
 			}
 		case eventStep:
@@ -250,7 +250,7 @@ func floatOf(content []byte) (value float64) {
 	default:
 		return math.NaN()
 	}
-	if !series.IsFinite(value) {
+	if !finite.Is(value) {
 		return notFinite
 	}
 	return value

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
-	"github.com/shardbook/shardbook/analyses/internal/engines/training/series"
+	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/textfile"
 )
 
@@ -251,7 +251,7 @@ func (p *parser) evaluated(step, loss float64) {
 func (p *parser) noteMemory(line []byte, allocated, reserved string) {
 	for mark, peak := range map[string]*float64{allocated: &p.run.AllocatedGiB, reserved: &p.run.ReservedGiB} {
 		for _, after := range bytes.Split(line, []byte(mark))[1:] {
-			if mebibytes := numberAfter(after, ""); series.IsFinite(mebibytes) {
+			if mebibytes := numberAfter(after, ""); finite.Is(mebibytes) {
 				*peak = max(*peak, mebibytes/1024)
 			}
 		}

@@ -40,9 +40,6 @@ const (
 
 const wordBytes = 8
 
-// IsFinite reports whether a value is neither missing nor infinite.
-func IsFinite(value float64) bool { return value-value == 0 }
-
 // Len counts the values.
 func (s *Series) Len() int { return s.length }
 
