@@ -121,7 +121,10 @@ func (r *Run) writePage(w io.Writer, title string, drawn figure.Markup, isLive b
 	builtIn, problems := theme.Load(nil, "", library.NewStore(cache.Dir()))
 	page := &theme.Page{
 		Site: &theme.Site{Title: "shardbook", Language: "en"}, Kind: theme.KindPage, Title: title,
-		Content: template.HTML(drawn.HTML), Needs: theme.Needs{Figures: true, Charts: drawn.HasCharts, Live: isLive},
+		Content: template.HTML(drawn.HTML), Needs: theme.Needs{Figures: true, Charts: drawn.HasCharts},
+	}
+	if isLive {
+		page.Needs = page.Needs.WithLive(r.directive.Engine.Name)
 	}
 	_, warnings := builtIn.Assets(page.Needs)
 	r.Problems = slices.Concat(r.Problems, problems, warnings)

@@ -1,7 +1,8 @@
 //go:build wasip1
 
 // Engine runs the analysis engines in a reader's browser. It is a WebAssembly library around a live.Session. "go
-// generate ./generator/internal/module" builds it, and packs it for the download.
+// generate ./generator/internal/module" builds it, and packs it for the download. In a page, only the packages of the
+// page's own engines are initialized, so the code that runs here must not use the rest of analyses.Engines.
 //
 // The host calls _initialize once. For each request it writes the message at the address that reserve returns, and
 // calls handle, which returns the size of the reply. The host then reads the reply at the address that reply returns.

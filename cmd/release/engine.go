@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -21,13 +23,14 @@ func checkEngine() error {
 	if _, err := output([]string{"GOWORK=off"}, "go", "-C", fresh, "run", "../"+engineFolder+"/build"); err != nil {
 		return fmt.Errorf("building the browser's engine: %w", err)
 	}
-	for _, name := range []string{"engine.wasm.gz", "licenses.txt"} {
+	parts, _ := fs.Glob(os.DirFS(fresh), "parts/*") // the pattern is valid
+	for _, name := range append(parts, "engine.wasm.gz", "licenses.txt") {
 		want, err := os.ReadFile(filepath.Join(fresh, name))
 		if err != nil {
 			return err
 		}
 		have, err := os.ReadFile(filepath.Join(engineFolder, name))
-		if err != nil {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		if !bytes.Equal(have, want) {

@@ -17,9 +17,11 @@ func main() {
 	os.WriteFile("engine.wasm.gz", []byte("fresh"), 0o666)
 	os.WriteFile("licenses.txt", []byte("fresh"), 0o666)
 }`
+	withPart := strings.Replace(standIn, "{", `{ os.Mkdir("parts", 0o777); os.WriteFile("parts/new.gz", []byte("fresh"), 0o666)`, 1)
 	for _, c := range []struct{ engine, licences, build, want string }{
 		{"stale", "fresh", standIn, "engine.wasm.gz differs from a fresh build"},
 		{"fresh", "stale", standIn, "licenses.txt differs from a fresh build"},
+		{"fresh", "fresh", withPart, "parts/new.gz differs from a fresh build"},
 		{"fresh", "fresh", "package main\nfunc main() { broken }", "building the browser's engine"},
 		{"fresh", "fresh", standIn, "cannot be a version"}, // the next thing that a release checks
 	} {

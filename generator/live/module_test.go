@@ -30,34 +30,39 @@ const (
 )
 
 func TestTheModuleIsWithinItsBudget(t *testing.T) {
-	if len(module.Gzipped) > moduleBudget {
-		t.Errorf("the module is %d bytes gzipped, and may be %d", len(module.Gzipped), moduleBudget)
+	size := len(module.Core)
+	for _, name := range module.Engines() {
+		size += len(module.Part(name))
+	}
+	if size > moduleBudget {
+		t.Errorf("the module is %d bytes gzipped, and may be %d", size, moduleBudget)
 	}
 }
 
-// startModule gives the committed module's counterpart of Session.Handle.
-func startModule(t *testing.T) func([]byte) []byte {
+// startModule gives the committed module's counterpart of Session.Handle, for a page with controls for these engines.
+func startModule(t *testing.T, config wazero.RuntimeConfig, engines ...string) func([]byte) []byte {
 	must := func(err error) {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	unzipped, err := gzip.NewReader(bytes.NewReader(module.Gzipped))
-	must(err)
-	packed, err := io.ReadAll(unzipped)
-	must(err)
-	config := wazero.NewRuntimeConfig()
-	if dir, err := os.UserCacheDir(); err == nil {
-		compiled, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "shardbook-tests"))
+	unzip := func(zipped []byte) []byte {
+		reader, err := gzip.NewReader(bytes.NewReader(zipped))
 		must(err)
-		config = config.WithCompilationCache(compiled)
+		content, err := io.ReadAll(reader)
+		must(err)
+		return content
+	}
+	var parts [][]byte
+	for _, name := range engines {
+		parts = append(parts, unzip(module.Part(name)))
 	}
 	ctx := t.Context()
 	runtime := wazero.NewRuntimeWithConfig(ctx, config)
 	t.Cleanup(func() { _ = runtime.Close(ctx) })
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
-	instance, err := runtime.InstantiateWithConfig(ctx, packing.Unpack(packed), wazero.NewModuleConfig().WithStartFunctions("_initialize").WithStderr(os.Stderr))
+	instance, err := runtime.InstantiateWithConfig(ctx, packing.Unpack(unzip(module.Core), parts...), wazero.NewModuleConfig().WithStartFunctions("_initialize").WithStderr(os.Stderr))
 	must(err)
 	call := func(name string, args ...uint64) uint32 {
 		results, err := instance.ExportedFunction(name).Call(ctx, args...)
@@ -72,10 +77,9 @@ func startModule(t *testing.T) func([]byte) []byte {
 	}
 }
 
-// TestTheModuleAnswersAsTheNativeEnginesDo compares whole replies: values, form, tables and charts.
-func TestTheModuleAnswersAsTheNativeEnginesDo(t *testing.T) {
-	p := newPage(t, sampleFiles(t))
-	native, committed := live.NewSession().Handle, startModule(t)
+// comparingPage fails if the module's reply differs from the native one, in its values, form, tables or charts.
+func comparingPage(t *testing.T, files engine.Memory, committed func([]byte) []byte) *page {
+	p, native := newPage(t, files), live.NewSession().Handle
 	p.handle = func(message []byte) []byte {
 		reply := native(slices.Clone(message))
 		if difference := differ(string(committed(message)), string(reply)); difference != "" {
@@ -83,6 +87,33 @@ func TestTheModuleAnswersAsTheNativeEnginesDo(t *testing.T) {
 		}
 		return reply
 	}
+	return p
+}
+
+// Compiling the module takes far longer than interpreting one change.
+func TestEachEngineRunsWithOnlyItsOwnPart(t *testing.T) {
+	files := sampleFiles(t)
+	for _, name := range module.Engines() {
+		t.Run(name, func(t *testing.T) {
+			s := scenarios()[slices.IndexFunc(scenarios(), func(s scenario) bool { return s.engine == name })]
+			p := comparingPage(t, files, startModule(t, wazero.NewRuntimeConfigInterpreter(), name))
+			if got := p.add(name, s.body).change(s.changes); got.Outcome == "" {
+				t.Errorf("no result: %s", got.Problem)
+			}
+		})
+	}
+}
+
+func TestTheModuleAnswersAsTheNativeEnginesDo(t *testing.T) {
+	config := wazero.NewRuntimeConfig()
+	if dir, err := os.UserCacheDir(); err == nil {
+		compiled, err := wazero.NewCompilationCacheWithDir(filepath.Join(dir, "shardbook-tests"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		config = config.WithCompilationCache(compiled)
+	}
+	p := comparingPage(t, sampleFiles(t), startModule(t, config, module.Engines()...))
 	succeed := func(got answer) {
 		if got.Outcome == "" {
 			t.Errorf("no result: %s%s", got.Problem, between(got.Form, `role="alert"`, "</p>"))

@@ -54,3 +54,24 @@ func TestAnEngineThatTheHostRewroteRunsAsAScript(t *testing.T) {
 	page.Fill(field("t", "tp"), "2")
 	site.checkShown(t, page, of("t", ""), "topology", "tp = 2")
 }
+
+func TestAMissingPartOfTheEngineIsLoadedAtTheNextChange(t *testing.T) {
+	site := buildLive(t, fence("topology", "id = 't'"))
+	parts, _ := filepath.Glob(filepath.Join(site.Dir, "assets", "engine-*.js")) // the pattern is valid
+	if len(parts) != 1 {
+		t.Fatalf("a site with one engine has the parts %q", parts)
+	}
+	move := func(from, to string) {
+		if err := os.Rename(from, to); err != nil {
+			t.Fatal(err)
+		}
+	}
+	move(parts[0], parts[0]+".away")
+	page := browser.Open(t, site.Served(t)+livePage)
+	page.Fill(field("t", "tp"), "2")
+	page.Wait(isSettled + ` && $(".sb-error")?.textContent.includes("assets/engine-topology")`)
+	page.TakeProblems() // the failed request
+	move(parts[0]+".away", parts[0])
+	page.Fill(field("t", "tp"), "4")
+	site.checkShown(t, page, of("t", ""), "topology", "tp = 4")
+}

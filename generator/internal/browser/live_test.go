@@ -191,7 +191,7 @@ func TestOneFileHasWorkingControls(t *testing.T) {
 }
 
 func TestOnlyALiveSiteShipsTheEngineAndOnlyScriptsShowControls(t *testing.T) {
-	for body, files := range map[string]int{"live = false": 0, "": 2} {
+	for body, files := range map[string]int{"live = false": 0, "": 3} { // the core, one part and the licences
 		site := buildLive(t, fence("topology", body))
 		if shipped, _ := filepath.Glob(filepath.Join(site.Dir, "assets", "engine*")); len(shipped) != files {
 			t.Errorf("with %q the site ships %v", body, shipped)

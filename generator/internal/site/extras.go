@@ -104,9 +104,11 @@ func (n *node) needs(needs theme.Needs) theme.Needs {
 	needs.Extended = needs.Extended || n.page.Body.IsExtended
 	needs.Diagrams = needs.Diagrams || n.page.Body.HasDiagrams
 	needs.Figures = needs.Figures || n.page.Analyses != nil || n.errors != nil
-	for i := range n.page.Analyses {
+	for i, a := range n.page.Analyses {
 		needs.Charts = needs.Charts || n.figure(i).HasCharts
-		needs.Live = needs.Live || n.page.Analyses[i].Live
+		if a.Live {
+			needs = needs.WithLive(a.Frame.Engine)
+		}
 	}
 	return needs
 }

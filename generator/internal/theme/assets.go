@@ -3,7 +3,6 @@ package theme
 import (
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"path"
 	"regexp"
@@ -81,6 +80,10 @@ func (t *Theme) provide(p *part) provided {
 	if p.library != nil {
 		return t.provideLibrary(p.library)
 	}
+	if p.engine != "" {
+		script := named(p, enginePartScript(p.engine), ".js")
+		return provided{script: script, assets: []Asset{{script.url, script.content}}}
+	}
 	var made provided
 	build := func(patterns []string, extension string) resource {
 		content, problems := t.sources.bundle(t.sources.matching(patterns...), extension)
@@ -92,26 +95,21 @@ func (t *Theme) provide(p *part) provided {
 			content, made.licenses = withModule(content), module.Licenses
 			made.assets = append(made.assets, Asset{assetFolder + p.name + ".licenses.txt", module.Licenses})
 		}
-		hash := sha256.Sum256(content)
-		url := fmt.Sprintf("%s%s.%x%s", assetFolder, p.name, hash[:5], extension)
+		built := named(p, content, extension)
 		if p.timing != beforePaint {
-			made.assets = append(made.assets, Asset{url, content})
+			made.assets = append(made.assets, Asset{built.url, content})
 		}
-		return resource{url: url, content: content}
+		return built
 	}
 	made.script = build(p.scripts, ".js")
 	made.style = build(p.styles, ".css")
 	return made
 }
 
-// withModule makes a script that only holds a worker's source and the module as text, since a page
-// opened from disk can neither fetch them nor start a worker from a file. scripts/live/download.ts reads it.
-func withModule(worker []byte) []byte {
-	source, _ := json.Marshal(string(worker)) // text always encodes
-	size := base64.StdEncoding.EncodedLen(len(module.Gzipped))
-	script := make([]byte, 0, len(source)+size+64)
-	script = fmt.Appendf(script, `self.shardbookEngine={worker:%s,size:%d,module:"`, source, size)
-	return append(base64.StdEncoding.AppendEncode(script, module.Gzipped), `"};`...)
+// named gives a part's script or stylesheet an address that changes with its content.
+func named(p *part, content []byte, extension string) resource {
+	hash := sha256.Sum256(content)
+	return resource{url: fmt.Sprintf("%s%s.%x%s", assetFolder, p.name, hash[:5], extension), content: content}
 }
 
 // A font's address in a library's stylesheet, with the older formats that follow it and are not shipped.

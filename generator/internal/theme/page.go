@@ -61,6 +61,8 @@ type Needs struct {
 
 	Extended bool // admonitions, tabs or other syntax from MkDocs
 	Diagrams bool
+
+	engines uint64 // a bit for each of engineNames that has controls
 }
 
 // A Link is a titled URL.

@@ -8,6 +8,7 @@ type part struct {
 	scripts  []string // patterns of the files to bundle, in order
 	styles   []string
 	library  *library.Library // instead of scripts and styles
+	engine   string           // instead of them too: the engine whose part of the module this is
 	isWorker bool             // the script runs in a worker, and comes with the engine's module
 	needed   func(Needs) bool
 	timing   timing
@@ -24,7 +25,7 @@ const (
 )
 
 // parts is all that a page can load, in order. A part with no content is not shipped.
-var parts = []*part{
+var parts = append([]*part{
 	{name: "scheme", needed: always, timing: beforePaint, scripts: []string{"scripts/scheme.ts"}},
 	{name: "site", needed: always, scripts: []string{"scripts/site.ts"}, styles: []string{"styles/site.css", "styles/search.css"}},
 	{name: "search", needed: always, timing: onDemand, siteOnly: true, scripts: []string{"scripts/search.ts"}},
@@ -38,7 +39,7 @@ var parts = []*part{
 	{name: "figure", needed: withFigures, scripts: []string{"scripts/drawings/*.ts", "scripts/figure.ts"}, styles: []string{"styles/figure.css"}},
 	{name: "engine", needed: withLive, timing: onDemand, isWorker: true, scripts: []string{"scripts/worker.ts"}},
 	{name: "custom", needed: always, styles: []string{"styles/custom.css"}},
-}
+}, engineParts()...)
 
 func always(Needs) bool         { return true }
 func withMath(n Needs) bool     { return n.Math }

@@ -14,7 +14,7 @@ interface Engine {
 
 const newline = 10;
 const standardOutput = 1;
-const arriving = new ArrivingModule();
+let arriving: ArrivingModule;
 let engine: Engine;
 let lastWords = "";
 
@@ -59,8 +59,9 @@ async function ask(request: Request, attachment: Blob[]): Promise<Answer> {
 async function receive(message: ToWorker): Promise<FromWorker> {
   try {
     if ("request" in message) return { answer: await ask(message.request, message.attachment) };
-    arriving.add(message.module);
-    if (!message.more) await start(await arriving.finish());
+    if ("parts" in message) arriving = new ArrivingModule(message.parts);
+    else if ("module" in message) arriving.add(message.module);
+    else await start(await arriving.finish());
     return { ready: true };
   } catch (error) {
     return { crash: lastWords.split("\n")[0] || (error instanceof Error ? error.message : String(error)) };

@@ -1,4 +1,4 @@
-// Build writes the module and its licences into the current folder. The same sources and the same
+// Build writes the module, its parts and its licences into the current folder. The same sources and the same
 // version of Go give the same bytes on any machine.
 package main
 
@@ -7,8 +7,8 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,19 +16,10 @@ import (
 	"github.com/shardbook/shardbook/generator/internal/module/packing"
 )
 
-const enginePackage = "github.com/shardbook/shardbook/cmd/engine"
-
-// Inlining makes the module larger and slower to compile, which delays a reader's first change. Only the runtime keeps
-// it, since all code uses its allocator.
-var inlined = []string{"runtime", "internal/..."}
-
-func buildFlags() []string {
-	flags := []string{"-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-gcflags=all=-l"}
-	for _, pattern := range inlined {
-		flags = append(flags, "-gcflags="+pattern+"=")
-	}
-	return flags
-}
+const (
+	enginePackage = "github.com/shardbook/shardbook/cmd/engine"
+	partsFolder   = "parts"
+)
 
 var licenseNames = []string{"LICENSE", "LICENSE.txt", "LICENSE.md", "COPYING"}
 
@@ -39,45 +30,32 @@ func main() {
 	}
 }
 
-func goForWasm(args ...string) (string, error) {
-	command := exec.Command("go", args...)
-	command.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOWASM=", "GOEXPERIMENT=", "GOFLAGS=-mod=readonly", "CGO_ENABLED=0")
-	command.Stderr = os.Stderr
-	output, err := command.Output()
-	return strings.TrimSpace(string(output)), err
-}
-
-// compile gives a package as a WebAssembly library, made as small as it can be.
-func compile(path string) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "engine")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	built := filepath.Join(dir, "engine.wasm")
-	if _, err := goForWasm(slices.Concat([]string{"build", "-o", built}, buildFlags(), []string{path})...); err != nil {
-		return nil, err
-	}
-	wasm, err := os.ReadFile(built)
-	if err != nil {
-		return nil, err
-	}
-	return joinSegments(wasm, clearStackTraces)
-}
-
 func writeModule() error {
-	wasm, err := compile(enginePackage)
+	wasm, functions, err := compile(enginePackage)
 	if err != nil {
 		return err
 	}
+	moves, err := movesFor(functions)
+	if err != nil {
+		return err
+	}
+	core, parts := packing.Pack(wasm, moves)
+	err = errors.Join(writeGzipped("engine.wasm.gz", core), os.RemoveAll(partsFolder), os.Mkdir(partsFolder, 0o777))
+	for _, engine := range slices.Sorted(maps.Keys(parts)) {
+		err = errors.Join(err, writeGzipped(filepath.Join(partsFolder, engine+".gz"), parts[engine]))
+	}
+	return err
+}
+
+func writeGzipped(name string, content []byte) error {
 	var zipped bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&zipped, gzip.BestCompression) // the level is valid
-	_, err = writer.Write(packing.Pack(wasm))
+	_, err := writer.Write(content)
 	if err = errors.Join(err, writer.Close()); err != nil {
 		return err
 	}
-	fmt.Printf("engine.wasm.gz: %d bytes, from %d\n", zipped.Len(), len(wasm))
-	return os.WriteFile("engine.wasm.gz", zipped.Bytes(), 0o666)
+	fmt.Printf("%s: %d bytes, from %d\n", name, zipped.Len(), len(content))
+	return os.WriteFile(name, zipped.Bytes(), 0o666)
 }
 
 func writeLicenses() error {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAModuleWithoutStackTracesStillCollectsAndRecovers(t *testing.T) {
-	wasm, err := compile("./testdata/stacks")
+	wasm, _, err := compile("./testdata/stacks")
 	if err != nil {
 		t.Fatal(err)
 	}

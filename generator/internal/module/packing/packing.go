@@ -1,174 +1,51 @@
-// Package packing rearranges a WebAssembly module so that gzip makes its code a quarter smaller.
-// The theme's scripts/worker/unpack.ts undoes it.
+// Package packing prepares a WebAssembly module for the download. The theme's scripts/worker undoes it.
 //
-// Go repeats the same runs of instructions with other operands. So each kind of operand moves to a
-// stream of its own, and gzip finds long matches in what is left. The code section is replaced by
-// packed sections, each of which holds a piece of it:
-//
-//	256 bytes     the stream of each opcode's operand
-//	4 bytes each  the sizes of the piece, and then of the streams, little-endian
-//	the streams
-//
-// Any bytes come back unchanged, so it does no harm that rare instructions are misread.
+// The module is cut into a core, which every page loads, and parts, which only some pages load. The core is the module
+// with a stand-in for each function that is in a part. A part has the form of a code section, in which the functions
+// that it does not hold are empty. The code of both is rearranged into streams, which compress better.
 package packing
 
-import (
-	"bytes"
-	"encoding/binary"
-	"slices"
-)
+// packedSection replaces the code section in the core.
+const packedSection = 0x7f
 
-// From the binary format of WebAssembly.
-const (
-	headerSize  = 8
-	codeSection = 10
-	moreBytes   = 0x80 // in a byte of a number
-)
+// A Move sends a function to a part.
+type Move struct {
+	Part    string
+	StandIn []byte // the body that the core has instead
+}
 
-const (
-	packedSection = 0x7f
-	// pieceSize lets a browser unpack and compile one piece while the next arrives.
-	pieceSize = 2 << 20
-	// returnWidth is the size of a return address, which Go stores as a constant before each call.
-	returnWidth = 5
-)
-
-// The streams. Those up to returnSteps have rules of their own.
-const (
-	opcodes     = iota // and operands that hardly vary
-	leftover           // the end of the piece, as it is
-	offsets            // of loads and stores, whose alignment stays with the opcodes
-	constants          // of 64 bits; a byte among the opcodes names the stream that has the value
-	returns            // the constants of returnWidth bytes
-	returnSteps        // for one that differs from the last only in its first byte, by how much
-	addresses          // the other long constants
-	smallConstants
-	locals
-	branches
-	calls
-	streamCount
-)
-
-var streamOf = func() (table [256]byte) {
-	for opcode := 0x28; opcode <= 0x3e; opcode++ {
-		table[opcode] = offsets
+// Pack cuts a valid module. Moves are listed by a function's position in the code section.
+func Pack(wasm []byte, moves map[int]Move) (core []byte, parts map[string][]byte) {
+	sections := ReadSections(wasm)
+	code := sections.Find(CodeSection)
+	bodies := readBodies(code.Content)
+	moved := map[string][][]byte{}
+	for i, move := range moves {
+		if moved[move.Part] == nil {
+			moved[move.Part] = make([][]byte, len(bodies))
+		}
+		moved[move.Part][i], bodies[i] = bodies[i], move.StandIn
 	}
-	table[0x0c], table[0x0d], table[0x10] = branches, branches, calls
-	table[0x20], table[0x21], table[0x22] = locals, locals, locals
-	table[0x41], table[0x42] = smallConstants, constants
-	return table
-}()
-
-// Pack rearranges a valid module.
-func Pack(wasm []byte) []byte {
-	return mapSections(wasm, codeSection, func(packed, section, _ []byte) []byte {
-		for piece := range slices.Chunk(section, pieceSize) {
-			content := packPiece(piece)
-			packed = append(binary.AppendUvarint(append(packed, packedSection), uint64(len(content))), content...)
-		}
-		return packed
-	})
-}
-
-// Unpack gives the module that Pack was given.
-func Unpack(packed []byte) []byte {
-	return mapSections(packed, packedSection, func(wasm, _, content []byte) []byte { return appendPiece(wasm, content) })
-}
-
-// mapSections copies a module, but has replace append something else for each section with the id.
-func mapSections(module []byte, id byte, replace func(out, section, content []byte) []byte) []byte {
-	out := slices.Clone(module[:headerSize])
-	for rest := module[headerSize:]; len(rest) > 0; {
-		size, width := binary.Uvarint(rest[1:])
-		section := rest[:1+width+int(size)]
-		if rest = rest[len(section):]; section[0] == id {
-			out = replace(out, section, section[1+width:])
-		} else {
-			out = append(out, section...)
-		}
+	parts = map[string][]byte{}
+	for name, held := range moved {
+		parts[name] = toStreams(writeBodies(held))
 	}
-	return out
+	*code = Section{packedSection, toStreams(writeBodies(bodies))}
+	return sections.Module(), parts
 }
 
-// firstNumber gives the bytes of the number that starts here, or none if it does not end.
-func firstNumber(code []byte) []byte {
-	return code[:1+slices.IndexFunc(code, func(b byte) bool { return b < moreBytes })]
-}
-
-func packPiece(piece []byte) []byte {
-	var streams [streamCount][]byte
-	put := func(stream byte, content ...byte) { streams[stream] = append(streams[stream], content...) }
-	var lastReturn []byte
-	code := piece
-	for len(code) > 2 {
-		stream, start := streamOf[code[0]], 1
-		if stream == offsets {
-			start = 2
-		}
-		var operand []byte
-		if stream != opcodes {
-			if operand = firstNumber(code[start:]); len(operand) == 0 {
-				break
+// Unpack joins a core and any of its parts. With all of them, it gives the module that Pack was given.
+func Unpack(core []byte, parts ...[]byte) []byte {
+	sections := ReadSections(core)
+	code := sections.Find(packedSection)
+	bodies := readBodies(fromStreams(code.Content))
+	for _, part := range parts {
+		for i, body := range readBodies(fromStreams(part)) {
+			if len(body) > 0 {
+				bodies[i] = body
 			}
 		}
-		put(opcodes, code[:start]...)
-		code = code[start+len(operand):]
-		if stream == constants {
-			switch last := lastReturn; {
-			case len(operand) == returnWidth && last != nil && bytes.Equal(operand[1:], last[1:]):
-				stream, lastReturn, operand = returnSteps, operand, []byte{operand[0] - last[0]}
-			case len(operand) == returnWidth:
-				stream, lastReturn = returns, operand
-			case len(operand) > 2:
-				stream = addresses
-			}
-			put(opcodes, stream)
-		}
-		put(stream, operand...)
 	}
-	put(leftover, code...)
-
-	content := binary.LittleEndian.AppendUint32(slices.Clone(streamOf[:]), uint32(len(piece)))
-	for _, stream := range streams {
-		content = binary.LittleEndian.AppendUint32(content, uint32(len(stream)))
-	}
-	return append(content, slices.Concat(streams[:]...)...)
-}
-
-func appendPiece(out, content []byte) []byte {
-	table, sizes := content[:len(streamOf)], content[len(streamOf)+4:]
-	var streams [streamCount][]byte
-	rest := sizes[4*streamCount:]
-	for i := range streams {
-		size := binary.LittleEndian.Uint32(sizes[4*i:])
-		streams[i], rest = rest[:size], rest[size:]
-	}
-	take := func(stream byte, count int) (taken []byte) {
-		taken, streams[stream] = streams[stream][:count], streams[stream][count:]
-		return taken
-	}
-	lastReturn := 0 // its place in out
-	for len(streams[opcodes]) > 0 {
-		out = append(out, take(opcodes, 1)...)
-		stream := table[out[len(out)-1]]
-		switch stream {
-		case opcodes:
-			continue
-		case offsets:
-			out = append(out, take(opcodes, 1)...)
-		case constants:
-			stream = take(opcodes, 1)[0]
-		}
-		start := len(out)
-		if stream == returnSteps {
-			out = append(out, out[lastReturn:lastReturn+returnWidth]...)
-			out[start] += take(stream, 1)[0]
-		} else {
-			out = append(out, take(stream, len(firstNumber(streams[stream])))...)
-		}
-		if stream == returns || stream == returnSteps {
-			lastReturn = start
-		}
-	}
-	return append(out, streams[leftover]...)
+	*code = Section{CodeSection, writeBodies(bodies)}
+	return sections.Module()
 }

@@ -1,12 +1,13 @@
-// Gets the engine's script, which holds the worker's source and the gzipped module in base64.
+// Gets the engine's script, which holds the worker's source and the gzipped core of the module in base64.
 // From a server it is read as a stream, so that the worker unpacks it while the rest arrives.
 // A page opened from disk cannot do that, and runs it as a script.
 
-import { assetAddress, loadAsset } from "../shared/load";
+import { assetAddress, engineParts, loadAsset } from "../shared/load";
 
 declare global {
   interface Window {
     shardbookEngine?: { worker: string; module: string };
+    shardbookEngineParts?: string[];
   }
 }
 
@@ -31,6 +32,12 @@ export async function downloadEngine(tell: (share: number) => void): Promise<Dow
   }
   const { worker = "", module = "" } = window.shardbookEngine ?? {};
   return { worker, pieces: [module] };
+}
+
+/** Gives the code of the page's own engines, gzipped and in base64. */
+export async function downloadParts(): Promise<string[]> {
+  await Promise.all(engineParts().map(loadAsset));
+  return window.shardbookEngineParts ?? [];
 }
 
 async function stream(address: string | undefined, tell: (share: number) => void): Promise<Download | undefined> {

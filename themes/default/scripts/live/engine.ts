@@ -1,7 +1,7 @@
 // The page's side of the worker. The engine keeps nothing that it cannot ask for again, so a worker
 // that crashes, or whose work is no longer wanted, is simply replaced.
 
-import { downloadEngine } from "./download";
+import { downloadEngine, downloadParts } from "./download";
 import type { Answer, FromWorker, Progress, Request, ToWorker } from "./messages";
 
 /** How long a request that has been superseded may still run. A new worker must load its data and warm up again. */
@@ -56,15 +56,17 @@ async function start(): Promise<Worker> {
   const task = "Loading the engine";
   tell({ task, done: 0, total: 0 });
   let told = 0;
-  const { worker: source, pieces } = await downloadEngine((share) => {
+  const core = downloadEngine((share) => {
     const done = Math.floor(share * loadingSteps);
     if (done > told) tell({ task, done: (told = done), total: loadingSteps, inPercent: true });
   });
+  const [{ worker: source, pieces }, parts] = await Promise.all([core, downloadParts()]);
   const address = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
   const worker = new Worker(address);
   try {
-    for await (const module of pieces) await exchange(worker, { module, more: true });
-    await exchange(worker, { module: "" });
+    await exchange(worker, { parts });
+    for await (const module of pieces) await exchange(worker, { module });
+    await exchange(worker, { end: true });
     return worker;
   } catch (error) {
     worker.terminate();

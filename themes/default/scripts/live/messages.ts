@@ -37,8 +37,8 @@ export interface Response {
 /** A response with its attachment: a figure's body, or an export. */
 export type Answer = Response & { attachment: string };
 
-/** The worker is first given the gzipped module in base64, piece by piece, and then one request at a time. */
-export type ToWorker = { module: string; more?: boolean } | { request: Request; attachment: Blob[] };
+/** The worker is given the module's parts, then its core piece by piece, and then one request at a time. Code is gzipped and in base64. */
+export type ToWorker = { parts: string[] } | { module: string } | { end: true } | { request: Request; attachment: Blob[] };
 
 /** How far a long task has got. A total of 0 is unknown. */
 export interface Progress {

@@ -2,7 +2,7 @@
 // fail in a page opened from disk. The page's head says where things are, in <meta> elements.
 
 /** The bundles and libraries that are loaded on demand. */
-export type AssetName = "echarts" | "mermaid" | "search" | "engine";
+export type AssetName = "echarts" | "mermaid" | "search" | "engine" | `engine-${string}`;
 
 declare global {
   interface Window {
@@ -23,6 +23,12 @@ export function siteRoot(): string {
 /** Runs a script of the site, once. The path is URL-escaped. A failed load may be tried again. */
 export function loadScript(pathFromSiteRoot: string): Promise<void> {
   return load(new URL(pathFromSiteRoot, siteRoot()).href);
+}
+
+/** The parts of the engine that this page has, one for each kind of analysis with controls. */
+export function engineParts(): AssetName[] {
+  const settings = document.querySelectorAll<HTMLMetaElement>('meta[name^="shardbook:engine-"]');
+  return [...settings].map(({ name }) => name.replace("shardbook:", "") as AssetName);
 }
 
 /** The absolute URL of a bundle or library, unless the page has it inline or not at all. */
