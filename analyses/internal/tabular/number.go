@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -308,41 +307,19 @@ func plainNumber(cell []byte) (value float64, decimals int, ok bool) {
 		}
 		decimals = end - lead - 1
 	}
-	switch count := lead + decimals; {
-	case count == 0 || decimals > mostDigits || count > mostDigits && (lead > 1 || cell[0] != '0'):
+	if count := lead + decimals; count == 0 || decimals > mostDigits || count > mostDigits && (lead > 1 || cell[0] != '0') {
 		return 0, 0, false
-	case end < len(cell):
-		value, ok = scaledUp(all, cell[end:], decimals)
-		return sign * value, 0, ok
-	case decimals == 0:
-		return sign * float64(all), 0, true
 	}
-	scale := exactPowers[decimals]
-	if all < 1<<53 {
-		return sign * float64(all) / scale, decimals, true
+	power := -decimals
+	if exponent := cell[end:]; len(exponent) > 0 {
+		if len(exponent) > len("e-07") || !isExponent(exponent) {
+			return 0, 0, false
+		}
+		written, _ := strconv.Atoi(string(exponent[1:]))
+		power, decimals = power+written, 0
 	}
-	// A quotient of 63 bits or more, with a last bit for any remainder, rounds to the right float.
-	up, down := bits.LeadingZeros64(all), bits.LeadingZeros64(uint64(scale))
-	quotient, remainder := bits.Div64(all<<up>>1, all<<up<<63, uint64(scale)<<down)
-	return sign * float64(quotient|min(remainder, 1)) * math.Float64frombits(uint64(1023+down-up-63)<<52), decimals, true
-}
-
-// exactPowers are the powers of ten that a float64 holds exactly.
-var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22}
-
-// scaledUp applies an exponent such as "e-07", if one exact operation does that.
-func scaledUp(all uint64, exponent []byte, decimals int) (float64, bool) {
-	if all >= 1<<53 || len(exponent) > len("e-07") || !isExponent(exponent) {
-		return 0, false
-	}
-	power, _ := strconv.Atoi(string(exponent[1:]))
-	switch power -= decimals; {
-	case max(power, -power) >= len(exactPowers):
-		return 0, false
-	case power < 0:
-		return float64(all) / exactPowers[-power], true
-	}
-	return float64(all) * exactPowers[power], true
+	value, ok = decimal.Scaled(all, power)
+	return sign * value, decimals, ok
 }
 
 func parseWord(cell []byte) (float64, verdict) {

@@ -3,6 +3,8 @@ package logs
 import (
 	"bytes"
 	"encoding/binary"
+
+	"github.com/shardbook/shardbook/analyses/internal/decimal"
 )
 
 // A layout is where the fields of a step had their digits. Most frameworks print numbers at a fixed width, so the next
@@ -73,22 +75,14 @@ func (p *parser) readAlike(text []byte) bool {
 }
 
 func (s *slot) read(text []byte) (value float64, ok bool) {
-	whole, power := int64(0), 0
+	whole, power := uint64(0), 0
 	for _, at := range s.digits {
-		whole = 10*whole + int64(text[at]&15)
+		whole = 10*whole + uint64(text[at]&15)
 	}
 	for _, at := range s.exponent {
 		power = 10*power + int(text[at]&15)
 	}
-	switch power = s.sign*power - s.decimals; {
-	case power == 0:
-		return float64(whole), true
-	case power < -exactPower || power > exactPower:
-		return 0, false
-	case power < 0:
-		return float64(whole) / powersOfTen[-power], true
-	}
-	return float64(whole) * powersOfTen[power], true
+	return decimal.Scaled(whole, s.sign*power-s.decimals)
 }
 
 // learnLayout takes the layout of a text whose fields have just been read, if they are all plain numbers.
@@ -152,7 +146,7 @@ func slotAt(text []byte, at int) (s slot, end int) {
 		at += 2
 		s.exponent = take(nil)
 	}
-	if len(s.digits) > exactDigits || len(s.exponent) > 3 {
+	if len(s.digits) > wordDigits || len(s.exponent) > 3 {
 		s.digits = nil
 	}
 	return s, at

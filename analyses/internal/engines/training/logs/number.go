@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 
@@ -24,8 +23,8 @@ func afterSpaces(text []byte, at int) int {
 	return at
 }
 
-// A float holds so many digits, and such a power of ten, exactly.
-const exactDigits, exactPower = 15, 22
+// wordDigits is the most digits that always fit in a uint64.
+const wordDigits = 19
 
 // number reads the number that text starts with, and gives its length, which is 0 for none.
 // It is several times as quick as strconv, to which it leaves the numbers that need care.
@@ -70,60 +69,21 @@ func number(text []byte) (value float64, length int) {
 		}
 		power += exponent
 	}
-	switch {
-	case digits > exactDigits || power < -exactPower || power > exactPower:
-		return longNumber(text[:at], whole, digits, power), at
-	case power < 0:
-		value = float64(whole) / powersOfTen[-power]
-	default:
-		value = float64(whole) * powersOfTen[power]
-	}
-	if text[0] == '-' {
-		value = -value
-	}
-	return value, at
-}
-
-// longNumber gives whole × 10^power where a float cannot hold both exactly, as with the 17 digits that Python prints.
-func longNumber(text []byte, whole uint64, digits, power int) float64 {
-	const wordDigits = 19
-	for i := 0; digits > wordDigits && text[i] <= '0'; i++ { // a sign, zeros and the point
+	for i := 0; digits > wordDigits && i < at && text[i] <= '0'; i++ { // a sign, zeros and the point
 		if text[i] == '0' {
 			digits--
 		}
 	}
-	if digits > wordDigits || whole == 0 || power > 0 || -power >= len(powersOfFive) {
-		if value, _ := strconv.ParseFloat(string(text), 64); finite.Is(value) { // it is well formed
-			return value
+	value, ok := decimal.Scaled(whole, power)
+	if !ok || digits > wordDigits {
+		if value, _ = strconv.ParseFloat(string(text[:at]), 64); !finite.Is(value) { // it is well formed
+			value = notFinite
 		}
-		return notFinite
+	} else if text[0] == '-' {
+		value = -value
 	}
-	// A quotient of at least 63 bits, with its last set if anything remains, rounds as the exact one does.
-	divisor := powersOfFive[-power]
-	up, down := bits.LeadingZeros64(whole), bits.LeadingZeros64(divisor)
-	quotient, remainder := bits.Div64(whole<<up>>1, whole<<up<<63, divisor<<down)
-	const bias, fractionBits = 1023, 52
-	scale := math.Float64frombits(uint64(bias+down-up-63+power) << fractionBits)
-	if text[0] == '-' {
-		scale = -scale
-	}
-	return float64(quotient|min(remainder, 1)) * scale
+	return value, at
 }
-
-var powersOfFive = func() (powers [28]uint64) {
-	powers[0] = 1
-	for i := 1; i < len(powers); i++ {
-		powers[i] = 5 * powers[i-1]
-	}
-	return powers
-}()
-
-var powersOfTen = func() (powers [23]float64) {
-	for i := range powers {
-		powers[i] = math.Pow10(i)
-	}
-	return powers
-}()
 
 func notANumber(text []byte, at int) (float64, int) {
 	for _, word := range [...]string{"nan", "infinity", "inf"} {
