@@ -27,6 +27,7 @@ import (
 const (
 	moduleBudget = 3_200_000
 	tolerance    = 1e-9
+	outOfDate    = "the committed module is out of date; run: go generate ./generator/internal/module"
 )
 
 func TestTheModuleIsWithinItsBudget(t *testing.T) {
@@ -56,6 +57,9 @@ func startModule(t *testing.T, config wazero.RuntimeConfig, engines ...string) f
 	}
 	var parts [][]byte
 	for _, name := range engines {
+		if module.Part(name) == nil {
+			t.Fatalf("%s\nit has no engine %s", outOfDate, name)
+		}
 		parts = append(parts, unzip(module.Part(name)))
 	}
 	ctx := t.Context()
@@ -83,7 +87,7 @@ func comparingPage(t *testing.T, files engine.Memory, committed func([]byte) []b
 	p.handle = func(message []byte) []byte {
 		reply := native(slices.Clone(message))
 		if difference := differ(string(committed(message)), string(reply)); difference != "" {
-			t.Fatalf("the committed module is out of date; run: go generate ./generator/internal/module\nasked %.300s\n%s", message, difference)
+			t.Fatalf("%s\nasked %.300s\n%s", outOfDate, message, difference)
 		}
 		return reply
 	}
@@ -93,7 +97,7 @@ func comparingPage(t *testing.T, files engine.Memory, committed func([]byte) []b
 // Compiling the module takes far longer than interpreting one change.
 func TestEachEngineRunsWithOnlyItsOwnPart(t *testing.T) {
 	files := sampleFiles(t)
-	for _, name := range module.Engines() {
+	for _, name := range analyses.Names() {
 		t.Run(name, func(t *testing.T) {
 			s := scenarios()[slices.IndexFunc(scenarios(), func(s scenario) bool { return s.engine == name })]
 			p := comparingPage(t, files, startModule(t, wazero.NewRuntimeConfigInterpreter(), name))
@@ -113,13 +117,13 @@ func TestTheModuleAnswersAsTheNativeEnginesDo(t *testing.T) {
 		}
 		config = config.WithCompilationCache(compiled)
 	}
-	p := comparingPage(t, sampleFiles(t), startModule(t, config, module.Engines()...))
+	p := comparingPage(t, sampleFiles(t), startModule(t, config, analyses.Names()...))
 	succeed := func(got answer) {
 		if got.Outcome == "" {
 			t.Errorf("no result: %s%s", got.Problem, between(got.Form, `role="alert"`, "</p>"))
 		}
 	}
-	for _, s := range scenarios() { // an engine that the module lacks fails here
+	for _, s := range scenarios() {
 		b := p.add(s.engine, s.body)
 		succeed(b.change(s.changes))
 		for name := range s.changes {

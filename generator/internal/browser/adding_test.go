@@ -46,7 +46,7 @@ func TestTheManualsNewEngineWorks(t *testing.T) {
 	overlay, _ := json.Marshal(map[string]any{"Replace": replaced}) // it holds only text
 
 	command := exec.CommandContext(t.Context(), "go", "test", "-overlay", write(overlay), "-vet=off", "-v",
-		"-run", "^TestExamples$|^TestTheModuleAnswersAsTheNativeEnginesDo$|^TestEveryChartOfEveryEngineDraws$/^checkpoint$",
+		"-run", "^TestExamples$|^TestEachEngineRunsWithOnlyItsOwnPart$/^checkpoint$|^TestEveryChartOfEveryEngineDraws$/^checkpoint$",
 		"./analyses", "./generator/live", "./generator/internal/browser")
 	command.Dir = root
 	output, _ := command.CombinedOutput() // one of the tests must fail
