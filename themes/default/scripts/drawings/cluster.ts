@@ -6,7 +6,7 @@ import { type Context, registerDrawing } from "../figure/drawing";
 import { Camera, steer } from "./cluster/camera";
 import { Coloring } from "./cluster/colors";
 import { planFloor } from "./cluster/floor";
-import { button, colorChooser, findRank, listGroups, listNoGroups, rankFinder, rankTip } from "./cluster/panel";
+import { colorChooser, findRank, listGroups, listNoGroups, rankFinder, rankTip, zoomButtons } from "./cluster/panel";
 import { axisNamed, type ClusterData, sharedAxes } from "./cluster/ranks";
 import { drawDomains, drawGroups, drawNodes, labelledCell, separateCell } from "./cluster/scene";
 import { followPointer, manualTooltip, type Point, showTip } from "./sketch/pointer";
@@ -62,8 +62,18 @@ class ClusterView {
   }
 
   showControls(): void {
-    this.context.above.append(...this.controls());
-    this.context.below.append(this.panel);
+    const { context, camera, data } = this;
+    const shared = sharedAxes(data);
+    const axes = data.axes.filter((axis) => axis.name === "dp" || shared.includes(axis));
+    const host = context.controls(...(axes.length > 1 ? [colorChooser(axes)] : []), rankFinder(data), ...(camera.canZoom ? [zoomButtons()] : []));
+    const replaced = new AbortController();
+    context.onCleanup(() => replaced.abort());
+    for (const type of ["click", "change", "input"]) host.addEventListener(type, (event) => this.useControl(event), { signal: replaced.signal });
+    const chooser = host.querySelector("select");
+    if (chooser && chooser.value !== this.coloring.axis.name) chooser.value = this.coloring.axis.name;
+    this.finder = one<HTMLInputElement>(host, "input");
+    this.showSought();
+    context.below.append(this.panel);
     this.list();
   }
 
@@ -87,32 +97,27 @@ class ClusterView {
     );
   }
 
-  private controls(): HTMLElement[] {
-    const { context, camera, data } = this;
-    const shared = sharedAxes(data);
-    const axes = data.axes.filter((axis) => axis.name === "dp" || shared.includes(axis));
-    const chooser = colorChooser(axes, this.coloring.axis, (name) => {
-      context.state.colorBy = name;
-      context.redraw();
-    });
-    const finder = rankFinder(data, String(context.state.sought ?? ""), (typed) => {
-      this.choose(undefined, typed);
+  private useControl({ target, type }: Event): void {
+    if (target instanceof HTMLButtonElement && type === "click") {
+      this.zoom(Number(target.value));
+    } else if (target instanceof HTMLSelectElement && type === "change") {
+      this.context.state.colorBy = target.value;
+      this.context.redraw();
+    } else if (target instanceof HTMLInputElement && type === "input") {
+      this.choose(undefined, target.value);
       this.zoom(1);
-    });
-    this.finder = one<HTMLInputElement>(finder, "input");
-    const zoomer = html(
-      "span",
-      { class: "sb-zoomer" },
-      button("−", "Zoom out", () => this.zoom(0.5)),
-      button("+", "Zoom in, or hold Ctrl and scroll; drag to move", () => this.zoom(2)),
-      button("Fit", "Fit the whole cluster", () => this.zoom(0)),
-    );
-    return [...(axes.length > 1 ? [chooser] : []), finder, ...(camera.canZoom ? [zoomer] : [])];
+    }
+  }
+
+  /** Writing the same text again would move the cursor. */
+  private showSought(): void {
+    const sought = String(this.context.state.sought ?? "");
+    if (this.finder && this.finder.value !== sought) this.finder.value = sought;
   }
 
   private choose(rank?: number, sought = ""): void {
     Object.assign(this.context.state, { rank, sought });
-    if (this.finder && this.finder.value !== sought) this.finder.value = sought;
+    this.showSought();
     this.pointed = undefined;
     this.relight();
   }

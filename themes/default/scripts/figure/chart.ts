@@ -3,6 +3,7 @@
 
 import type { EChartsType } from "echarts";
 import { loadAsset } from "../shared/load";
+import { patchChildren, plainPatcher } from "../shared/patch";
 import { keepingPlace } from "../shared/place";
 import { Source } from "./data";
 import { html, keepingFocus, one } from "./dom";
@@ -28,6 +29,7 @@ export class ChartView {
   readonly element: HTMLElement;
   readonly #canvas: HTMLElement;
   readonly #legend = html("div", { class: "sb-legend" });
+  readonly #controls = html("div", { class: "sb-extras" });
   readonly #above = html("div", { class: "sb-extras" });
   readonly #below = html("div", { class: "sb-extras" });
   readonly #zoom: ZoomControl;
@@ -56,7 +58,7 @@ export class ChartView {
       tool("PNG image", () => void this.#download("png", asPng)),
       tool("SVG image", () => void this.#download("svg", asSvg)),
     ]);
-    element.prepend(html("div", { class: "sb-tools" }, this.#zoom.buttons, downloads), this.#above, this.#legend);
+    element.prepend(html("div", { class: "sb-tools" }, this.#zoom.buttons, downloads), this.#controls, this.#above, this.#legend);
     this.#canvas.after(this.#below);
     enlist(this);
   }
@@ -177,16 +179,23 @@ export class ChartView {
   #run(chart: EChartsType | undefined, width: number, palette: Palette): void {
     const run = () => {
       this.#cleanUp();
+      let hasControls = false;
       runDrawing(this.#subject(), {
         chart,
         width,
         palette,
         still: false,
+        controls: (...wanted) => {
+          hasControls = true;
+          patchChildren(this.#controls, html("div", {}, ...wanted), plainPatcher);
+          return this.#controls;
+        },
         above: this.#above,
         below: this.#below,
         onCleanup: (undo) => this.#cleanups.push(undo),
         redraw: () => this.#redraw(),
         makeRoom: ({ height, legend, zooming }) => {
+          if (!hasControls) this.#controls.replaceChildren();
           this.#canvas.style.height = `${height}px`;
           this.#sizedFor = width;
           this.#showLegend(legend);

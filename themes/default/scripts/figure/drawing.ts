@@ -42,6 +42,11 @@ export interface Context {
    */
   readonly above: HTMLElement;
   readonly below: HTMLElement;
+  /**
+   * Shows controls as `above` does, but keeps those of the last run that look the same, since new fields are slow to show.
+   * So give them no handlers: listen on the host that is returned, and undo that in `onCleanup`.
+   */
+  controls(...wanted: HTMLElement[]): HTMLElement;
   /** Undoes anything else, such as a handler on `chart.getZr()`, before the next run. */
   onCleanup(undo: () => void): void;
 

@@ -30,7 +30,7 @@ export class Banner {
     document.documentElement.toggleAttribute("data-changed", isChanged);
     if (!isChanged) this.#element.remove();
     else if (!this.#element.isConnected) document.body.append(this.#element);
-    this.#busy.hidden = !this.#figures.some(({ isSlow }) => isSlow);
+    this.#busy.toggleAttribute("hidden", !this.#figures.some(({ isSlow }) => isSlow));
 
     const warnings = this.#figures.flatMap(({ broken, name }) => broken.map((sentence) => (this.#figures.length > 1 ? `${name}: ${sentence}` : sentence)));
     if (document.querySelector("[data-stale]")) warnings.unshift("Some results could not be recomputed, and are marked as out of date.");
@@ -41,7 +41,9 @@ export class Banner {
 
   showProgress({ task, done, total, inPercent }: Progress = { task: "Computing", done: 0, total: 0 }): void {
     const reached = () => (inPercent ? `${Math.round((100 * done) / total)}%` : `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`);
-    this.#task.textContent = total > 0 ? `${task}: ${reached()}` : `${task}…`;
+    const text = total > 0 ? `${task}: ${reached()}` : `${task}…`;
+    if (text === this.#task.textContent) return; // any change would make the browser check the page's styles again
+    this.#task.textContent = text;
     if (total > 0) this.#meter.value = done / total;
     else this.#meter.removeAttribute("value");
   }

@@ -1,6 +1,10 @@
 // The sidebar and the outline are columns in a wide window and popovers in a narrow one.
 
 export function managePanels(): void {
+  // A site may have emptied the layout that a button opens. CSS could test that with :has(), but would do so at every change of the page.
+  for (const opener of document.querySelectorAll(".tool-menu, .tool-outline")) {
+    if (!document.querySelector(opener.matches(".tool-menu") ? ".sidebar" : ".outline")) opener.remove();
+  }
   for (const panel of document.querySelectorAll<HTMLElement>(".sidebar, .outline")) {
     const close = (): void => {
       if (panel.matches(":popover-open")) panel.hidePopover();

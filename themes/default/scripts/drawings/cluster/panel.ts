@@ -10,11 +10,9 @@ import { type Axis, type ClusterData, coordinate, member, nodeName, nodeOf, shar
 /** A longer group is given by its first ranks, its last and its stride. */
 const mostListed = 16;
 
-export function colorChooser(axes: Axis[], chosen: Axis, choose: (name: string) => void): HTMLElement {
-  const select = html("select", {}, ...axes.map((axis) => html("option", { value: axis.name }, `${axis.name}: ${nameOfPlace(axis).toLowerCase()}`)));
-  select.value = chosen.name;
-  select.addEventListener("change", () => choose(select.value));
-  return html("label", {}, "Colour by", select);
+export function colorChooser(axes: Axis[]): HTMLElement {
+  const options = axes.map((axis) => html("option", { value: axis.name }, `${axis.name}: ${nameOfPlace(axis).toLowerCase()}`));
+  return html("label", {}, "Colour by", html("select", {}, ...options));
 }
 
 /** Finds a rank by its number, as in "13" or "rank 13", or a node's first rank by "node 2" or part of its host name. */
@@ -29,17 +27,22 @@ export function findRank(data: ClusterData, sought: string): number | undefined 
   return rank < data.nodes * data.gpusPerNode ? rank : undefined;
 }
 
-export function rankFinder(data: ClusterData, value: string, seek: (typed: string) => void): HTMLElement {
+export function rankFinder(data: ClusterData): HTMLElement {
   const placeholder = `0 to ${data.nodes * data.gpusPerNode - 1}`;
-  const input = html("input", { type: "search", size: 12, value, placeholder, inputmode: data.hosts ? "text" : "numeric" });
-  input.addEventListener("input", () => seek(input.value));
+  const input = html("input", { type: "search", size: 12, placeholder, inputmode: data.hosts ? "text" : "numeric", "aria-invalid": "false" });
   return html("label", { class: "sb-finder" }, data.hosts ? "Find rank or host" : "Find rank", input);
 }
 
-export function button(text: string, label: string, press: () => void): HTMLButtonElement {
-  const made = html("button", { type: "button", "aria-label": label, title: label }, text);
-  made.addEventListener("click", press);
-  return made;
+/** Each button's value is the factor by which it zooms. */
+export function zoomButtons(): HTMLElement {
+  const button = (text: string, label: string, value: number) => html("button", { type: "button", "aria-label": label, title: label, value }, text);
+  return html(
+    "span",
+    { class: "sb-zoomer" },
+    button("−", "Zoom out", 0.5),
+    button("+", "Zoom in, or hold Ctrl and scroll; drag to move", 2),
+    button("Fit", "Fit the whole cluster", 0),
+  );
 }
 
 /** Where a GPU sits, and its place on each axis. */

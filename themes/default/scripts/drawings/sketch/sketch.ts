@@ -3,6 +3,7 @@
 
 import type { CustomSeriesOption, CustomSeriesRenderItemReturn } from "echarts";
 import type { Palette } from "../../figure/palette";
+import { tracedShape } from "../../figure/shapes";
 
 export interface Box {
   x: number;
@@ -27,29 +28,45 @@ interface TextStyle {
 /** A coordinate as a path holds it. */
 export const px = (value: number): number => Math.round(value * 100) / 100;
 
+type RoundedBox = Box & { radius: number };
+
+const boxesShape = tracedShape("sbBoxes", (path, boxes: RoundedBox[]) => {
+  for (const { x, y, width, height, radius } of boxes) {
+    if (radius <= 0) {
+      path.rect(x, y, width, height);
+      continue;
+    }
+    const [right, bottom] = [x + width, y + height];
+    path.moveTo(x + radius, y);
+    path.lineTo(right - radius, y);
+    path.quadraticCurveTo(right, y, right, y + radius);
+    path.lineTo(right, bottom - radius);
+    path.quadraticCurveTo(right, bottom, right - radius, bottom);
+    path.lineTo(x + radius, bottom);
+    path.quadraticCurveTo(x, bottom, x, bottom - radius);
+    path.lineTo(x, y + radius);
+    path.quadraticCurveTo(x, y, x + radius, y);
+    path.closePath();
+  }
+});
+
 export class Sketch {
   private readonly elements: object[] = [];
-  private readonly fills = new Map<string, string[]>();
+  private readonly fills = new Map<string, RoundedBox[]>();
   private readonly texts: object[] = [];
 
   constructor(private readonly palette: Palette) {}
 
   /** Boxes must not overlap those of another colour, unless `flush` comes between them. */
   box(fill: string, { x, y, width, height }: Box, radius = 0): void {
-    let outlines = this.fills.get(fill);
-    if (!outlines) this.fills.set(fill, (outlines = []));
-    const r = px(Math.min(radius, width / 2, height / 2));
-    const [w, h] = [px(width - 2 * r), px(height - 2 * r)];
-    outlines.push(
-      r > 0
-        ? `M${px(x + r)} ${px(y)}h${w}q${r} 0 ${r} ${r}v${h}q0 ${r} ${-r} ${r}h${-w}q${-r} 0 ${-r} ${-r}v${-h}q0 ${-r} ${r} ${-r}z`
-        : `M${px(x)} ${px(y)}h${w}v${h}h${-w}z`,
-    );
+    let boxes = this.fills.get(fill);
+    if (!boxes) this.fills.set(fill, (boxes = []));
+    boxes.push({ x, y, width, height, radius: Math.min(radius, width / 2, height / 2) });
   }
 
   /** Puts what follows on top of the boxes so far. */
   flush(): void {
-    for (const [fill, outlines] of this.fills) this.elements.push({ type: "path", shape: { pathData: outlines.join("") }, style: { fill } });
+    for (const [fill, boxes] of this.fills) this.elements.push(boxesShape(boxes, { fill }));
     this.fills.clear();
   }
 

@@ -3,6 +3,7 @@
 
 import { html } from "../../figure/dom";
 import type { Context } from "../../figure/drawing";
+import { tracedShape } from "../../figure/shapes";
 import { corners, type Shape } from "../../figure/symbols";
 import { followPointer, type Point, showTip } from "../sketch/pointer";
 import type { Plot } from "./layout";
@@ -14,7 +15,6 @@ const leastPoints = 300;
 const pathsPerSeries = 8;
 /** How far outside a point the pointer may be, in pixels. */
 const reach = 8;
-const shapeName = "sbCrowd";
 
 type SizeOf = (i: number) => number;
 
@@ -41,7 +41,7 @@ function dotsOf({ x, y, margins, width, height }: Plot, series: Series, size: Si
   return dots;
 }
 
-function trace(path: CanvasPath, { crowd: { symbol, dots } }: { crowd: { symbol: Shape; dots: Dot[] } }): void {
+function trace(path: CanvasPath, { symbol, dots }: { symbol: Shape; dots: Dot[] }): void {
   const outline = symbol === "circle" ? [] : corners[symbol];
   const half = Math.max(...outline);
   for (const { x, y, radius } of dots) {
@@ -59,18 +59,13 @@ function trace(path: CanvasPath, { crowd: { symbol, dots } }: { crowd: { symbol:
   }
 }
 
+const crowdShape = tracedShape("sbCrowd", trace);
+
 /** The elements of a custom series that draw its points. */
 export function crowdPaths(plot: Plot, series: Series, size: SizeOf, style: object): object[] {
-  const graphic = window.echarts?.graphic;
-  if (graphic && !graphic.getShapeClass(shapeName)) {
-    graphic.registerShape(shapeName, graphic.extendShape({ type: shapeName, shape: {}, buildPath: trace as never }));
-  }
   const all = dotsOf(plot, series, size);
-  return Array.from({ length: Math.min(pathsPerSeries, all.length) }, (_, path) => {
-    // One level down, since ECharts would copy a list in the shape itself.
-    const crowd = { symbol: series.shape, dots: all.filter((_dot, i) => i % pathsPerSeries === path) };
-    return { type: shapeName, shape: { crowd }, style };
-  });
+  const share = (path: number) => all.filter((_dot, i) => i % pathsPerSeries === path);
+  return Array.from({ length: Math.min(pathsPerSeries, all.length) }, (_, path) => crowdShape({ symbol: series.shape, dots: share(path) }, style));
 }
 
 /** Rings the point nearest to the pointer, and shows its tooltip. Of points that are equally near, the top one wins. */
