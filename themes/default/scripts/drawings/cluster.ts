@@ -23,7 +23,6 @@ registerDrawing<ClusterData>("cluster", (data, context) => {
 class ClusterView {
   private readonly camera: Camera;
   private readonly coloring: Coloring;
-  private readonly panel = html("div", { class: "sb-groups" });
   private finder: HTMLInputElement | undefined;
   private pointed: number | undefined;
   private frame = 0;
@@ -65,7 +64,7 @@ class ClusterView {
     const { context, camera, data } = this;
     const shared = sharedAxes(data);
     const axes = data.axes.filter((axis) => axis.name === "dp" || shared.includes(axis));
-    const host = context.controls(...(axes.length > 1 ? [colorChooser(axes)] : []), rankFinder(data), ...(camera.canZoom ? [zoomButtons()] : []));
+    const host = context.patch("above", ...(axes.length > 1 ? [colorChooser(axes)] : []), rankFinder(data), ...(camera.canZoom ? [zoomButtons()] : []));
     const replaced = new AbortController();
     context.onCleanup(() => replaced.abort());
     for (const type of ["click", "change", "input"]) host.addEventListener(type, (event) => this.useControl(event), { signal: replaced.signal });
@@ -73,7 +72,6 @@ class ClusterView {
     if (chooser && chooser.value !== this.coloring.axis.name) chooser.value = this.coloring.axis.name;
     this.finder = one<HTMLInputElement>(host, "input");
     this.showSought();
-    context.below.append(this.panel);
     this.list();
   }
 
@@ -151,7 +149,8 @@ class ClusterView {
     const { context, data, lit } = this;
     const sought = lit === undefined ? String(context.state.sought ?? "").trim() : "";
     this.finder?.setAttribute("aria-invalid", String(sought !== ""));
-    this.panel.replaceChildren(...(sought ? listNoGroups(data, sought, context.palette) : listGroups(data, lit ?? 0, context.palette)));
+    const lines = sought ? listNoGroups(data, sought, context.palette) : listGroups(data, lit ?? 0, context.palette);
+    context.patch("below", html("div", { class: "sb-groups" }, ...lines));
     if (!context.sizing) context.chart.getDom().style.touchAction = this.camera.zoomed ? "none" : "pan-y";
   }
 }

@@ -29,9 +29,9 @@ export class ChartView {
   readonly element: HTMLElement;
   readonly #canvas: HTMLElement;
   readonly #legend = html("div", { class: "sb-legend" });
-  readonly #controls = html("div", { class: "sb-extras" });
   readonly #above = html("div", { class: "sb-extras" });
   readonly #below = html("div", { class: "sb-extras" });
+  readonly #patched = { above: html("div", { class: "sb-extras" }), below: html("div", { class: "sb-extras" }) };
   readonly #zoom: ZoomControl;
   readonly #choices: ChartChoices;
   #source: Source<unknown>;
@@ -58,8 +58,8 @@ export class ChartView {
       tool("PNG image", () => void this.#download("png", asPng)),
       tool("SVG image", () => void this.#download("svg", asSvg)),
     ]);
-    element.prepend(html("div", { class: "sb-tools" }, this.#zoom.buttons, downloads), this.#controls, this.#above, this.#legend);
-    this.#canvas.after(this.#below);
+    element.prepend(html("div", { class: "sb-tools" }, this.#zoom.buttons, downloads), this.#patched.above, this.#above, this.#legend);
+    this.#canvas.after(this.#below, this.#patched.below);
     enlist(this);
   }
 
@@ -179,23 +179,24 @@ export class ChartView {
   #run(chart: EChartsType | undefined, width: number, palette: Palette): void {
     const run = () => {
       this.#cleanUp();
-      let hasControls = false;
+      const unused = new Set(Object.values(this.#patched));
       runDrawing(this.#subject(), {
         chart,
         width,
         palette,
         still: false,
-        controls: (...wanted) => {
-          hasControls = true;
-          patchChildren(this.#controls, html("div", {}, ...wanted), plainPatcher);
-          return this.#controls;
+        patch: (place, ...wanted) => {
+          const host = this.#patched[place];
+          unused.delete(host);
+          patchChildren(host, html("div", {}, ...wanted), plainPatcher);
+          return host;
         },
         above: this.#above,
         below: this.#below,
         onCleanup: (undo) => this.#cleanups.push(undo),
         redraw: () => this.#redraw(),
         makeRoom: ({ height, legend, zooming }) => {
-          if (!hasControls) this.#controls.replaceChildren();
+          for (const host of unused) host.replaceChildren();
           this.#canvas.style.height = `${height}px`;
           this.#sizedFor = width;
           this.#showLegend(legend);

@@ -19,6 +19,8 @@ import type { Palette } from "./palette";
 
 export type Range = readonly [from: number, to: number];
 
+export type Place = "above" | "below";
+
 export interface Context {
   /** The available width, in CSS pixels. */
   readonly width: number;
@@ -43,10 +45,10 @@ export interface Context {
   readonly above: HTMLElement;
   readonly below: HTMLElement;
   /**
-   * Shows controls as `above` does, but keeps those of the last run that look the same, since new fields are slow to show.
-   * So give them no handlers: listen on the host that is returned, and undo that in `onCleanup`.
+   * Shows HTML as those hosts do, but changes only what differs from the last call, which is faster. Old elements may
+   * stand for the new ones, so give them no handlers: listen on the host that is returned, and undo that in `onCleanup`.
    */
-  controls(...wanted: HTMLElement[]): HTMLElement;
+  patch(place: Place, ...wanted: HTMLElement[]): HTMLElement;
   /** Undoes anything else, such as a handler on `chart.getZr()`, before the next run. */
   onCleanup(undo: () => void): void;
 

@@ -34,7 +34,7 @@ export interface Subject extends Pick<Context, "height" | "state" | "hidden" | "
 }
 
 /** Where it is drawn. */
-export type Surface = Pick<Context, "width" | "palette" | "still" | "above" | "below" | "controls" | "onCleanup" | "redraw"> & {
+export type Surface = Pick<Context, "width" | "palette" | "still" | "above" | "below" | "patch" | "onCleanup" | "redraw"> & {
   /** Without a chart, the drawing only computes its size. */
   chart: ECharts.EChartsType | undefined;
   /** Called before ECharts draws, which lays out the page. Changing the page afterwards would cost a second layout. */

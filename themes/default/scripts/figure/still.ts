@@ -23,7 +23,7 @@ export function drawStill(subject: Subject, width: number, title?: string): SVGS
       width,
       palette,
       still: true,
-      controls: (...wanted) => html("div", {}, ...wanted),
+      patch: (_place, ...wanted) => html("div", {}, ...wanted),
       above: html("div"),
       below: html("div"),
       onCleanup: (undo) => cleanups.push(undo),
