@@ -29,11 +29,25 @@ function listText(items: string[]): string {
   return items.length > 0 && items.every((item) => /^[\w.+-]+$/.test(item)) ? items.join(",") : JSON.stringify(items);
 }
 
+/** A field as Go's package live writes it. It has no div inside. */
+const fieldMarkup = /(<div class="[^"]*" data-field="(\w+)").*?<\/div>/gs;
+/** The markup that each field of a form was last given, by name. */
+const lastMarkup = new WeakMap<HTMLElement, Map<string, string>>();
+
 /** Changes only what differs, so that the focus, a drag and a click in progress all survive. */
 export function updateForm(controls: HTMLElement, markup: string): void {
+  const fields = new Map(all(controls, "[data-field]").map((field) => [field.dataset.field, field]));
+  const [before, now] = [lastMarkup.get(controls), new Map<string, string>()];
+  lastMarkup.set(controls, now);
   const template = document.createElement("template");
-  template.innerHTML = markup;
+  // Most fields are as they were. Parsing them takes longer than all the rest, so they become empty placeholders.
+  template.innerHTML = markup.replace(fieldMarkup, (whole, opening: string, name: string) => {
+    now.set(name, whole);
+    const shown = before?.get(name) === whole ? fields.get(name) : undefined;
+    return shown && all<Control>(shown, "input, select").every(isUntouched) ? `${opening} data-same></div>` : whole;
+  });
   patchChildren(controls, template.content, formPatcher);
+  for (const moved of all(controls, "[data-same]")) moved.replaceWith(fields.get(moved.dataset.field) ?? "");
 }
 
 const formPatcher: Patcher = {
@@ -42,8 +56,7 @@ const formPatcher: Patcher = {
 };
 
 function update(shown: HTMLElement, wanted: HTMLElement): void {
-  // Most fields are as they were, and the browser finds that out much faster than a patch does.
-  if (shown.dataset.field !== undefined && shown.isEqualNode(wanted) && all<Control>(shown, "input, select").every(isUntouched)) return;
+  if (wanted.hasAttribute("data-same")) return;
   patchAttributes(shown, wanted);
   const value = isControl(wanted) ? wanted.value : "";
   if (!shown.matches(".sb-bar")) patchChildren(shown, wanted, formPatcher);
