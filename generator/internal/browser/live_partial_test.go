@@ -38,3 +38,17 @@ func TestBlocksOutOfViewAreMarkedUntilTheyFollow(t *testing.T) {
 		t.Errorf("the charts are %q", charts)
 	}
 }
+
+// A field that leaves the page, even for a moment, loses the focus and a click in progress.
+func TestAChangeKeepsEveryFieldInThePage(t *testing.T) {
+	site := buildLive(t, fence("schedule", "id = 's'"))
+	page := browser.Open(t, site.OnDisk()+livePage)
+	page.Do(`(window.removed = [], new MutationObserver(changes => removed.push(
+		...changes.flatMap(change => [...change.removedNodes]).flatMap(node => node.dataset?.field ?? []),
+	)).observe($(".sb-controls"), {subtree: true, childList: true}))`)
+	for _, text := range []string{"0", "8", "9"} {
+		setControl(page, "s", "microbatches", text)
+	}
+	want(t, browser.Eval[[]string](page, `removed`))
+	site.checkShown(t, page, of("s", ""), "schedule", "microbatches = 9")
+}

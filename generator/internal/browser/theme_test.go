@@ -227,3 +227,14 @@ func TestAStandalonePageDrawsChartsAndMath(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptiedPanelHasNoButton(t *testing.T) {
+	site := browser.Build(t, map[string]string{
+		"site.toml":                       "title = 'T'\ntheme = 'own'",
+		"themes/own/layouts/sidebar.html": "",
+		"content/a.md":                    "# A\n\n## One\n\n## Two\n\n## Three\n",
+	})
+	page := browser.Open(t, site.OnDisk()+"a.html")
+	page.Resize(390, 800)
+	want(t, browser.Eval[[]string](page, `$$("[popovertarget]").filter(button => button.checkVisibility()).map(button => button.ariaLabel)`), "On this page")
+}

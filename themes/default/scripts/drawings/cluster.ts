@@ -67,7 +67,7 @@ class ClusterView {
     const host = context.patch("above", ...(axes.length > 1 ? [colorChooser(axes)] : []), rankFinder(data), ...(camera.canZoom ? [zoomButtons()] : []));
     const replaced = new AbortController();
     context.onCleanup(() => replaced.abort());
-    for (const type of ["click", "change", "input"]) host.addEventListener(type, (event) => this.useControl(event), { signal: replaced.signal });
+    for (const type of ["click", "change", "input"]) host.addEventListener(type, (event) => this.useControl(event), { capture: true, signal: replaced.signal });
     const chooser = host.querySelector("select");
     if (chooser && chooser.value !== this.coloring.axis.name) chooser.value = this.coloring.axis.name;
     this.finder = one<HTMLInputElement>(host, "input");

@@ -30,7 +30,7 @@ function listText(items: string[]): string {
 }
 
 /** A field as Go's package live writes it. It has no div inside. */
-const fieldMarkup = /(<div class="[^"]*" data-field="(\w+)").*?<\/div>/gs;
+const fieldMarkup = /(<div class="[^"]*" data-field="(\w+)"[^>]*)>.*?<\/div>/gs;
 /** The markup that each field of a form was last given, by name. */
 const lastMarkup = new WeakMap<HTMLElement, Map<string, string>>();
 
