@@ -18,8 +18,9 @@ var releasedFiles string
 // dropReleasedCopies removes the files that were copied from a released theme and not changed.
 // A team may have copied the whole theme to change one file, and old scripts do not work beside new ones.
 func (s sources) dropReleasedCopies() {
+	released := strings.ReplaceAll(releasedFiles, "\r", "")
 	maps.DeleteFunc(s, func(name string, file source) bool {
 		digest := sha256.Sum256(bytes.ReplaceAll(file.content, []byte("\r\n"), []byte("\n")))
-		return strings.Contains(strings.ReplaceAll(releasedFiles, "\r", ""), fmt.Sprintf("%x %s\n", digest[:8], name))
+		return strings.Contains(released, fmt.Sprintf("%x %s\n", digest[:8], name))
 	})
 }
