@@ -147,8 +147,11 @@ func settledText(r *report.Report, key string) string {
 	return strings.NewReplacer(`"`, "", "[", "", "]", "", " ", "").Replace(param.Format(value))
 }
 
-func TestJobs(t *testing.T) {
-	for _, c := range jobCases {
+func TestJobs(t *testing.T) { checkJobs(t, jobCases) }
+
+func checkJobs(t *testing.T, cases []jobCase) {
+	t.Helper()
+	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			body, files := c.input()
 			if words, isError := strings.CutPrefix(c.want, "!"); isError {

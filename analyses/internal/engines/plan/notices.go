@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardbook/shardbook/analyses/internal/engines/plan/job"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
 	"github.com/shardbook/shardbook/analyses/param"
 	model "github.com/shardbook/shardbook/analyses/plan"
@@ -39,7 +40,7 @@ func (a *analysis) warn(r *report.Report) {
 // explain says what was assumed, and which keys had no effect.
 func (a *analysis) explain(r *report.Report, p param.Set) {
 	s, layout := a.Scenario, a.Scenario.Layout
-	if a.asked.defaults != nil {
+	if len(a.asked.defaults) > 0 {
 		r.Info("The model's file leaves out some sizes, which take its family's defaults: %s.", strings.Join(a.asked.defaults, ", "))
 	}
 	if s.Model.Experts.Count > 0 && a.measured == nil {
@@ -49,11 +50,8 @@ func (a *analysis) explain(r *report.Report, p param.Set) {
 		r.Info("This model has %s for multi-token prediction, left out here; to train with that, set mtp_layers = %d.",
 			units.Count(a.asked.mtpLayers, "layer"), a.asked.mtpLayers)
 	}
-	if !p.Has("kernels") && !p.Bool("overlap") && a.asked.kernels == model.FusedKernels {
-		r.Info(`With %s, fused kernels are assumed. To compare with bf16, set kernels = "fused" there too.`, s.Precision)
-	}
-	if !p.Has("kernels") && a.asked.kernels == model.FusedKernels && layout.ZeRO == 3 {
-		r.Info(`Fused kernels are assumed, as in Transformer Engine. For torchtitan, which is slower, set kernels = "compiled".`)
+	if !p.Has("kernels") {
+		a.explainKernels(r, p)
 	}
 	if s.Precision == model.NVFP4 && strings.HasPrefix(p.Text("gpu"), "mi") {
 		r.Info("This GPU has MXFP4, and not NVFP4. It is estimated in the same way.")
@@ -77,6 +75,23 @@ func (a *analysis) explain(r *report.Report, p param.Set) {
 		r.Info("This model has no %s to recompute.", prose.List(unused, "or"))
 	case s.FlashAttention && slices.Equal(layout.Modules.Names(), []string{"core_attn"}):
 		r.Info("Selective recomputation changes nothing here, since flash attention keeps no scores; name other recompute_modules.")
+	}
+}
+
+// explainKernels says which software was inferred, where another is likely too.
+func (a *analysis) explainKernels(r *report.Report, p param.Set) {
+	isFused := a.asked.kernels == model.FusedKernels
+	if isFused && !p.Bool("overlap") {
+		r.Info(`With %s, fused kernels are assumed. To compare with bf16, set kernels = "fused" there too.`, a.Scenario.Precision)
+	}
+	switch {
+	case isFused && a.framework == job.Titan:
+		r.Warn(`This estimate is for fused kernels, which torchtitan does not have. Set kernels = "compiled".`)
+	case isFused && a.Scenario.Layout.ZeRO == 3:
+		r.Info(`Fused kernels are assumed, as in Transformer Engine. For torchtitan, which is slower, set kernels = "compiled".`)
+	case a.asked.kernels == model.PlainKernels && (a.framework == job.Megatron || a.framework == job.NeMo):
+		// Published runs on Transformer Engine without overlap were fitted as plain, so the job's flags cannot decide.
+		r.Info(`Without overlap, plain kernels are assumed, as in an untuned run. For a tuned run on Transformer Engine, set kernels = "fused".`)
 	}
 }
 

@@ -20,12 +20,13 @@ const gib = 1 << 30
 // An analysis is the layout that the report describes: the one asked for, or the search's choice.
 type analysis struct {
 	*model.Estimate
-	asked    *subject
-	ranks    *topology.Layout
-	ranking  *model.Ranking // nil without a search
-	tokens   float64
-	measured []measurement
-	failures *failures // nil if none are counted
+	asked     *subject
+	ranks     *topology.Layout
+	ranking   *model.Ranking // nil without a search
+	tokens    float64
+	measured  []measurement
+	failures  *failures // nil if none are counted
+	framework string    // of the job, if there is one
 }
 
 // run takes the parameters with any job filled in, and all that was loaded, which measured runs start from.
@@ -67,6 +68,9 @@ func analyse(p param.Set, file *config, data engine.Dataset) (*analysis, error) 
 		return nil, err
 	}
 	a := &analysis{asked: asked, tokens: p.Float("tokens")}
+	if loaded, ok := data.(*withJob); ok {
+		a.framework = loaded.job.Framework
+	}
 	if err := a.calibrate(p, data); err != nil {
 		return nil, err
 	}

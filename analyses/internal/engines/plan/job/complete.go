@@ -17,6 +17,8 @@ const (
 	mostNodes = 4096
 	// largest keeps products of sizes from overflowing. The plan refuses a larger size later.
 	largest = 1 << 20
+	// mostTokens is the limit of the key tokens.
+	mostTokens = 1e18
 )
 
 // Complete returns the job with the author's keys applied. It adds the values that depend on both, such as a batch
@@ -45,12 +47,15 @@ func (j *Job) Complete(given param.Table, usual func(known param.Table, key stri
 		c.derive("global_batch", each*plan.count("micro_batch")*replicas, accumulation, fmt.Sprintf("for each of %d replicas", replicas))
 	}
 	plan.assume("global_batch")
-	c.Keys = c.Keys.Without(totalGPUs, accumulation, layersPerStage, extraLayers)
+	plan.tokens()
+	c.Keys = c.Keys.Without(totalGPUs, accumulation, layersPerStage, extraLayers, steps)
 	return &c, nil
 }
 
 // standsFor names the key that each count is for.
-var standsFor = map[string]string{totalGPUs: "nodes", accumulation: "global_batch", layersPerStage: "virtual_stages", extraLayers: "virtual_stages"}
+var standsFor = map[string]string{
+	totalGPUs: "nodes", accumulation: "global_batch", layersPerStage: "virtual_stages", extraLayers: "virtual_stages", steps: "tokens",
+}
 
 func (j *Job) yieldTo(given param.Table) {
 	for _, entry := range j.Keys {
@@ -98,7 +103,7 @@ func (j *Job) refuseUnknown() error {
 }
 
 // derive sets a key from one of the counts.
-func (j *Job) derive(key string, value int, count, how string) {
+func (j *Job) derive(key string, value any, count, how string) {
 	origin := j.Origins[count]
 	j.put(key, value, origin.Basis, origin.Source+", "+how)
 }
@@ -159,6 +164,14 @@ func (c completion) stages() {
 	if each, pp := c.size(layersPerStage), c.count("pp"); each > 0 && pp > 1 {
 		stages := (c.count("layers") + c.size(extraLayers) + each - 1) / each
 		c.derive("virtual_stages", max(1, stages/pp), layersPerStage, fmt.Sprintf("with %d in a stage", each))
+	}
+}
+
+func (c completion) tokens() {
+	batch, _ := c.get("global_batch").(int)
+	length, _ := c.get("seq_len").(int)
+	if tokens := float64(c.size(steps)) * float64(batch) * float64(length); tokens >= 1 && tokens <= mostTokens {
+		c.derive("tokens", tokens, steps, fmt.Sprintf("with %d sequences in a step", batch))
 	}
 }
 

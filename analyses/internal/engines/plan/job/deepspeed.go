@@ -41,7 +41,7 @@ func embeddedDeepSpeed(document shell.Text) settings {
 // leaves the value to the flags of Megatron-DeepSpeed or of the Hugging Face Trainer.
 func (t *translator) deepSpeed() {
 	isAlone := t.Framework == ""
-	t.Framework = cmp.Or(t.Framework, "DeepSpeed")
+	t.Framework = cmp.Or(t.Framework, DeepSpeed)
 	hasStage := t.settings.hasAny(ds + "zero_optimization.stage")
 	for name, s := range t.settings {
 		if strings.HasPrefix(name, ds) && (s.first() == "auto" || !isAlone && strings.Contains(s.first(), shell.Unknown)) {
@@ -86,6 +86,7 @@ func (t *translator) deepSpeedAlone(hasStage bool) {
 		return nil
 	})
 	t.leaveOutIfOn(halfFloats, ds+"fp16.enabled")
+	t.lora()
 	t.take("tp", ds+"tensor_parallel.autotp_size")
 	t.take("seq_len", "model_max_length", "max_seq_length", "max_seq_len", "cutoff_len")
 	if t.settings.hasAny("gradient_checkpointing") {

@@ -28,12 +28,21 @@ type Job struct {
 	Unmodelled []Remark
 }
 
+// The frameworks of a job.
+const (
+	Megatron  = "Megatron-LM"
+	NeMo      = "NeMo"
+	Titan     = "torchtitan"
+	DeepSpeed = "DeepSpeed"
+)
+
 // Counts that a job may state in place of a key, which then depends on the rest of the plan.
 const (
 	totalGPUs      = "gpus"             // for nodes
 	accumulation   = "microbatches"     // for global_batch
 	layersPerStage = "layers_per_stage" // for virtual_stages
 	extraLayers    = "extra_layers"     // the embedding and the loss, where they count as layers of a stage
+	steps          = "steps"            // for tokens
 )
 
 // A Basis says how sure a value is.

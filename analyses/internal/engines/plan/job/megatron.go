@@ -3,7 +3,6 @@
 package job
 
 import (
-	"slices"
 	"strings"
 
 	model "github.com/shardbook/shardbook/analyses/plan"
@@ -187,21 +186,20 @@ func (t *translator) megatronTuning() {
 	})
 	t.take("mtp_layers", "mtp_num_layers", "num_nextn_predict_layers")
 	t.leaveOutIfOn("The batch grows at the start of the run; the estimate is for its final size.", "rampup_batch_size")
-	t.leaveOutIfOn(adapters, "lora_rank", "lora_r", "lora_target_modules")
+	t.lora()
 	t.leaveOutIfOn("Attention stays within each packed document, but is counted over the whole sequence.", "reset_attention_mask", "use_packed_seq_params")
 	if t.size("experts") > 0 {
 		t.leaveOutIfOn("An expert's capacity drops or pads tokens; the estimate assumes that routing is even.", "moe_expert_capacity_factor", "moe_train_capacity_factor")
 	}
 }
 
-// megatronTokens returns the length of the run. A job is not refused if that is unknown.
 func (t *translator) megatronTokens() {
-	names := []string{"train_tokens", "train_samples", "train_iters"}
-	each := []float64{1, float64(t.size("seq_len")), float64(t.size("seq_len")) * float64(t.size("global_batch"))}
-	if i := slices.IndexFunc(names, func(name string) bool { return t.settings.hasAny(name) }); i >= 0 {
-		var tokens float64
-		if origin := t.trace(func() { tokens = each[i] * float64(t.number(0, names[i])) }); origin.Basis == Stated && tokens >= 1 && tokens <= 1e18 {
-			t.put("tokens", tokens, Stated, origin.Source)
-		}
+	switch {
+	case t.settings.hasAny("train_tokens"):
+		t.tokens("train_tokens", 1)
+	case t.settings.hasAny("train_samples"):
+		t.tokens("train_samples", float64(t.size("seq_len")))
+	default:
+		t.tokensFromSteps("train_iters")
 	}
 }

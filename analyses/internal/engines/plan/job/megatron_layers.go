@@ -48,7 +48,7 @@ func (t *translator) megatronLayers() {
 		t.doubtLast("is for a model with an encoder")
 	}
 	d, mix := &t.Details, &t.Details.Mix
-	if t.on("multi_latent_attention") {
+	if t.isLatent() {
 		d.Latent = model.Latent{
 			KVRank: t.number(32, "kv_lora_rank"), QueryRank: t.number(0, "q_lora_rank"),
 			RotaryDim: t.number(64, "qk_pos_emb_head_dim", "qk_rope_head_dim"), ValueDim: t.number(128, "v_head_dim"),

@@ -47,14 +47,21 @@ func (t *translator) isGated() bool {
 	return t.on("swiglu", "geglu", "quick_geglu", "gated_linear_unit", "glu_activation")
 }
 
+// isLatent also knows the flag by its name in MindSpeed.
+func (t *translator) isLatent() bool {
+	return t.on("multi_latent_attention", "multi_head_latent_attention")
+}
+
 func (t *translator) megatronAttention() {
 	t.set("kv_heads", func() any {
 		// The flag for the groups has a default of 1, which counts only with the flag that turns them on.
 		groups := t.settings["num_query_groups"]
 		needsSwitch := strings.HasPrefix(groups.written, "--") || t.settings.hasAny("group_query_attention")
 		switch {
-		case t.on("multi_latent_attention"):
+		case t.isLatent():
 			return nil
+		case t.text("attention_head_type") == "multiquery":
+			return 1
 		case t.settings.hasAny("num_key_value_heads"):
 			return t.stated("num_key_value_heads")
 		case needsSwitch && !t.on("group_query_attention"):
@@ -64,7 +71,7 @@ func (t *translator) megatronAttention() {
 		return either[any](t.on("group_query_attention") && kvHeads == nil, 1, kvHeads)
 	})
 	t.set("head_dim", func() any {
-		if t.on("multi_latent_attention") {
+		if t.isLatent() {
 			return t.number(128, "qk_head_dim", "qk_nope_head_dim")
 		}
 		return t.stated("kv_channels")

@@ -76,6 +76,12 @@ func (t *translator) nemo() {
 	// These only choose the format, and fp8 turns it on.
 	delete(t.settings, "fp8_hybrid")
 	delete(t.settings, "fp8_e4m3")
+	if t.on("mcore_gpt") { // where only the granularity turns recomputation on
+		delete(t.settings, "activations_checkpoint_method")
+	}
+	if s, ok := own["model.data.reset_attention_mask"]; ok && t.off("get_attention_mask_from_fusion") { // by default, the mask is not used
+		t.settings["reset_attention_mask"] = s
+	}
 	t.megatron()
 
 	if t.on("fsdp") {

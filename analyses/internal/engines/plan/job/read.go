@@ -5,9 +5,11 @@ package job
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"path"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,6 +40,8 @@ type part struct {
 	isPartial bool
 	// isFinal says that these are all the arguments with which the job ran, as in a log.
 	isFinal bool
+	// isBase says that this is a configuration of the framework, which a script may override.
+	isBase bool
 }
 
 // Read reads the files of one job. A log wins over a script and a script over a configuration, which
@@ -46,34 +50,75 @@ func Read(files engine.Files, names []string) (*Job, error) {
 	if len(names) > maxFiles {
 		return nil, diag.Key("job", "job names %d files, and the limit is %d; name only the files of one run", len(names), maxFiles)
 	}
-	var configurations, logs []part
-	var scripts []shell.Script
+	var sources []source
 	for _, name := range names {
 		text, isWhole, err := readStart(files, name)
 		if err != nil {
 			return nil, err
 		}
-		var read part
-		switch kind := kindOf(name, text, isWhole); kind {
+		s := source{name: name, kind: kindOf(name, text, isWhole)}
+		switch s.kind {
 		case scriptFile:
-			scripts = append(scripts, shell.Script{Name: name, Text: string(text)})
+			s.script = string(text)
 		case logFile:
-			read, err = readLog(files, name)
-			read.isFinal = true
-			logs = append(logs, read)
+			s.part, err = readLog(files, name)
+			s.isFinal = true
 		default:
-			read, err = readConfiguration(kind, name, text)
-			configurations = append(configurations, read)
+			s.part, err = readConfiguration(s.kind, name, text)
+			s.isBase = isJob(s.settings)
 		}
 		if err != nil {
 			return nil, err
+		}
+		sources = append(sources, s)
+	}
+	job, err := assemble(sources)
+	if err != nil {
+		return nil, err
+	}
+	job.Doubts = append(job.Doubts, unused(job, sources)...)
+	return job, nil
+}
+
+// A source is one file. A script is kept as text, because scripts are followed together.
+type source struct {
+	name   string
+	kind   fileKind
+	script string
+	part
+}
+
+// unused names the files without which the job is the same. A log is expected to replace the other files.
+func unused(job *Job, sources []source) (doubts []string) {
+	if len(sources) == 1 || slices.ContainsFunc(sources, func(s source) bool { return s.isFinal }) {
+		return nil
+	}
+	for i, s := range sources {
+		if without, err := assemble(slices.Concat(sources[:i], sources[i+1:])); err == nil && reflect.DeepEqual(job, without) {
+			doubts = append(doubts, fmt.Sprintf("Nothing was taken from %s. If it has settings that matter, write them as keys.", path.Base(s.name)))
+		}
+	}
+	return doubts
+}
+
+func assemble(sources []source) (*Job, error) {
+	var configurations, logs []part
+	var scripts []shell.Script
+	for _, s := range sources {
+		switch s.kind {
+		case scriptFile:
+			scripts = append(scripts, shell.Script{Name: s.name, Text: s.script})
+		case logFile:
+			logs = append(logs, s.part)
+		default:
+			configurations = append(configurations, s.part)
 		}
 	}
 	launch, err := readScripts(scripts)
 	if err != nil {
 		return nil, err
 	}
-	return combine(names[0], slices.Concat(configurations, []part{launch}, logs))
+	return combine(sources[0].name, slices.Concat(configurations, []part{launch}, logs))
 }
 
 func readStart(files engine.Files, name string) (text []byte, isWhole bool, err error) {
@@ -148,19 +193,24 @@ func combine(name string, parts []part) (*Job, error) {
 			maps.DeleteFunc(cautious, isArgument)
 			doubts, isPartial = nil, false
 		}
-		maps.Copy(all, p.settings)
+		all.overlay(p.settings)
 		isPartial = isPartial || p.isPartial
 		if doubts = append(doubts, p.doubts...); p.cautious == nil {
 			p.cautious = p.settings
 		}
-		maps.Copy(cautious, p.cautious)
+		cautious.overlay(p.cautious)
 	}
 	job, err := translate(all)
 	if err != nil {
 		return nil, diag.At(name, 0, "%v", err)
 	}
 	job.Doubts = append(doubts, job.Doubts...)
-	isPartial = isPartial || all.hasAny("job.config_file") && !all.hasAny("model.flavor")
+	// NeMo always starts from a configuration. torchtitan can do without one.
+	needsBase := all.hasAny(nemoSigns...) || all.hasAny("job.config_file") || all.hasAny(titanSigns...) && !all.hasAny("model.flavor")
+	if needsBase && !slices.ContainsFunc(parts, func(p part) bool { return p.isBase || p.isFinal }) {
+		isPartial = true
+		job.Doubts = append(job.Doubts, "The script overrides a configuration that is not in job. Add that file, or its settings are missed.")
+	}
 	for key, origin := range job.Origins {
 		if isPartial && origin.Basis == Default {
 			job.Origins[key] = Origin{Assumed, origin.Source + ", unless a file that is not in job changes it"}
@@ -183,16 +233,16 @@ var errNoFramework = errors.New("has no settings of Megatron-LM, torchtitan, NeM
 	"if it calls another script or names a configuration, add that file to job, or else " + byHand)
 
 func translate(all settings) (*Job, error) {
-	t := &translator{Job: &Job{Origins: map[string]Origin{}}, settings: maps.Clone(all)}
+	t := &translator{Job: &Job{Origins: map[string]Origin{}}, settings: all.settled()}
 	switch {
 	case all.hasAny(nemoSigns...):
-		t.Framework = "NeMo"
+		t.Framework = NeMo
 		t.nemo()
 	case all.hasAny(titanSigns...):
-		t.Framework = "torchtitan"
+		t.Framework = Titan
 		t.titan()
 	case all.hasAny(megatronSigns...):
-		t.Framework = "Megatron-LM"
+		t.Framework = Megatron
 		t.megatron()
 	case !all.hasAny(deepSpeedSigns...):
 		return nil, errNoFramework

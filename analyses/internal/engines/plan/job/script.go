@@ -15,8 +15,6 @@ import (
 
 var (
 	sbatchLine = regexp.MustCompile(`^\s*#SBATCH\s+([^#]*)`)
-	// override is a setting on the command line of NeMo, such as ++model.micro_batch_size=2.
-	override = regexp.MustCompile(`^\+{0,2}(?:training\.)?((?:model|trainer)\.[\w.]+)=(.*)$`)
 	// otherModel is a program of Megatron-LM that trains something other than a decoder.
 	otherModel = regexp.MustCompile(`^(pre)?train_(bert|t5|ict|retro|vlm|vision\w*|mimo)\.py$`)
 	// shortFlags are those of sbatch, srun and mpirun that give a size.
@@ -45,7 +43,8 @@ func readScripts(scripts []shell.Script) (part, error) {
 		readings[i] = readTrace(trace, slurm)
 	}
 	trusting, cautious := readings[0], readings[1]
-	if !isJob(trusting.settings) { // it stops because it has no arguments
+	onlyOverrides := trusting.settings.hasOverride() && !isJob(cautious.settings)
+	if !isJob(trusting.settings) && !onlyOverrides { // it stops because it has no arguments
 		return cautious, nil
 	}
 	trusting.cautious = cautious.settings
@@ -87,7 +86,7 @@ func readTrace(trace *shell.Trace, slurm settings) part {
 			}
 		}
 	}
-	if best < 2 { // a file that only defines the flags, for another to use
+	if best < jobRank { // a file that only defines the flags, for another to use
 		if flags, _ := readFlags(shell.Text{Words: trace.Leftovers}, trace.Flags); flags.hasAny("num_layers") {
 			runs, read.doubts = []settings{flags}, []string{"The job starts no training run, so its flags are taken from all its variables."}
 		}
@@ -106,15 +105,24 @@ func readTrace(trace *shell.Trace, slurm settings) part {
 	return read
 }
 
-// rankOf says how much a command looks like the start of a training run.
+// The ranks say how much a command looks like the start of a training run.
+const (
+	launcherRank = iota + 1
+	overrideRank
+	jobRank
+	batchRank
+)
+
 func rankOf(flags settings) int {
 	switch {
 	case flags.hasAny(batchSigns...):
-		return 3
+		return batchRank
 	case isJob(flags):
-		return 2
+		return jobRank
+	case flags.hasOverride():
+		return overrideRank
 	case flags.hasAny(launcherSigns...):
-		return 1
+		return launcherRank
 	}
 	return 0
 }
@@ -145,10 +153,8 @@ func readFlags(command shell.Text, places map[string]shell.Place) (flags setting
 		} else if long, ok := shortFlags[word]; ok {
 			word = long
 		}
-		if match := override.FindStringSubmatch(word); match != nil {
-			if current = ""; match[2] != "null" {
-				flags[match[1]] = setting{written: match[1], Place: command.Place, values: []string{strings.Trim(match[2], `"'`)}}
-			}
+		if s := readOverride(word, command.Place); s.written != "" {
+			current, flags[s.written] = "", s
 			continue
 		}
 		switch {
@@ -163,6 +169,9 @@ func readFlags(command shell.Text, places map[string]shell.Place) (flags setting
 			}
 			if hasValue {
 				s.values = []string{strings.Trim(value, `"'`)}
+			}
+			if group, name, isNegated := strings.Cut(current, ".no_"); isNegated { // as in torchtitan's --compile.no-enable
+				current, s.values = group+"."+name, []string{"false"}
 			}
 			flags[current] = s
 		case strings.HasSuffix(word, ".py") && !inProgram:

@@ -220,6 +220,36 @@ func (t *translator) optimizer(name string) {
 	})
 }
 
+// lora notes a job that trains only adapters. Scripts often give a rank even when a switch turns them off.
+func (t *translator) lora() {
+	t.leaveOut(adapters, func() bool {
+		switch switches := []string{"use_lora", "lora_enable", "use_peft"}; {
+		case t.settings.hasAny(switches...):
+			return t.on(switches...)
+		case t.settings.hasAny("finetuning_type"):
+			return t.text("finetuning_type") == "lora"
+		}
+		return t.on("lora_rank", "lora_r", "lora_dim", "lora_target_modules")
+	})
+}
+
+// tokens sets the length of the run from a count of things with that many tokens each. A job is not refused if it is unknown.
+func (t *translator) tokens(name string, each float64) {
+	var tokens float64
+	if origin := t.trace(func() { tokens = each * float64(t.number(0, name)) }); origin.Basis == Stated && tokens >= 1 && tokens <= mostTokens {
+		t.put("tokens", tokens, Stated, origin.Source)
+	}
+}
+
+// tokensFromSteps leaves the length to [Job.Complete] if the size of a step depends on the rest of the plan.
+func (t *translator) tokensFromSteps(name string) {
+	if each := float64(t.size("global_batch")) * float64(t.size("seq_len")); each > 0 {
+		t.tokens(name, each)
+	} else {
+		t.firstKnown(steps, t.stated, name)
+	}
+}
+
 // modules gives those of the names that the plan knows, and whether that is all of them.
 func modules(names, known []string) (list []any, all bool) {
 	kept := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(known, name) })

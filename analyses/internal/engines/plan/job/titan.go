@@ -58,12 +58,10 @@ func (t *translator) titan() {
 	})
 	t.leaveOutIfOn(offloading, "training.enable_cpu_offload")
 	t.optimizer("optimizer.name")
-	t.set("tokens", func() any {
-		if steps := t.size("global_batch") * t.size("seq_len"); steps > 0 && t.settings.hasAny("training.steps") {
-			return min(1e18, max(1, float64(steps)*float64(t.number(0, "training.steps"))))
-		}
-		return nil
+	t.leaveOut("The job does not use torch.compile: it needs more memory and time than with compiled kernels.", func() bool {
+		return !t.on("compile.enable", "training.compile") || t.settings.hasAny("compile.components") && !slices.Contains(t.list("compile.components"), "model")
 	})
+	t.tokensFromSteps("training.steps")
 }
 
 // attentionVariant ends the name of a flavor that differs only in its attention kernel.
@@ -123,14 +121,16 @@ func (t *translator) titanSharding() {
 		return t.number(-1, append(parallelism("data_parallel_shard_degree"), "training.data_parallel_degree")...)
 	}
 	replicas := func() int { return t.number(1, parallelism("data_parallel_replicate_degree")...) }
+	policy := parallelism("fsdp_reshard_after_forward")
 	t.set("zero", func() any {
 		switch {
 		case shards() == 1 && t.size("cp") == 1 || t.text("training.data_parallel_type") == "ddp":
 			return 0
-		case t.text(parallelism("fsdp_reshard_after_forward")...) == "never":
-			return 2
+		case t.text(policy...) == "always":
+			return 3
 		}
-		return 3
+		// By default, a pipeline keeps the gathered weights for all its micro-batches.
+		return either(t.text(policy...) == "never" || t.number(1, parallelism("pipeline_parallel_degree")...) > 1, 2, 3)
 	})
 	t.leaveOut(hybridShards, func() bool { return replicas() > 1 && t.size("zero") > 0 })
 	t.firstKnown(totalGPUs, func(...string) any {

@@ -58,7 +58,7 @@ func readYAML(start shell.Place, text string, isJSON bool) (settings, error) {
 	for _, path := range slices.Sorted(maps.Keys(f.entries)) {
 		if s := f.entries[path]; isReference(s.first()) {
 			s.hint, s.values = s.first(), []string{f.resolve(s.first(), path, 0)}
-			if resolved[path] = s; s.first() == "null" {
+			if resolved[path] = s; s.first() == null {
 				delete(resolved, path)
 			}
 		}
@@ -73,6 +73,7 @@ type flattener struct {
 	entries settings
 	start   shell.Place
 	visits  int
+	missed  bool // a reference named an entry that is not there
 }
 
 func (f *flattener) walk(node *yaml.Node, path, key string, line, depth int) {
@@ -148,6 +149,7 @@ func (f *flattener) resolve(value, path string, depth int) string {
 			return f.resolve(s.first(), name, depth+1)
 		}
 	}
+	f.missed = true
 	return cmp.Or(match[2], shell.Unknown)
 }
 
