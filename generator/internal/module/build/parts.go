@@ -19,7 +19,7 @@ const (
 
 var (
 	// engineLine matches both lines that the list has for an engine: its import and its entry.
-	engineLine = regexp.MustCompile(`(?m)^\s*(?:".*/engines/(\w+)"|(\w+)\.Engine,)$`)
+	engineLine = regexp.MustCompile(`(?m)^\s*(?:".*/engines/(\w+)"|(\w+)\.Engine,).*`)
 	// initName matches what the runtime calls for a package as it starts, whichever engines a page has.
 	initName = regexp.MustCompile(`\.init(\.\d+)?$`)
 
