@@ -137,7 +137,11 @@ func (t *timeline) findStalls(h *history, skipUntil float64) {
 	var found []event
 	for _, s := range slices.Concat(plain.Found, evaluating.Found) {
 		e := event{kind: stall, row: s.First, seconds: s.Cost}
-		e.steps, _ = t.span(s.First, s.Last)
+		first := s.First
+		for !t.timed && !t.is(first, launches) && t.is(first-1, trains) && math.IsNaN(times.At(first-1)) {
+			first-- // the printed time is a mean that covers this row too
+		}
+		e.steps, _ = t.span(first, s.Last)
 		took := "The step took"
 		if e.steps > 1 {
 			took = "For " + t.count(e.steps) + ", a step took up to"

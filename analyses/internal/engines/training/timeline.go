@@ -154,7 +154,9 @@ func (t *timeline) time(usual, shortest float64) {
 		}
 	}
 	if t.stepTimes, t.durations, t.timed = stepTimes.done(), durations.done(), column == nil; column != nil {
-		t.stepTimes = column.Values
+		if t.stepTimes = column.Values; 3*column.Values.Held() <= 2*t.Len() { // more than a few rows lack a time
+			t.spreadMeans()
+		}
 	}
 	if t.clockIsWrong || !(t.end > t.start) {
 		t.start, t.end = math.NaN(), math.NaN()
