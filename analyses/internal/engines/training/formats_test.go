@@ -62,6 +62,37 @@ var samples = []struct {
 	{"GPT-NeoX",
 		" samples/sec: 51.2 | iteration 10/ 50 | elapsed time per iteration (ms): 9876.5 | approx flops per GPU: 150.3TFLOPS | lm_loss: 7.1E+00 |\r\n",
 		want{"final_loss": 7.1, "median_step_time_s": 9.8765}, ""},
+	{"GPT-NeoX with a skipped step",
+		" iteration 1/ 9 | approx flops per GPU: 900.0GFLOPS | lm_loss: 3.0E+00 | number of skipped iterations:   0 |\n" +
+			" iteration 2/ 9 | approx flops per GPU: 1.1TFLOPS | lm_loss: 2.0E+00 | number of skipped iterations:   0 |\n" +
+			" iteration 3/ 9 | approx flops per GPU: 1.2PFLOPS | lm_loss: 0.000000E+00 | number of skipped iterations:   1 |\n",
+		want{"steps": 2, "final_loss": 2, "min_loss": 2, "skipped_steps": 1, "nonfinite": 0, "tflops_per_gpu": 1}, ""},
+	{"a loss that really is 0", " iteration 1/ 9 | lm loss: 0.0E+00 |" + megatronTail, want{"final_loss": 0}, ""},
+	{"Megatron Bridge",
+		"Step Time : 2.00s GPU utilization: 410.5MODEL_TFLOP/s/GPU\n iteration 1/ 9 | lm loss: 5.0E+00 |" + megatronTail +
+			"[Rank 0] (after 1 iterations) memory (GB) | mem-reserved-gigabytes: 9.0 | mem-max-allocated-gigabytes: 40.0 | mem-max-reserved-gigabytes: 50.0\n",
+		want{"tflops_per_gpu": 410.5, "peak_memory_gib": 40e9 / (1 << 30), "reserved_memory_gib": 50e9 / (1 << 30)}, ""},
+	{"the first Megatron's validation", " iteration 5/ 9 | lm loss 7.1E+00 | loss scale 8.0 |\n validation loss at iteration 5 | LM loss: 7.5E+00 | LM PPL: 1.8E+03\n",
+		want{"steps": 1, "eval_loss": 7.5}, ""},
+	{"Axolotl's memory", "{'loss': '2', 'memory/max_active (GiB)': '3.5', 'memory/device_reserved (GiB)': '6.25', 'epoch': '0.1'}\n",
+		want{"peak_memory_gib": 3.5, "reserved_memory_gib": 6.25}, "no step numbers"},
+	{"Hugging Face's mean rate after a resume",
+		"{'loss': 3.0, 'epoch': 0.5, 'num_input_tokens_seen': 5000, 'train_runtime': 10.0, 'train_tokens_per_second': 500.0}\n" +
+			"{'loss': 2.0, 'epoch': 0.6, 'num_input_tokens_seen': 6000, 'train_runtime': 20.0, 'train_tokens_per_second': 300.0}\n",
+		want{"tokens_per_s": 100, "median_step_time_s": nil}, "no step numbers"},
+	{"trainer_state.json after a resume",
+		`{"log_history": [{"step": 50, "loss": 3, "num_input_tokens_seen": 5000, "train_runtime": 10, "train_tokens_per_second": 500},
+			{"step": 60, "loss": 2, "num_input_tokens_seen": 6000, "train_runtime": 20, "train_tokens_per_second": 300}]}`,
+		want{"tokens_per_s": 100, "median_step_time_s": 1}, ""},
+	{"trainer_state.json with a rate only in its summary",
+		`{"log_history": [{"step": 1, "loss": 3, "num_input_tokens_seen": 800}, {"step": 2, "loss": 2, "num_input_tokens_seen": 1600},
+			{"step": 2, "num_input_tokens_seen": 1600, "train_runtime": 4, "train_tokens_per_second": 50}]}`,
+		want{"tokens_per_s": nil, "median_step_time_s": nil}, ""},
+	{"an evaluation's sum and mean", "step,learning/loss,eval/total_loss,eval/avg_loss\n1,3,4000,4\n", want{"eval_loss": 4}, ""},
+	{"Lightning's losses by step and by epoch", "step,train/loss_epoch,train/loss_step,val_loss_step,val_loss_epoch\n1,,5,,\n2,,3,,\n2,4,,9,6\n",
+		want{"steps": 2, "final_loss": 3, "eval_loss": 6}, ""},
+	{"GPT-NeoX's tags", "step,train/lm_loss,runtime/flops_per_sec_per_gpu,runtime/model_flops_utilization\n1,3,2.5e12,0.8\n",
+		want{"tflops_per_gpu": 2.5, "mfu": 0.008}, ""},
 	{"torchtitan with ranks out of step",
 		"Building 2-D device mesh with ['pp', 'dp_shard'], [2, 4]\n" + titan(0, 10, 1, "-1.00000") + titan(0, 12, 2, "-1.00000") + titan(0, 14, 3, "-1.00000") +
 			titan(4, 10, 1, "8.00000") + titan(4, 12, 2, "7.00000") + titan(4, 14, 3, "6.00000"),
@@ -185,6 +216,62 @@ func TestFormats(t *testing.T) {
 			r := analyse(t, sample.log, "")
 			if sample.want.check(t, r, 1e-9); sample.notice == "" && r.Notices != nil || sample.notice != "" && !says(r, sample.notice) {
 				t.Errorf("the notices are %v, want %q", r.Notices, sample.notice)
+			}
+		})
+	}
+}
+
+func TestATensorBoardDownloadIsReadByItsTag(t *testing.T) {
+	const table = "Wall time,Step,Value\n1770000000.5,10,3\n1770000020.5,20,2\n"
+	for _, name := range []string{"run-a-tag-loss-scale.csv", "run-a-tag-lm loss vs samples.csv", "run-a-tag-lm loss validation ppl.csv", "run-new_loss-tag-lr.csv"} {
+		if _, err := enginetest.Try(Engine, fmt.Sprintf("data = %q", name), engine.Memory{name: []byte(table)}); err == nil || !strings.Contains(err.Error(), "set loss") {
+			t.Errorf("%s: got %v, want no loss", name, err)
+		}
+	}
+	for name, notice := range map[string]string{
+		"run-test-tag-train_loss.csv": "", "loss.csv": "", "run-a-tag-eval_loss.csv": "stands for the training loss", "run-a-tag-Train_Samples_train_loss.csv": "each sample is a step",
+	} {
+		r := enginetest.Run(t, Engine, fmt.Sprintf("data = %q", name), engine.Memory{name: []byte(table)})
+		if (want{"final_loss": 2}).check(t, r, 0); notice == "" && r.Notices != nil || notice != "" && !says(r, notice) {
+			t.Errorf("%s: the notices are %v, want %q", name, r.Notices, notice)
+		}
+	}
+	folder := engine.Memory{"d/run-a-tag-train_loss.csv": []byte(table), "d/run-a-tag-eval_loss.csv": []byte(strings.ReplaceAll(table, ",2\n", ",7\n"))}
+	want{"runs": 1, "final_loss": 2}.check(t, enginetest.Run(t, Engine, "data = 'd'", folder), 0)
+}
+
+func TestNeMoStepsThatAreRounded(t *testing.T) {
+	// bars prints some steps, with a count that is ahead of them by a lead.
+	bars := func(from, to, lead int, printed func(step float64) string) (log string) {
+		for step := from; step <= to; step++ {
+			number := printed(float64(step))
+			log += fmt.Sprintf("Epoch 0: 1%%|█| %d/9999 [00:%02d<9:00, reduced_train_loss=2.000, global_step=%s, consumed_samples=%[3]s]\r", step+lead, step-from, number)
+		}
+		return log + "\n"
+	}
+	exact := func(step float64) string { return fmt.Sprintf("%.1f", step) }
+	bfloat := func(step float64) string { return exact(16 * math.RoundToEven(step/16)) } // from 2048 to 4096
+	threeDigits := func(step float64) string {
+		if step <= 3005 {
+			return "3e+3"
+		}
+		return exact(step)
+	}
+	for _, c := range []struct {
+		name, log string
+		want      want
+		warns     bool
+	}{
+		{"bfloat16", bars(2100, 2139, 1, bfloat), want{"steps": 40, "first_step": 2100, "last_step": 2139, "restarts": 0, "tokens_per_s": nil}, false},
+		{"bfloat16, and a count of something else", bars(2100, 2139, 500, bfloat), want{"steps": 4, "restarts": 0}, true},
+		{"exact, and a count of something else", bars(2048, 2057, 500, exact), want{"steps": 10, "first_step": 2048, "tokens_per_s": 8}, false},
+		{"exact, and a late bar", bars(2048, 2057, 2, exact), want{"steps": 10, "first_step": 2048}, false},
+		{"three digits, and a late bar", bars(3000, 3009, 2, threeDigits), want{"steps": 10, "first_step": 3000}, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := analyse(t, c.log, "seq_len = 8")
+			if c.want.check(t, r, 0); says(r, "some steps are missing") != c.warns {
+				t.Errorf("the notices are %v", r.Notices)
 			}
 		})
 	}

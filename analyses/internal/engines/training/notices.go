@@ -66,7 +66,7 @@ func (a *analysis) noticeReading(said *report.Answer, o *outcome) {
 		said.Info("This log has no step numbers, so its lines are counted instead. trainer_state.json has the numbers.")
 	}
 	if o.Rounded {
-		said.Warn("The progress bar rounds large step numbers to three digits, so some steps are missing. Use the run's TensorBoard event file.")
+		said.Warn("The progress bar rounds large step numbers, so some steps are missing. Use the run's TensorBoard event file.")
 	}
 	if o.hiddenNaNs > 0 {
 		said.Warn("The loss is 0 in %s whose gradient norm is NaN. Hugging Face Trainer logs a NaN loss as 0, so the final and lowest loss may not be real.",

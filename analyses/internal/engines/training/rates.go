@@ -125,15 +125,16 @@ func (o *outcome) findSources(p param.Set) {
 	// A curriculum starts with sequences that are shorter than the setting.
 	perStep := firstOf(s[logs.Batch].by(s[logs.SeqLen]), s[logs.Batch].times(length), always.times(o.setting("global_batch")*length),
 		o.growth(s[logs.Tokens]), o.growth(s[logs.Samples]).times(length))
+	stated := firstOf(s[logs.TokenRate], s[logs.GPUTokenRate].times(gpus))
 	if o.Unnumbered { // a row is some unknown number of steps
 		steps, perStep = nil, nil
-		if o.timed {
+		if o.timed { // the tokens and the time of a row still give a rate
+			stated = firstOf(stated, o.growth(s[logs.Tokens]).over(s[logs.StepTime]))
 			s[logs.StepTime] = nil
 		}
 	}
 	o.tokens = firstOf(s[logs.Tokens], s[logs.Samples].times(length), steps.times(o.setting("global_batch")*length))
 
-	stated := firstOf(s[logs.TokenRate], s[logs.GPUTokenRate].times(gpus))
 	s[logs.TokenRate] = firstOf(stated, perStep.over(s[logs.StepTime]))
 	s[logs.StepTime] = firstOf(s[logs.StepTime], perStep.over(stated))
 	s[logs.GPUTokenRate] = firstOf(s[logs.GPUTokenRate], s[logs.TokenRate].times(1/gpus))

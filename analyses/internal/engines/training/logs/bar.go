@@ -51,8 +51,8 @@ func beforeBar(line []byte) []byte {
 	return line[:at]
 }
 
-// timeByBar makes the bar's seconds the clock of a run that has no other.
-func (r *Run) timeByBar(seconds *Column) {
+// timeByStopwatch makes the seconds since a process started the clock of a run that has no other.
+func (r *Run) timeByStopwatch(seconds *Column) {
 	if seconds != nil && r.Times.Held() == 0 {
 		r.Times, r.Dated, r.Stopwatch = seconds.Values, false, true
 	}

@@ -13,7 +13,7 @@ var nanotron = &dialect{
 		return rest
 	},
 	notes: []note{
-		{"Peak reserved", func(p *parser, line []byte) { p.noteMemory(line, "Peak allocated", "Peak reserved") }},
+		{"Peak reserved", func(p *parser, line []byte) { p.noteMemory(line, "Peak allocated", "Peak reserved", mebibyte) }},
 		{"[Start training]", func(p *parser, line []byte) {
 			p.set("micro_batch", numberAfter(line, "mbs"))
 			p.set("seq_len", numberAfter(line, "sequence_length"))

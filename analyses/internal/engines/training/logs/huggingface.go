@@ -11,7 +11,11 @@ import (
 // huggingFace reads the dicts that Trainer prints. They have no step number, so they are counted. At the end they get
 // the progress bar's step numbers, if the bar covered all of them.
 var huggingFace = &dialect{
-	title: "Hugging Face Trainer", marks: []string{"loss': "}, find: findDict, read: readDict, watch: watchBar, end: numberByBar,
+	title: "Hugging Face Trainer", marks: []string{"loss': "}, find: findDict, read: readDict, watch: watchBar,
+	end: func(p *parser, run *Run) {
+		numberByBar(p, run)
+		run.timeByStopwatch(run.Named("train_runtime")) // Trainer prints it when it counts tokens
+	},
 }
 
 // dictColumns are the columns that number the dicts.
@@ -157,5 +161,5 @@ func numberByBar(p *parser, run *Run) {
 		}
 	}
 	run.Steps, run.Unnumbered = steps.Values, false
-	run.timeByBar(times)
+	run.timeByStopwatch(times)
 }

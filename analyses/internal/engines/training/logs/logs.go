@@ -48,7 +48,7 @@ type Run struct {
 	AllocatedGiB, ReservedGiB float64
 	// Unnumbered says that the steps only count the lines, since the log has no step numbers.
 	Unnumbered, Dated bool
-	// Rounded says that some steps share a number, since a progress bar cut it to three digits.
+	// Rounded says that some steps share a number, since a progress bar rounded it.
 	Rounded bool `json:",omitempty"`
 	// Stopwatch says that the times start again with each process, as those of a progress bar do.
 	Stopwatch bool `json:",omitempty"`

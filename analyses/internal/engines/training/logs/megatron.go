@@ -24,12 +24,19 @@ var megatron = &dialect{
 			p.stamp.step = numberAfter(line, " step=")
 			p.stamp.time, _ = p.clock.read(line)
 		}},
-		{"max allocated:", func(p *parser, line []byte) { p.noteMemory(line, "max allocated:", "reserved:") }},
-		{"loss value", noteValidation},
+		{"max allocated:", func(p *parser, line []byte) { p.noteMemory(line, "max allocated:", "reserved:", mebibyte) }},
+		{" mem-max-allocated-gigabytes", func(p *parser, line []byte) {
+			p.noteMemory(line, " mem-max-allocated-gigabytes", " mem-max-reserved-gigabytes", gigabyte)
+		}},
+		{"TFLOP/s/GPU", func(p *parser, line []byte) { p.nextTFLOPS = numberAfter(line, bridgeRate) }},
+		megatronValidation("loss value"), megatronValidation("| LM loss:"),
 	},
 }
 
 const counterWord = "iteration"
+
+// bridgeRate is Megatron Bridge's name for TFLOP/s, which it prints on a line before the step's.
+const bridgeRate = "GPU utilization"
 
 // findCounter finds "iteration N/ M |", with one of some signs after the word.
 func findCounter(line []byte, signs string) int {
@@ -77,16 +84,22 @@ func readMegatron(p *parser, text []byte) (rest []byte) {
 	if rest = p.readCounted(text); math.IsNaN(p.record.time) && p.stamp.step == p.record.step {
 		p.record.time = p.stamp.time
 	}
-	switch last := len(p.record.cells) - 1; {
+	switch last, loss := len(p.record.cells)-1, p.record.value(p.loss); {
 	case p.tail != nil && last >= 0 && p.record.cells[last].column == p.loss:
 		// Every field ends with a bar, so a launcher broke this line, unless all lines are like it.
 		p.require(p.count >= p.usual.count)
-	case p.hasLoss():
+	case loss == 0 && p.value(Skipped) > 0:
+		// The loss is a mean over the steps that were not skipped. If there are none, it is printed as 0.
+		p.record.cells = slices.DeleteFunc(p.record.cells, func(c cell) bool { return c.column == p.loss })
+	case !math.IsNaN(loss):
 	case !p.has(Skipped) && !p.has(LossScale): // both follow the loss
 		p.require(false)
 	case !(p.value(Skipped) > 0) && !(p.value(NaNSteps) > 0):
 		// A loss that is NaN is left out of the line, and the counter of NaNs stays 0.
 		p.record.cells = append(p.record.cells, cell{p.column("number of nan iterations"), 1})
+	}
+	if p.nextTFLOPS > 0 {
+		p.record.cells, p.nextTFLOPS = append(p.record.cells, cell{p.column(bridgeRate), p.nextTFLOPS}), 0
 	}
 	return rest
 }
@@ -109,13 +122,16 @@ func noteArgument(p *parser, line []byte) {
 	}
 }
 
-func noteValidation(p *parser, line []byte) {
-	about, _, _ := bytes.Cut(line, []byte("loss value"))
-	switch loss := numberAfter(line, "loss value"); {
-	case !contains(about, "valid") || contains(about, "test set") || contains(about, "test data"):
-	case contains(about, "at the end of training"):
-		p.evaluated(p.last, loss)
-	default:
-		p.evaluated(numberAfter(about, " at iteration"), loss)
-	}
+// megatronValidation reads the loss that follows a mark.
+func megatronValidation(mark string) note {
+	return note{mark, func(p *parser, line []byte) {
+		about, _, _ := bytes.Cut(line, []byte(mark))
+		switch loss := numberAfter(line, mark); {
+		case !contains(about, "valid") || contains(about, "test set") || contains(about, "test data"):
+		case contains(about, "at the end of training"):
+			p.evaluated(p.last, loss)
+		default:
+			p.evaluated(numberAfter(about, " at iteration"), loss)
+		}
+	}}
 }

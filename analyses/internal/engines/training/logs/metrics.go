@@ -74,12 +74,15 @@ var spellings = []spelling{
 	{GPUTokenRate, "tokens/s", "", "tokens_per_sec_per_gpu tokens_per_s_per_gpu tokens_per_second_per_gpu tokens_per_gpu_per_second tokens_per_gpu_per_second_tgs " +
 		"tokens_per_gpu_per_sec train_per_sec_per_gpu " +
 		"tokens_per_s_per_device per_device_tokens_per_sec tokens_per_sec_per_device tokens_per_gpu_tokens_per_s_per_gpu throughput_tps tgs"},
-	{TokenRate, "tokens/s", "", "tokens_per_s tokens_per_sec tokens_per_second tok_per_s tok_per_sec tokens_sec tokens_s tok_s throughput_tokens_per_s train_tokens_per_second"},
+	// Hugging Face's train_tokens_per_second is left out. It is a mean since the start, and is wrong after a resume.
+	// In the closing summary it may count the tokens of only one GPU.
+	{TokenRate, "tokens/s", "", "tokens_per_s tokens_per_sec tokens_per_second tok_per_s tok_per_sec tokens_sec tokens_s tok_s throughput_tokens_per_s"},
 	{TFLOPS, "TFLOP/s", "", "throughput_per_gpu_tflop_per_s_per_gpu model_tflops_per_gpu tflops_per_gpu tflop_per_s_per_device per_device_tflops_per_sec " +
 		"tflop_per_s_per_gpu tflops"},
+	{TFLOPS, "TFLOP/s", "FLOP/s", "flops_per_sec_per_gpu"},
 	{MFU, units.Fraction, guessed, "mfu"},
 	{Reserved, "GiB", "B", "max_memory_reserved cuda_max_memory_reserved mem_reserved_bytes"},
-	{Reserved, "GiB", "", "max_reserved peak_memory_reserved"},
+	{Reserved, "GiB", "", "max_reserved peak_memory_reserved device_reserved"},
 	{Memory, "GiB", "B", "max_memory_allocated mem_max_allocated_bytes peak_memory_usage"},
 	{Memory, "GiB", "", "max_active max_allocated peak_memory peak_mem max_memory max_mem gpu_memory gpu_mem memory mem"},
 	{Tokens, "", "", "consumed_tokens num_input_tokens_seen n_tokens_seen ntokens_seen tokens_seen total_tokens"},
@@ -107,10 +110,14 @@ func meaningOf(name string, own map[string]string) meaning {
 	case has("vs"):
 		return plain
 	case has("eval evaluation val valid validation test dev"):
-		if isLoss {
-			return meaning{Metric: EvalLoss, per: 1, rank: len(words), From: dataset.FromHeading}
+		if !isLoss {
+			return plain
 		}
-		return plain
+		rank := 2 * len(words)
+		if has("avg average mean epoch") { // beside it may be a sum, or the loss of one batch
+			rank--
+		}
+		return meaning{Metric: EvalLoss, per: 1, rank: rank, From: dataset.FromHeading}
 	}
 	// What stands before a slash may be a group, as in "train/loss", or a part of the name.
 	for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
@@ -122,10 +129,14 @@ func meaningOf(name string, own map[string]string) meaning {
 			return known
 		}
 	}
-	if isLoss {
-		return meaning{Metric: Loss, per: 1, rank: rankOfWord, From: dataset.FromHeading}
+	if !isLoss {
+		return plain
 	}
-	return plain
+	rank := rankOfWord
+	if has("epoch") { // a mean over the epoch says less than the loss of each step
+		rank++
+	}
+	return meaning{Metric: Loss, per: 1, rank: rank, From: dataset.FromHeading}
 }
 
 func spelled(words []string) (meaning, bool) {
@@ -161,7 +172,7 @@ func lookUp(words []string, written string) (meaning, bool) {
 		case s.metric == MFU:
 			m.per = 100
 			return m, written == units.Percent
-		case s.metric != StepTime && !s.metric.isMemory():
+		case s.metric != StepTime && !s.metric.isMemory() && s.bare == "":
 			return m, written == ""
 		case written == "":
 			if written = bare; isGuess {
@@ -180,7 +191,7 @@ func lookUp(words []string, written string) (meaning, bool) {
 // Names that two tools use for different things, with a name that says which is meant.
 var (
 	megatronNames = map[string]string{
-		"throughput": "tflops_per_gpu", "loss": "total_loss",
+		"throughput": "tflops_per_gpu", "approx flops per GPU": "tflops_per_gpu", bridgeRate: "tflops", "loss": "total_loss",
 		"batch-size": "global_batch_size", "batch-size/batch-size": "global_batch_size",
 	}
 	titanNames = map[string]string{"memory": "max_reserved_gib", "tps": "tgs", "wps": "tgs", "mfu": "mfu_%"}
@@ -188,11 +199,14 @@ var (
 
 // namesAmong recognises the tool that wrote tags or headings.
 func namesAmong(names []string) map[string]string {
+	const neoxMFU = "runtime/model_flops_utilization"
 	switch {
 	case slices.Contains(names, "lm loss") || slices.Contains(names, "lm-loss-training/lm loss"):
 		return megatronNames
 	case slices.Contains(names, "loss_metrics/global_avg_loss"):
 		return map[string]string{"wps": "tgs"}
+	case slices.Contains(names, neoxMFU):
+		return map[string]string{neoxMFU: "mfu_%"}
 	}
 	return nil
 }

@@ -12,7 +12,10 @@ var nemo = &dialect{
 	title: "NeMo", own: map[string]string{"loss": "running loss"}, marks: []string{"reduced_train_loss", "Training epoch "},
 	resembles: func(line []byte) bool { return contains(line, "Training epoch ") && contains(line, ", iteration ") },
 	find:      findNeMo, read: readNeMo, notes: nemoNotes,
-	end: func(_ *parser, run *Run) { run.timeByBar(run.remove(barTime)) },
+	end: func(p *parser, run *Run) {
+		run.timeByStopwatch(run.remove(barTime))
+		run.Rounded = run.Rounded || p.bfloat.hidesSteps && !p.bfloat.isRuledOut
+	},
 }
 
 func findNeMo(line []byte) int {
@@ -45,19 +48,28 @@ func readNeMo(p *parser, text []byte) (rest []byte) {
 	return rest
 }
 
-// correctByBar undoes tqdm's rounding: it prints 123456.0 as 1.23e+5, but its own count in full.
+// correctByBar undoes the rounding of the step, since the bar prints its own count in full. tqdm prints 123456.0 as 1.23e+5.
+// On AWS Neuron the step is also a bfloat16, which is possible until the log has a step that a bfloat16 cannot hold.
 func (p *parser) correctByBar(head, fields []byte) {
 	r := &p.record
-	if !math.IsNaN(roundingOf(fields, "consumed_samples=")) {
+	digitSlack, bitSlack := roundingOf(fields, " global_step="), 0.0
+	if spacing := bfloatSpacing(r.step); spacing > 1 && !p.bfloat.isRuledOut {
+		if p.bfloat.isRuledOut = math.IsNaN(digitSlack) && math.Mod(r.step, spacing) != 0; !p.bfloat.isRuledOut {
+			bitSlack = spacing / 2
+		}
+	}
+	if bitSlack > 0 || !math.IsNaN(roundingOf(fields, "consumed_samples=")) {
 		r.cells = slices.DeleteFunc(r.cells, func(c cell) bool { return p.run.Columns[c.column].Metric == Samples })
 	}
 	bar, ok := readBar(head, bytes.IndexByte(head, '<'))
-	if !ok {
+	switch {
+	case !ok:
 		return
-	}
-	if slack := roundingOf(fields, " global_step="); !math.IsNaN(slack) {
-		r.step = p.unrounded(r.step, slack, bar.step)
-	} else if r.step != p.last && isStep(r.step) {
+	case !math.IsNaN(digitSlack):
+		r.step = p.unrounded(r.step, digitSlack+bitSlack, bar.step, &p.run.Rounded)
+	case bitSlack > 0:
+		r.step = p.unrounded(r.step, bitSlack, bar.step, &p.bfloat.hidesSteps)
+	case r.step != p.last && isStep(r.step):
 		p.barLead = bar.step - 1 - r.step
 	}
 	// The bar is drawn again with the same numbers during the next step.
@@ -66,16 +78,28 @@ func (p *parser) correctByBar(head, fields []byte) {
 	}
 }
 
+// bfloatSpacing gives the distance between the bfloat16 values near a number.
+func bfloatSpacing(number float64) float64 {
+	const bits = 8
+	_, exponent := math.Frexp(number)
+	return math.Ldexp(1, exponent-bits)
+}
+
 // unrounded gives the step that a bar's count stands for. The count is ahead by one, and by more where it includes validation.
-func (p *parser) unrounded(printed, slack, count float64) float64 {
+// It sets failed if the count is of no use.
+func (p *parser) unrounded(printed, slack, count float64, failed *bool) float64 {
 	step := count - 1 - p.barLead
 	if math.Abs(step-printed) > slack+1 {
 		step = count - 1
 	}
 	if math.Abs(step-printed) > slack+1 {
-		step, p.run.Rounded = printed, true
+		step, *failed = printed, true
 	}
-	if step = min(step, math.Floor(printed+slack)); step < p.last && p.last <= printed+slack && !p.launched && (p.run.Rounded || count >= p.bar.step) {
+	// Jobs resume at round steps, and some bars show a step's numbers only with the next count.
+	if p.launched && step == printed+1 {
+		step, p.barLead = printed, count-1-printed
+	}
+	if step = min(step, math.Floor(printed+slack)); step < p.last && p.last <= printed+slack && !p.launched && (*failed || count >= p.bar.step) {
 		return p.last // it is no restart
 	}
 	return step

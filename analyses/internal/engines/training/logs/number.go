@@ -123,6 +123,11 @@ func quantity(text []byte) (value float64, rest []byte, sound bool) {
 	}
 	switch suffix := text[length:end]; string(suffix) {
 	case "", "GiB", "MiB":
+	case "TFLOPS": // as GPT-NeoX prints a rate, which is kept in TFLOP/s
+	case "GFLOPS":
+		value /= 1000
+	case "PFLOPS":
+		value *= 1000
 	case "K", "M", "G", "B", "T", "P":
 		// As an exponent it gives 4.71K as 4710 exactly.
 		var room [32]byte

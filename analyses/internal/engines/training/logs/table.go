@@ -158,9 +158,8 @@ func (t *table) sortColumns(step *tabular.Column, fileName string) error {
 		case isExport:
 			t.format, c.run, c.name = "W&B chart export", c.name[:cut], c.name[cut+len(" - "):]
 		case c.name == "Value" && t.Column("Wall time") != nil: // TensorBoard's download has the tag in its file's name only
-			if t.format = "TensorBoard CSV"; strings.Contains(strings.ToLower(fileName), "loss") {
-				c.name = "loss"
-			}
+			t.format = "TensorBoard CSV"
+			t.nameByTag(&c, fileName)
 		}
 		if described.Role == vocabulary.Time && described.Clock != tabular.EitherOrder {
 			t.takeDates(cells, described)
@@ -183,6 +182,20 @@ func (t *table) sortColumns(step *tabular.Column, fileName string) error {
 		}
 	}
 	return nil
+}
+
+// nameByTag names a loss after the tag in "run-a-tag-train_loss.csv", or after a file name that the user chose.
+func (t *table) nameByTag(c *tableColumn, fileName string) {
+	tag := strings.TrimSuffix(strings.TrimSuffix(fileName, ".gz"), ".csv")
+	if _, after, ok := strings.Cut(tag, "-tag-"); ok {
+		tag = after
+	}
+	if metric := MetricOf(tag); metric == Loss || metric == EvalLoss {
+		c.name = string(metric)
+	}
+	if strings.HasPrefix(tag, strings.ReplaceAll(bySamples, "/", "_")) {
+		t.assumed = samplesAreSteps
+	}
 }
 
 // isExport recognises W&B's headings, which are "RUN - metric".

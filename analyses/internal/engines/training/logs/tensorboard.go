@@ -48,8 +48,8 @@ type tagSurvey struct {
 	lastStep float64
 }
 
-// bySamples starts the tags that DeepSpeed writes.
-const bySamples = "Train/Samples/"
+// bySamples starts the tags that DeepSpeed writes, and samplesAreSteps is what is then assumed.
+const bySamples, samplesAreSteps = "Train/Samples/", "that each sample is a step, since DeepSpeed counts only samples here"
 
 // readEvents first surveys the tags, since only the loss can say which of them count steps.
 func readEvents(files engine.Files, name string) (*File, error) {
@@ -100,7 +100,7 @@ func readEvents(files engine.Files, name string) (*File, error) {
 	})
 	if run := b.finish(); run != nil {
 		if run.Dated = true; strings.HasPrefix(leader.name, bySamples) {
-			run.AssumedTime = "that each sample is a step, since DeepSpeed counts only samples here"
+			run.AssumedTime = samplesAreSteps
 		}
 		file.add(run)
 	}

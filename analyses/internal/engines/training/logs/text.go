@@ -71,7 +71,9 @@ type parser struct {
 	stamp  struct{ step, time float64 } // from a line that comes before its step's
 
 	bar            progressBar
-	barLead        float64 // how far its count is ahead of the steps
+	barLead        float64                               // how far its count is ahead of the steps
+	bfloat         struct{ isRuledOut, hidesSteps bool } // see correctByBar
+	nextTFLOPS     float64                               // from a line that comes before its step's, or 0
 	dict           *dictColumns
 	lastEvaluation float64
 	numbered       bool // the dicts have a step
@@ -247,12 +249,15 @@ func (p *parser) evaluated(step, loss float64) {
 	}
 }
 
-// noteMemory notes the MiB that follow two marks, each as often as the line has it.
-func (p *parser) noteMemory(line []byte, allocated, reserved string) {
+// Units of memory, in GiB.
+const mebibyte, gigabyte = 1.0 / 1024, 1e9 / (1 << 30)
+
+// noteMemory notes the sizes that follow two marks, each as often as the line has it.
+func (p *parser) noteMemory(line []byte, allocated, reserved string, unit float64) {
 	for mark, peak := range map[string]*float64{allocated: &p.run.AllocatedGiB, reserved: &p.run.ReservedGiB} {
 		for _, after := range bytes.Split(line, []byte(mark))[1:] {
-			if mebibytes := numberAfter(after, ""); finite.Is(mebibytes) {
-				*peak = max(*peak, mebibytes/1024)
+			if size := numberAfter(after, ""); finite.Is(size) {
+				*peak = max(*peak, size*unit)
 			}
 		}
 	}
