@@ -214,12 +214,12 @@ func jobTable(done *job.Job, keys param.Table) *report.Table {
 // addTorchtitan offers the layout as a configuration of torchtitan.
 func (a *analysis) addTorchtitan(r *report.Report) {
 	r.Show("torchtitan", func() []report.Block {
-		text, caveats := job.Torchtitan(a.Estimate)
+		text, caveats := job.Torchtitan(a.Estimate, a.asked.kernels)
 		caption := append([]string{"For torchtitan 0.2. Add your data, tokenizer and optimizer settings."}, caveats...)
 		return []report.Block{{Title: "torchtitan configuration", Code: strings.TrimSpace(text), Caption: strings.Join(caption, " "), Folded: true}}
 	})
 	r.AddExport("torchtitan.toml", func() []byte {
-		text, caveats := job.Torchtitan(a.Estimate)
+		text, caveats := job.Torchtitan(a.Estimate, a.asked.kernels)
 		for _, caveat := range slices.Backward(caveats) {
 			text = "# " + caveat + "\n" + text
 		}

@@ -49,7 +49,7 @@ func TestOverrides(t *testing.T) {
 
 func TestJobSettings(t *testing.T) {
 	checkJobs(t, []jobCase{
-		{"torchtitan's pipeline keeps its weights", []string{"a.toml", titanPipeline}, "", "zero=2"},
+		{"torchtitan's pipeline keeps its weights", []string{"a.toml", titanPipeline}, "", "zero=2 kernels=compiled"},
 		{"unless it always reshards", []string{"a.toml", titanPipeline + "fsdp_reshard_after_forward = 'always'"}, "", "zero=3"},
 		{"steps with a batch for each rank", []string{"a.toml", titanJob + "steps = 10"}, "nodes = 2", "global_batch=64 tokens=2621440"},
 		{"tokens beside steps", []string{"a.toml", titanJob + "steps = 10"}, "tokens = 5000\nnodes = 2", "global_batch=64"},
@@ -73,6 +73,8 @@ func TestMindSpeedsLatentAttentionIsMegatrons(t *testing.T) {
 func TestJobNotices(t *testing.T) {
 	const (
 		unused, missing, lora = "Nothing was taken", "configuration that is not in job", "Only adapters"
+		recomputes            = "[activation_checkpoint]\nmode = 'full'\n"
+		fused                 = "which torchtitan does not have"
 		eager, packed, plain  = "does not use torch.compile", "packed document", "plain kernels are assumed"
 		resets                = "model.data.reset_attention_mask=true"
 	)
@@ -97,7 +99,8 @@ func TestJobNotices(t *testing.T) {
 		{titanWith("--training.compile"), "", eager, false},
 		{titanWith("--compile.enable --compile.components loss"), "", eager, true},
 		{[]string{"a.toml", titanJob + "[compile]\nenable = true", "a.sh", "./run.sh --compile.no-enable"}, "", eager, true},
-		{[]string{"a.toml", titanPipeline + "[activation_checkpoint]\nmode = 'full'"}, "", "which torchtitan does not have", true},
+		{[]string{"a.toml", titanPipeline + recomputes}, "", fused, false},
+		{[]string{"a.toml", titanPipeline + recomputes + "# The plan assumed fused kernels, which are faster than torchtitan's."}, "", fused, true},
 		{nemoWith(resets + " model.get_attention_mask_from_fusion=false"), "", packed, true},
 		{nemoWith(resets), "", packed, false},
 		{script("--transformer-impl transformer_engine"), "", plain, true},

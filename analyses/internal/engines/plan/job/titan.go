@@ -10,6 +10,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/diag"
 	"github.com/shardbook/shardbook/analyses/param"
+	model "github.com/shardbook/shardbook/analyses/plan"
 	"github.com/shardbook/shardbook/analyses/schedule"
 )
 
@@ -25,6 +26,9 @@ func readTitan(name, text string) (part, error) {
 	all := settings{}
 	if flatten(all, table, name, ""); !all.hasAny(titanSigns...) {
 		return part{}, diag.At(name, 0, "is not a configuration of torchtitan, which has a flavor under [model]; name one, or %s", byHand)
+	}
+	if strings.Contains(text, fusedComment) {
+		all[fusedComment] = setting{}
 	}
 	return part{settings: all}, nil
 }
@@ -52,6 +56,9 @@ func (t *translator) titan() {
 	t.titanPrecision()
 	t.set("sequence_parallel", func() any { return t.size("tp") > 1 })
 	t.set("order", func() any { return "torchtitan" })
+	if !t.settings.hasAny(fusedComment) {
+		t.set("kernels", func() any { return string(model.CompiledKernels) })
+	}
 	t.set("overlap", func() any { return true })
 	t.leaveOut("Without enable_async_tensor_parallel, tensor-parallel traffic is not hidden, but overlap hides it: the job is slower than shown.", func() bool {
 		return t.number(1, parallelism("tensor_parallel_degree")...) > 1 && !t.on(parallelism("enable_async_tensor_parallel")...)

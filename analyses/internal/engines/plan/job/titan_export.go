@@ -16,9 +16,12 @@ var titanSchedules = map[schedule.Strategy]string{
 	schedule.ZBV: "ZBVZeroBubble", schedule.DualPipeV: "DualPipeV",
 }
 
+// fusedComment lets an export be read as the plan that it came from. Any other configuration has compiled kernels.
+const fusedComment = "# The plan assumed fused kernels, which are faster than torchtitan's."
+
 // Torchtitan writes an estimate's scenario as a configuration of torchtitan 0.2, and lists the parts of it that no
 // configuration can express. The caller adds data and tokenizer settings.
-func Torchtitan(e *model.Estimate) (text string, caveats []string) {
+func Torchtitan(e *model.Estimate, kernels model.Kernels) (text string, caveats []string) {
 	w := &titanWriter{Estimate: e}
 	w.model()
 	w.training()
@@ -27,6 +30,9 @@ func Torchtitan(e *model.Estimate) (text string, caveats []string) {
 	s := e.Scenario
 	if s.Overlap > 0 || s.Precision != model.BF16 {
 		w.section("compile")
+		if kernels == model.FusedKernels {
+			w.text.WriteString(fusedComment + "\n")
+		}
 		w.add("enable", true)
 	}
 	w.caveat(s.Overlap == 0, "torchtitan always overlaps its traffic, as overlap = true does.")
