@@ -71,8 +71,8 @@ func TestQuantities(t *testing.T) {
 }
 
 func TestDurationsAreSeconds(t *testing.T) {
-	table := mustRead(t, "Elapsed,time\n1m30s,1m30s\n1h 5m,00:02:00\n2-01:00:30,x\n")
-	for row, want := range []float64{90, 3900, 176430} {
+	table := mustRead(t, "Elapsed,time\n1m30s,1m30s\n1h 5m,00:02:00\n2-01:00:30,x\n\"1 day, 0:00:05\",x\n\"2 days, 1:00:30\",x\n")
+	for row, want := range []float64{90, 3900, 176430, 86405, 176430} {
 		if value, unit, err := table.Column("Elapsed").Quantity(row); value != want || unit != "s" {
 			t.Errorf("row %d is %v %s, %v", row, value, unit, err)
 		}

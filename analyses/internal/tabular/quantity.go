@@ -34,11 +34,12 @@ var (
 	shortUnits       = strings.NewReplacer(" ", "", "hr", "h", "min", "m", "sec", "s")
 	// remark is a comparison or a spread in brackets after a value. Words there may be part of a label, as in "512 (fp16)".
 	remark          = regexp.MustCompile(` \((?:[-+−±↑↓~]? ?[\d.,]+ ?[%x×]?(?: faster| slower)?|baseline|base|ref)\)$`)
-	clockDuration   = regexp.MustCompile(`^(?:(\d+)-)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
+	clockDuration   = regexp.MustCompile(`^(?:(\d+)(?:-| days?,? ))?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)$`)
 	durationHeading = regexp.MustCompile(`(?i)elapsed|duration|(run|wall|train|training|total|cpu)[ _]?time|wall[ _]?clock`)
 )
 
-// duration reads "1m30s", and Slurm's "2-01:30:00" under a heading that rules out a time of day.
+// duration reads "1m30s". Under a heading that rules out a time of day, it also reads Slurm's "2-01:30:00" and
+// Python's "2 days, 1:30:00".
 func (c *Column) duration(row int) (seconds float64, ok bool) {
 	cell := c.cell(row)
 	if bytes.ContainsAny(cell, "hm") && compoundDuration.Match(cell) {
