@@ -1,4 +1,4 @@
-// Package early starts a part of a report on another core, before anyone asks for it.
+// Package early gives work to another core: a part of a report before anyone asks for it, or rows as they are read.
 package early
 
 import (

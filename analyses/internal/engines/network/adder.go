@@ -4,15 +4,12 @@ import (
 	"time"
 
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/early"
 	model "github.com/shardbook/shardbook/analyses/network"
 )
 
 // An adder fills a trace on another core, while the caller parses the next rows.
-type adder struct {
-	filling     *batch
-	full, empty chan *batch
-	outcome     chan error
-}
+type adder struct{ *early.Relay[batch] }
 
 // A batch holds transfers without a string for each, since those would have to be allocated.
 type batch struct {
@@ -26,29 +23,13 @@ type batchRow struct {
 	line, srcEnd, dstEnd int
 }
 
-const batchRows, batchesInUse = 4096, 4
+const batchRows = 4096
 
-func newAdder(trace *model.Trace, file string) *adder {
-	a := &adder{filling: &batch{}, full: make(chan *batch, batchesInUse), empty: make(chan *batch, batchesInUse), outcome: make(chan error, 1)}
-	for range batchesInUse - 1 {
-		a.empty <- &batch{}
-	}
-	go func() {
-		defer close(a.empty)
-		var err error
-		for b := range a.full {
-			if err = b.addTo(trace, file); err != nil {
-				break
-			}
-			b.rows, b.names = b.rows[:0], b.names[:0]
-			a.empty <- b
-		}
-		a.outcome <- err
-	}()
-	return a
+func newAdder(trace *model.Trace, file string) adder {
+	return adder{early.NewRelay(func(b *batch) error { return b.moveTo(trace, file) })}
 }
 
-func (b *batch) addTo(trace *model.Trace, file string) error {
+func (b *batch) moveTo(trace *model.Trace, file string) error {
 	from := 0
 	for _, row := range b.rows {
 		err := trace.Add(model.Transfer{
@@ -60,28 +41,19 @@ func (b *batch) addTo(trace *model.Trace, file string) error {
 		}
 		from = row.dstEnd
 	}
+	b.rows, b.names = b.rows[:0], b.names[:0]
 	return nil
 }
 
-func (a *adder) add(row batchRow, src, dst []byte) {
+func (a adder) add(row batchRow, src, dst []byte) {
 	const mostNameBytes = 1 << 20
-	b := a.filling
+	b := a.Filling
+	if b.rows == nil {
+		b.rows = make([]batchRow, 0, batchRows)
+	}
 	b.names = append(append(b.names, src...), dst...)
 	row.srcEnd, row.dstEnd = len(b.names)-len(dst), len(b.names)
 	if b.rows = append(b.rows, row); len(b.rows) == batchRows || len(b.names) > mostNameBytes {
-		a.full <- b
-		a.filling = <-a.empty
+		a.Pass()
 	}
-}
-
-// hasFailed reports whether the trace has refused a transfer. Nothing more may be added then.
-func (a *adder) hasFailed() bool { return a.filling == nil }
-
-// finish waits until all is added, and gives the first transfer that the trace refused.
-func (a *adder) finish() error {
-	if !a.hasFailed() {
-		a.full <- a.filling
-	}
-	close(a.full)
-	return <-a.outcome
 }

@@ -45,10 +45,10 @@ func readCSV(files engine.Files, name string, options csvOptions) (*profile, err
 		return nil, err
 	}
 	trace := newAdder(read.exact, name)
-	for more := true; more; more = err == nil && !trace.hasFailed() && rows.Next() {
+	for more := true; more; more = err == nil && trace.Filling != nil && rows.Next() {
 		err = rows.addTo(trace)
 	}
-	if err = cmp.Or(trace.finish(), err); err != nil {
+	if err = cmp.Or(trace.Finish(), err); err != nil {
 		return nil, err
 	}
 	for _, column := range rows.columns {
@@ -58,7 +58,7 @@ func readCSV(files engine.Files, name string, options csvOptions) (*profile, err
 	return read, rows.Err()
 }
 
-func (r *csvReader) addTo(trace *adder) error {
+func (r *csvReader) addTo(trace adder) error {
 	start, hasStart, err := r.whole(&r.columns[startColumn])
 	if err != nil {
 		return err

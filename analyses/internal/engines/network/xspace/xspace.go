@@ -8,6 +8,7 @@ package xspace
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -18,6 +19,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/shardbook/shardbook/analyses/internal/early"
 	model "github.com/shardbook/shardbook/analyses/network"
 )
 
@@ -79,12 +81,14 @@ func Read(open func() (io.ReadCloser, error)) (*Profile, error) {
 	if len(planes) == 0 {
 		return profile, nil
 	}
-	return profile, pass(func(w *wire) {
+	host := newHostRelay(&profile.Host)
+	err := pass(func(w *wire) {
 		for _, p := range planes {
-			r := reader{wire: w, plane: p, profile: profile}
+			r := reader{wire: w, plane: p, profile: profile, host: host}
 			r.readPlane(clock)
 		}
 	})
+	return profile, cmp.Or(host.Finish(), err)
 }
 
 // profileStart gives the wall clock at the start of the profile, or 0.
@@ -115,6 +119,7 @@ type reader struct {
 	*wire
 	plane    *plane
 	profile  *Profile
+	host     *early.Relay[[]hostEvent]
 	receives map[uint64][]stat
 
 	// The stats of the current event.
@@ -177,18 +182,22 @@ func (r *reader) readEvent(end, timestamp int64) {
 		}
 	}
 
-	var err error
 	switch at := timestamp + offsetPS/1000; {
 	case timed && r.plane.name == hostPlane && r.hasNumbers(sourceSlice, payloadBytes):
-		err = r.addHostTransfer(at)
+		r.passHostEvent(from, at)
 	case timed && r.plane.name == megascalePlane && r.hasNumbers(transportLatencyUS, transportLatencyUS):
-		err = r.addMegascaleTransfers(at + durationPS/1000)
+		r.err = inEvent(from, r.addMegascaleTransfers(at+durationPS/1000))
 	default:
 		r.profile.Skipped++
 	}
-	if err != nil {
-		r.err = fmt.Errorf("the event at byte %d: %w", from, err)
+}
+
+// inEvent adds to an error, if there is one, where its event starts.
+func inEvent(offset int64, err error) error {
+	if err == nil {
+		return nil
 	}
+	return fmt.Errorf("the event at byte %d: %w", offset, err)
 }
 
 func (r *reader) take(s stat) {
@@ -242,19 +251,6 @@ func (r *reader) hasNumbers(first, last int) bool {
 func (r *reader) endingAt(end int64, latencyStat int) model.Transfer {
 	latency := time.Duration(min(r.numbers[latencyStat], absurdLatencyUS)) * time.Microsecond
 	return model.Transfer{Start: end - int64(latency), Latency: latency}
-}
-
-func (r *reader) addHostTransfer(end int64) error {
-	var src, dst [32]byte
-	transfer := r.endingAt(end, durationUS)
-	transfer.Bytes = r.numbers[payloadBytes]
-	transfer.Src = string(appendDevice(src[:0], r.numbers[sourceSlice], r.numbers[sourceDevice]))
-	transfer.Dst = string(appendDevice(dst[:0], r.numbers[destinationSlice], r.numbers[destinationDevice]))
-	return r.profile.Host.Add(transfer)
-}
-
-func appendDevice(to []byte, slice, device int64) []byte {
-	return strconv.AppendInt(append(strconv.AppendInt(to, slice, 10), '-'), device, 10)
 }
 
 // addMegascaleTransfers adds one transfer for each s<src>-><dst>d|$c<chunk>=<bytes> of the event,

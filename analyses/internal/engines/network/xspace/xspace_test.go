@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -219,4 +220,18 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("no place in %q", err)
 		}
 	})
+}
+
+func TestARefusedTransferNamesItsEventHoweverManyFollow(t *testing.T) {
+	good := nested(4, atTenMicros, hostStats(4))
+	bad := nested(4, atTenMicros, hostStats(4, durationUS), statOf(4, durationUS, numberField(4, 1<<60)))
+	for _, following := range []int{0, 50_000} {
+		file := planeOf(hostPlane, nested(3, good, bad, strings.Repeat(good, following)), receiveType)
+		_, err := Read(func() (io.ReadCloser, error) { return seekable{strings.NewReader(file)}, nil })
+		const tagAndLength = 2
+		want := "the event at byte " + strconv.Itoa(strings.Index(file, bad)+tagAndLength) + ": the latency is more than 30 years"
+		if err == nil || err.Error() != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
 }
