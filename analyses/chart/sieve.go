@@ -57,7 +57,8 @@ func (s *Sieve[T]) Offer(series int, x, y float64, item T) {
 	if !finite.Is(x) || !finite.Is(y) {
 		return
 	}
-	p := Point[T]{Series: series, X: x, Y: y, Item: item, shuffle: shuffle(x, y), held: true}
+	var p Point[T] // Go would build a literal elsewhere and copy it
+	p.Series, p.X, p.Y, p.Item, p.shuffle, p.held = series, x, y, item, shuffle(x, y), true
 	p.column, p.row = int16(s.x.cell(x, gridColumns)), int16(s.y.cell(y, gridRows))
 	// Few points are extremes, so these tests save most calls.
 	if low := &s.lowest[p.column]; y <= low.Y || !low.held {

@@ -86,13 +86,13 @@ func Analyse(trace *Trace, options Options) (*Result, error) {
 	line := newTimeline(trace, first, length)
 	result.Bands = make([]Band, len(options.Bands))
 	result.tally(line, options)
-	var latency sync.WaitGroup // fills in other fields than the two series do
-	latency.Go(func() { result.rankSuspects(result.measureLatency(line, options.Bands)) })
-	result.measureInFlight(line, options)
+	var views sync.WaitGroup // each fills in its own fields
+	views.Go(func() { result.rankSuspects(result.measureLatency(line, options.Bands)) })
 	if result.UnknownSize < result.Transfers {
-		result.Throughput = line.throughput(options.ThroughputWindow)
+		views.Go(func() { result.Throughput = line.throughput(options.ThroughputWindow) })
 	}
-	latency.Wait()
+	result.measureInFlight(line, options)
+	views.Wait()
 	return result, nil
 }
 

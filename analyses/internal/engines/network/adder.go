@@ -30,11 +30,11 @@ func newAdder(trace *model.Trace, file string) adder {
 }
 
 func (b *batch) moveTo(trace *model.Trace, file string) error {
-	from := 0
+	names, from := b.names, 0 // the batch that the other core fills may share a cache line with b
 	for _, row := range b.rows {
 		err := trace.Add(model.Transfer{
 			Start: row.start, Latency: row.latency, Bytes: row.bytes,
-			Src: string(b.names[from:row.srcEnd]), Dst: string(b.names[row.srcEnd:row.dstEnd]),
+			Src: string(names[from:row.srcEnd]), Dst: string(names[row.srcEnd:row.dstEnd]),
 		})
 		if err != nil {
 			return diag.At(file, row.line, "%v", err)
