@@ -1,7 +1,7 @@
 package early
 
-// batchesInUse lets the caller run ahead for some tens of milliseconds, while the other core has other work.
-const batchesInUse = 16
+// batchesInUse lets the caller run ahead for a while, when the other core has other work.
+const batchesInUse = 8
 
 // A Relay hands batches to a function on another core, while the caller fills the next one.
 type Relay[Batch any] struct {

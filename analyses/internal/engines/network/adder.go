@@ -23,7 +23,7 @@ type batchRow struct {
 	line, srcEnd, dstEnd int
 }
 
-const batchRows = 4096
+const batchRows = 2048
 
 func newAdder(trace *model.Trace, file string) adder {
 	return adder{early.NewRelay(func(b *batch) error { return b.moveTo(trace, file) })}
