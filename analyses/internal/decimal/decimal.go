@@ -1,6 +1,9 @@
 // Package decimal reads decimal digits quickly, for the readers of large files.
 package decimal
 
+// MostDigits is how many digits always fit in a uint64.
+const MostDigits = 19
+
 // EightDigits reads eight bytes at once, in little-endian order, if all are digits. It joins neighbours into numbers of two,
 // four and then eight digits.
 func EightDigits(word uint64) (value uint64, ok bool) {

@@ -268,7 +268,7 @@ func parseInt(cell []byte, m mark) (int64, verdict) {
 
 // plainInteger is the fast path, for a cell of digits alone.
 func plainInteger(cell []byte) (int64, bool) {
-	if len(cell) == 0 || len(cell) > 19 {
+	if len(cell) == 0 || len(cell) > decimal.MostDigits {
 		return 0, false
 	}
 	var value uint64
@@ -290,7 +290,6 @@ func plainInteger(cell []byte) (int64, bool) {
 
 // plainNumber is the fast path for a number such as 12, -12.5 or 1.25e-07 of up to 19 digits, rounded as strconv would.
 func plainNumber(cell []byte) (value float64, decimals int, ok bool) {
-	const mostDigits = 19
 	sign := 1.0
 	if len(cell) > 0 && cell[0] == '-' {
 		sign, cell = -1, cell[1:]
@@ -307,7 +306,7 @@ func plainNumber(cell []byte) (value float64, decimals int, ok bool) {
 		}
 		decimals = end - lead - 1
 	}
-	if count := lead + decimals; count == 0 || decimals > mostDigits || count > mostDigits && (lead > 1 || cell[0] != '0') {
+	if count := lead + decimals; count == 0 || decimals > decimal.MostDigits || count > decimal.MostDigits && (lead > 1 || cell[0] != '0') {
 		return 0, 0, false
 	}
 	power := -decimals

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,22 +39,21 @@ func movesFor(functions []string) (map[int]packing.Move, error) {
 	if err != nil {
 		return nil, err
 	}
-	users := map[string]map[string]bool{} // the engines, by function
+	users := map[string][]string{} // the engines, by function
 	for _, engine := range enginesIn(list) {
 		needed, err := functionsWith(path, listWithOnly(list, engine))
 		if err != nil {
 			return nil, fmt.Errorf("linking %s alone: %w", engine, err)
 		}
 		for _, name := range needed {
-			if users[name] == nil {
-				users[name] = map[string]bool{}
+			if !slices.Contains(users[name], engine) { // several functions may have one name
+				users[name] = append(users[name], engine)
 			}
-			users[name][engine] = true
 		}
 	}
 	moves := map[int]packing.Move{}
 	for i, name := range functions {
-		if engines := slices.Collect(maps.Keys(users[name])); len(engines) == 1 {
+		if engines := users[name]; len(engines) == 1 {
 			moves[i] = packing.Move{Part: engines[0], StandIn: standInFor(name)}
 		}
 	}

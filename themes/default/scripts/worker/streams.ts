@@ -1,6 +1,7 @@
 // Puts instructions and their operands back in order. Go's packing.toStreams describes the format.
 
-const moreBytes = 0x80;
+/** Set in each byte of a number except its last. */
+export const moreBytes = 0x80;
 const tableSize = 256;
 const returnWidth = 5;
 

@@ -1,12 +1,11 @@
 // Undoes Go's package packing, which describes the format, on a module as it arrives.
 
-import { fromStreams } from "./streams";
+import { fromStreams, moreBytes } from "./streams";
 
 const headerSize = 8;
 const longestSectionStart = 6;
 const codeSection = 10;
 const packedSection = 0x7f;
-const moreBytes = 0x80;
 
 /** Turns the core into a module that has the functions of the parts too. */
 export function unpacker(parts: Promise<Uint8Array[]>): TransformStream<Uint8Array, Uint8Array> {

@@ -146,7 +146,7 @@ func slotAt(text []byte, at int) (s slot, end int) {
 		at += 2
 		s.exponent = take(nil)
 	}
-	if len(s.digits) > wordDigits || len(s.exponent) > 3 {
+	if len(s.digits) > decimal.MostDigits || len(s.exponent) > 3 {
 		s.digits = nil
 	}
 	return s, at

@@ -23,9 +23,6 @@ func afterSpaces(text []byte, at int) int {
 	return at
 }
 
-// wordDigits is the most digits that always fit in a uint64.
-const wordDigits = 19
-
 // number reads the number that text starts with, and gives its length, which is 0 for none.
 // It is several times as quick as strconv, to which it leaves the numbers that need care.
 func number(text []byte) (value float64, length int) {
@@ -69,13 +66,13 @@ func number(text []byte) (value float64, length int) {
 		}
 		power += exponent
 	}
-	for i := 0; digits > wordDigits && i < at && text[i] <= '0'; i++ { // a sign, zeros and the point
+	for i := 0; digits > decimal.MostDigits && i < at && text[i] <= '0'; i++ { // a sign, zeros and the point
 		if text[i] == '0' {
 			digits--
 		}
 	}
 	value, ok := decimal.Scaled(whole, power)
-	if !ok || digits > wordDigits {
+	if !ok || digits > decimal.MostDigits {
 		if value, _ = strconv.ParseFloat(string(text[:at]), 64); !finite.Is(value) { // it is well formed
 			value = notFinite
 		}
