@@ -3,7 +3,6 @@ package network
 import (
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 	"time"
 )
@@ -76,36 +75,27 @@ func Analyse(trace *Trace, options Options) (*Result, error) {
 	if trace.count == 0 {
 		return result, nil
 	}
-	first, end, lastInstant := trace.extent()
-	result.Start, result.Span = first, time.Duration(end-first)
-	length := lastInstant - first + 1
-	if least := time.Duration((length-1)/maxWindows + 1); min(options.ThroughputWindow, options.InFlightWindow) < least {
+	result.Start, result.Span, _ = trace.Extent()
+	if least := time.Duration((trace.length()-1)/maxWindows + 1); min(options.ThroughputWindow, options.InFlightWindow) < least {
 		return nil, &WindowError{InFlight: options.ThroughputWindow >= least, Span: result.Span, Least: least}
 	}
 
-	line := newTimeline(trace, first, length)
+	places := result.list(trace)
 	result.Bands = make([]Band, len(options.Bands))
-	result.tally(line, options)
-	var views sync.WaitGroup // each fills in its own fields
-	views.Go(func() { result.rankSuspects(result.measureLatency(line, options.Bands)) })
-	if result.UnknownSize < result.Transfers {
-		views.Go(func() { result.Throughput = line.throughput(options.ThroughputWindow) })
+	var latency sync.WaitGroup
+	latency.Go(func() {
+		result.tally(trace, places, options)
+		result.rankSuspects(result.measureLatency(trace, places, options.Bands))
+	})
+	inFlight, throughput := newLevels(trace, options), newMeter(trace, options.ThroughputWindow)
+	for block := range trace.timeline() {
+		inFlight.add(block)
+		throughput.add(block)
 	}
-	result.measureInFlight(line, options)
-	views.Wait()
+	latency.Wait()
+	inFlight.finish(result, places)
+	if result.UnknownSize < result.Transfers {
+		result.Throughput = throughput.finish()
+	}
 	return result, nil
 }
-
-// extent gives the earliest start, the latest end and the last instant that a transfer touches.
-func (t *Trace) extent() (first, end, lastInstant int64) {
-	first, end, lastInstant = math.MaxInt64, math.MinInt64, math.MinInt64
-	for _, chunk := range t.chunks {
-		for _, r := range chunk {
-			first, end, lastInstant = min(first, r.start), max(end, r.start+r.latency), max(lastInstant, r.lastInstant())
-		}
-	}
-	return first, end, lastInstant
-}
-
-// lastInstant is the last nanosecond that a transfer touches: with no latency, its start.
-func (r record) lastInstant() int64 { return r.start + max(r.latency, 1) - 1 }

@@ -25,100 +25,128 @@ type Band struct {
 
 func microseconds(nanoseconds int64) float64 { return float64(nanoseconds) / 1000 }
 
-func describe(sorted []int64) Latencies {
-	percentile := func(p int64) float64 {
-		scaled := p * int64(len(sorted)-1)
-		low, high := sorted[scaled/100], sorted[(scaled+99)/100]
-		return (float64(low) + float64(high-low)*float64(scaled%100)/100) / 1000
+// describe changes the order of the latencies.
+func describe(latencies []int64) Latencies {
+	var sum totalTime
+	least, most := latencies[0], latencies[0]
+	for _, latency := range latencies {
+		sum.add(latency)
+		least, most = min(least, latency), max(most, latency)
 	}
-	sum := 0.0
-	for _, latency := range sorted {
-		sum += float64(latency)
+	percents, last := [...]int64{50, 75, 90, 99}, int64(len(latencies)-1)
+	ranks := make([]int, 0, 2*len(percents))
+	for _, p := range percents {
+		ranks = append(ranks, int(p*last/100), int((p*last+99)/100))
+	}
+	slices.Sort(ranks)
+	placeRanks(latencies, ranks)
+	var percentiles [len(percents)]float64
+	for i, p := range percents {
+		low, high := latencies[p*last/100], latencies[(p*last+99)/100]
+		percentiles[i] = (float64(low) + float64(high-low)*float64(p*last%100)/100) / 1000
 	}
 	return Latencies{
-		Min: percentile(0), P50: percentile(50), P75: percentile(75),
-		P90: percentile(90), P99: percentile(99), Max: percentile(100), Mean: sum / float64(len(sorted)) / 1000,
+		Min: microseconds(least), P50: percentiles[0], P75: percentiles[1], P90: percentiles[2], P99: percentiles[3],
+		Max: microseconds(most), Mean: sum.meanUS(len(latencies)),
 	}
 }
 
 // measureLatency describes the latencies of each size, each band and the whole trace. On the way
 // it takes a sample for each size and pair that can be compared with others.
-func (result *Result) measureLatency(line *timeline, bands []int64) (samples []sample) {
-	latencies, pairs, spare := result.groupLatencies(line)
-	from := 0
+func (result *Result) measureLatency(trace *Trace, places index, bands []int64) []sample {
+	latencies, pairs := result.latenciesBySize(trace, places)
+	sampler, from := newSampler(result), 0
 	for i := range result.Sizes {
 		size := &result.Sizes[i]
-		sizeFrom, sizeTo := from, from+size.Count
-		for from < sizeTo {
-			to := from + 1
-			for to < sizeTo && pairs[to] == pairs[from] {
-				to++
-			}
-			if pair := &result.Pairs[pairs[from]]; size.Bytes != UnknownSize && pair.Src != pair.Dst {
-				radixSort(latencies[from:to], spare)
-				zeros, _ := slices.BinarySearch(latencies[from:to], 1) // clock skew, not speed
-				if timed := latencies[from+zeros : to]; len(timed) > 0 {
-					samples = append(samples, sample{bytes: size.Bytes, pair: pairs[from], count: uint32(len(timed)), latency: float64(lowerMedian(timed))})
-				}
-			}
-			from = to
+		to := from + size.Count
+		if size.Bytes != UnknownSize {
+			sampler.take(size.Bytes, latencies[from:to], pairs[from:to])
 		}
-		radixSort(latencies[sizeFrom:sizeTo], spare)
-		size.Latency = describe(latencies[sizeFrom:sizeTo])
+		size.Latency, from = describe(latencies[from:to]), to
 	}
-	result.describeBands(bands, latencies, spare)
-	radixSort(latencies, spare)
+	result.describeBands(bands, latencies)
 	result.Latency = describe(latencies)
-	return samples
+	return sampler.samples
 }
 
 // describeBands takes the latencies in order of size.
-func (result *Result) describeBands(largest, latencies, spare []int64) {
+func (result *Result) describeBands(largest, latencies []int64) {
 	sizes := result.Sizes
 	for i := range largest {
-		band := &result.Bands[i]
+		band, merged := &result.Bands[i], false
 		for ; len(sizes) > 0 && sizes[0].Bytes <= largest[i]; sizes = sizes[1:] {
-			band.Count += sizes[0].Count
+			merged = band.Count > 0
+			band.Count, band.Latency = band.Count+sizes[0].Count, sizes[0].Latency
 		}
-		if band.Count > 0 {
-			radixSort(latencies[:band.Count], spare)
-			band.Latency, latencies = describe(latencies[:band.Count]), latencies[band.Count:]
+		if merged {
+			band.Latency = describe(latencies[:band.Count])
 		}
+		latencies = latencies[band.Count:]
 	}
 }
 
-// groupLatencies lists every latency with its pair, by size and then by pair, through two
-// counting sorts. It also hands back the room that it worked in.
-func (result *Result) groupLatencies(line *timeline) (latencies []int64, pairs []uint32, spare []int64) {
-	n := len(line.records)
-	next := make([]uint32, len(result.Pairs))
-	for i := range next {
-		next[i] = uint32(result.Pairs[i].Count)
-	}
-	countsToOffsets(next)
-	byPair, sizes := make([]int64, n), make([]uint32, n)
-	for _, r := range line.records {
-		slot := &next[line.pairOf[r.route]]
-		byPair[*slot], sizes[*slot] = r.latency, r.size
-		*slot++
-	}
-
-	pairEnds := next
-	next = make([]uint32, len(result.Sizes))
+// latenciesBySize lists every latency with its pair.
+func (result *Result) latenciesBySize(trace *Trace, places index) (latencies []int64, pairs []uint32) {
+	next := make([]uint32, len(result.Sizes))
 	for i := range next {
 		next[i] = uint32(result.Sizes[i].Count)
 	}
 	countsToOffsets(next)
-	latencies, pairs = make([]int64, n), make([]uint32, n)
-	i := uint32(0)
-	for pair, end := range pairEnds {
-		for ; i < end; i++ {
-			slot := &next[sizes[i]]
-			latencies[*slot], pairs[*slot] = byPair[i], uint32(pair)
+	latencies, pairs = make([]int64, trace.count), make([]uint32, trace.count)
+	for _, chunk := range trace.chunks {
+		for _, r := range chunk {
+			slot := &next[places.sizes[r.size]]
+			latencies[*slot], pairs[*slot] = r.latency, places.routes[r.route].pair
 			*slot++
 		}
 	}
-	return latencies, pairs, byPair
+	return latencies, pairs
+}
+
+// A sampler finds the median latency of each pair, one size after another.
+type sampler struct {
+	pairs   []Pair
+	samples []sample
+
+	next   []uint32 // by pair; all zero between sizes
+	seen   []uint32
+	byPair []int64
+}
+
+func newSampler(result *Result) sampler {
+	most := 0
+	for i := range result.Sizes {
+		most = max(most, result.Sizes[i].Count)
+	}
+	return sampler{pairs: result.Pairs, next: make([]uint32, len(result.Pairs)), byPair: make([]int64, most)}
+}
+
+func (s *sampler) take(bytes int64, latencies []int64, pairs []uint32) {
+	s.seen = s.seen[:0]
+	for _, pair := range pairs {
+		if s.next[pair]++; s.next[pair] == 1 {
+			s.seen = append(s.seen, pair)
+		}
+	}
+	slices.Sort(s.seen)
+	from := uint32(0)
+	for _, pair := range s.seen {
+		s.next[pair], from = from, from+s.next[pair]
+	}
+	for i, pair := range pairs {
+		s.byPair[s.next[pair]] = latencies[i]
+		s.next[pair]++
+	}
+	from = 0
+	for _, pair := range s.seen {
+		own := s.byPair[from:s.next[pair]]
+		from, s.next[pair] = s.next[pair], 0
+		timed := own[partition(own, 1):] // a latency of zero is clock skew, not speed
+		if len(timed) > 0 && s.pairs[pair].Src != s.pairs[pair].Dst {
+			placeRanks(timed, []int{(len(timed) - 1) / 2})
+			s.samples = append(s.samples, sample{bytes: bytes, pair: pair, count: uint32(len(timed)), latency: float64(lowerMedian(timed))})
+		}
+	}
 }
 
 // lowerMedian never averages, so with two values one stall does not affect it.

@@ -115,16 +115,29 @@ func TestBandsGatherSizes(t *testing.T) {
 	}
 }
 
-func TestRadixSort(t *testing.T) {
+func TestPlaceRanksAgreesWithSorting(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for _, limit := range []int64{1, 2000, 1 << 22, 1 << 33, math.MaxInt64} {
-		values := make([]int64, 3000)
-		for i := range values {
-			values[i] = random.Int64N(limit)
-		}
-		want := slices.Sorted(slices.Values(values))
-		if radixSort(values, make([]int64, len(values))); !slices.Equal(values, want) {
-			t.Errorf("values below %d are not sorted", limit)
+	for _, limit := range []int64{1, 2, 50, 2000, 1 << 33, maxLatency} {
+		for range 100 {
+			values := make([]int64, 1+random.IntN(1000))
+			for i := range values {
+				values[i] = random.Int64N(limit)
+			}
+			ranks := make([]int, 1+random.IntN(8))
+			for i := range ranks {
+				ranks[i] = random.IntN(len(values))
+			}
+			slices.Sort(ranks)
+			want := slices.Sorted(slices.Values(values))
+			placeRanks(values, slices.Clone(ranks))
+			for _, rank := range ranks {
+				if values[rank] != want[rank] {
+					t.Fatalf("of %d values below %d, number %d is %d, want %d", len(values), limit, rank, values[rank], want[rank])
+				}
+			}
+			if slices.Sort(values); !slices.Equal(values, want) {
+				t.Fatalf("of %d values below %d, some were lost", len(values), limit)
+			}
 		}
 	}
 }

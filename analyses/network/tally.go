@@ -2,8 +2,8 @@ package network
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -53,78 +53,73 @@ func (c Collective) BusBandwidth() float64 {
 	return c.AlgorithmBandwidth()
 }
 
+// A totalTime is an exact sum of nanoseconds, so that the order of adding cannot change it.
+type totalTime struct{ high, low uint64 }
+
+func (t *totalTime) add(nanoseconds int64) {
+	low, carry := bits.Add64(t.low, uint64(nanoseconds), 0)
+	t.high, t.low = t.high+carry, low
+}
+
+func (t totalTime) nanoseconds() float64 { return float64(t.high)*(1<<64) + float64(t.low) }
+
+func (t totalTime) meanUS(count int) float64 { return t.nanoseconds() / float64(count) / 1000 }
+
+// sums counts a set of transfers.
+type sums struct {
+	count          int
+	bytes, slowest int64
+	time           totalTime
+}
+
+func (s *sums) add(bytes, latency int64) {
+	s.count, s.bytes, s.slowest = s.count+1, s.bytes+bytes, max(s.slowest, latency)
+	s.time.add(latency)
+}
+
 // tally fills in all that is a count or a sum.
-func (result *Result) tally(line *timeline, options Options) {
-	result.Sizes = make([]Size, len(line.sizes))
-	result.Pairs = make([]Pair, line.pairOf[len(line.pairOf)-1]+1)
-	tails, byRoute := make([]Tail, len(result.Pairs)), make([]Collective, len(line.routes))
-	for _, r := range line.records {
-		bytes, us := line.sizes[r.size], microseconds(r.latency)
-		result.Sizes[r.size].Count++
-		pair := &result.Pairs[line.pairOf[r.route]]
-		pair.Count++
-		pair.Bytes += max(bytes, 0)
-		pair.MeanUS += us
-		if us > pair.MaxUS {
-			pair.MaxUS = us
-		}
-		if tail := &tails[line.pairOf[r.route]]; time.Duration(r.start) >= options.Skip {
-			tail.Of++
-			if time.Duration(r.latency) > options.MinLatency {
-				tail.Count, tail.MaxUS = tail.Count+1, max(tail.MaxUS, us)
+func (result *Result) tally(trace *Trace, places index, options Options) {
+	pairs := make([]struct {
+		all, tail sums
+		afterSkip int
+	}, len(result.Pairs))
+	collectives := make([]sums, len(places.collectives))
+	for _, chunk := range trace.chunks {
+		for _, r := range chunk {
+			bytes, route := trace.sizes[r.size], places.routes[r.route]
+			result.Sizes[places.sizes[r.size]].Count++
+			pair := &pairs[route.pair]
+			pair.all.add(max(bytes, 0), r.latency)
+			if time.Duration(r.start-trace.first) >= options.Skip {
+				if pair.afterSkip++; time.Duration(r.latency) > options.MinLatency {
+					pair.tail.add(0, r.latency)
+				}
 			}
-		}
-		if r.latency == 0 {
-			result.ZeroLatency++
-		} else if bytes != UnknownSize {
-			byRoute[r.route].add(Collective{Count: 1, Bytes: bytes, TimeUS: us})
+			if r.latency == 0 {
+				result.ZeroLatency++
+			} else if bytes != UnknownSize {
+				collectives[route.collective].add(bytes, r.latency)
+			}
 		}
 	}
 
-	for i, size := range line.sizes {
-		result.Sizes[i].Bytes = size
-		if size == UnknownSize {
-			result.UnknownSize = result.Sizes[i].Count
-		}
+	if result.Sizes[0].Bytes == UnknownSize {
+		result.UnknownSize = result.Sizes[0].Count
 	}
-	for i, route := range line.routes {
-		pair := &result.Pairs[line.pairOf[i]]
-		pair.Src, pair.Dst = route.src, route.dst
-		byRoute[i].Op, byRoute[i].GroupSize = route.op, route.groupSize
-	}
-	for i, tail := range tails {
-		pair := &result.Pairs[i]
-		pair.MeanUS /= float64(pair.Count)
+	for i, counted := range pairs {
+		pair, all := &result.Pairs[i], counted.all
+		pair.Count, pair.Bytes, pair.MeanUS, pair.MaxUS = all.count, all.bytes, all.time.meanUS(all.count), microseconds(all.slowest)
 		if pair.Src == pair.Dst {
 			result.Loopback += pair.Count
 		}
-		if tail.Count > 0 {
-			tail.Src, tail.Dst = pair.Src, pair.Dst
-			result.LongTail = append(result.LongTail, tail)
+		if tail := counted.tail; tail.count > 0 {
+			result.LongTail = append(result.LongTail, Tail{pair.Src, pair.Dst, tail.count, counted.afterSkip, microseconds(tail.slowest)})
 		}
 	}
 	slices.SortStableFunc(result.LongTail, func(a, b Tail) int { return cmp.Compare(b.Count, a.Count) })
-	result.Collectives = mergeCollectives(byRoute)
-}
-
-func (c *Collective) add(other Collective) {
-	c.Count += other.Count
-	c.Bytes += other.Bytes
-	c.TimeUS += other.TimeUS
-}
-
-func mergeCollectives(parts []Collective) (merged []Collective) {
-	order := func(a, b Collective) int {
-		return cmp.Or(strings.Compare(a.Op, b.Op), cmp.Compare(a.GroupSize, b.GroupSize))
-	}
-	parts = slices.DeleteFunc(parts, func(c Collective) bool { return c.Count == 0 || c.GroupSize <= 0 })
-	slices.SortStableFunc(parts, order)
-	for _, part := range parts {
-		if n := len(merged); n > 0 && order(merged[n-1], part) == 0 {
-			merged[n-1].add(part)
-		} else {
-			merged = append(merged, part)
+	for i, counted := range collectives {
+		if kind := places.collectives[i]; counted.count > 0 && kind.groupSize > 0 {
+			result.Collectives = append(result.Collectives, Collective{kind.op, kind.groupSize, counted.count, counted.bytes, counted.time.nanoseconds() / 1000})
 		}
 	}
-	return merged
 }

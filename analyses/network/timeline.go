@@ -2,81 +2,83 @@ package network
 
 import (
 	"cmp"
+	"iter"
 	"math/bits"
 	"slices"
-	"strings"
 )
 
-// A timeline is a trace in an order that depends on nothing but its transfers,
-// so that even sums of floats come out the same however they were added.
-type timeline struct {
-	records []record // by start, which counts from the first
-	length  int64    // nanoseconds touched
-	sizes   []int64  // ascending
-	routes  []route  // by source, then destination
-	pairOf  []uint32 // numbers the distinct (source, destination) of routes, in order
-}
+// blockLength is about how many records a timeline gives at once. So many fit in the processor's cache.
+const blockLength = 2048
 
-func newTimeline(trace *Trace, first, length int64) *timeline {
-	line := &timeline{records: make([]record, trace.count), length: length}
-	var sizeRank, routeRank []uint32
-	line.sizes, sizeRank = ranked(trace.sizes, cmp.Compare[int64])
-	line.routes, routeRank = ranked(trace.routes, func(a, b route) int {
-		return cmp.Or(strings.Compare(a.src, b.src), strings.Compare(a.dst, b.dst), strings.Compare(a.op, b.op), cmp.Compare(a.groupSize, b.groupSize))
-	})
-	line.pairOf = make([]uint32, len(line.routes))
-	for i := 1; i < len(line.routes); i++ {
-		line.pairOf[i] = line.pairOf[i-1]
-		if a, b := line.routes[i-1], line.routes[i]; a.src != b.src || a.dst != b.dst {
-			line.pairOf[i]++
+// timeline yields the records by start, which then counts from the first. Their order depends on nothing but the
+// transfers, so that even sums of floats come out the same however they were added. A block is valid until the next.
+func (t *Trace) timeline() iter.Seq[[]record] {
+	return func(yield func([]record) bool) {
+		positions, ends := t.byInterval()
+		var block []record
+		for from := uint32(0); len(ends) > 0; {
+			intervals, _ := slices.BinarySearch(ends[:min(len(ends), blockLength)], from+blockLength)
+			intervals = max(intervals, 1)
+			to := ends[intervals-1]
+			block = slices.Grow(block[:0], int(to-from))[:to-from]
+			for i, position := range positions[from:to] {
+				block[i] = t.chunks[position/chunkLength][position%chunkLength]
+				block[i].start -= t.first
+			}
+			t.sortIntervals(block, from, ends[:intervals])
+			if !yield(block) {
+				return
+			}
+			from, ends = to, ends[intervals:]
 		}
 	}
+}
 
-	// Distributing the records into short time intervals leaves only a few to sort in each.
-	shift := max(0, bits.Len64(uint64(length))-bits.Len(uint(trace.count)))
-	next := make([]uint32, length>>shift+1)
-	for _, chunk := range trace.chunks {
-		for _, r := range chunk {
-			next[(r.start-first)>>shift]++
+// byInterval distributes the positions of the records into short intervals of time, which leaves only a few to sort in
+// each. It also tells where each interval's positions end.
+func (t *Trace) byInterval() (positions, ends []uint32) {
+	shift := max(0, bits.Len64(uint64(t.length()))-bits.Len(uint(t.count)))
+	next := make([]uint32, t.length()>>shift+1)
+	for _, chunk := range t.chunks {
+		for i := range chunk {
+			next[(chunk[i].start-t.first)>>shift]++
 		}
 	}
 	countsToOffsets(next)
-	for _, chunk := range trace.chunks {
-		for _, r := range chunk {
-			slot := &next[(r.start-first)>>shift]
-			line.records[*slot] = record{r.start - first, r.latency, sizeRank[r.size], routeRank[r.route]}
+	positions = make([]uint32, t.count)
+	for c, chunk := range t.chunks {
+		for i := range chunk {
+			slot := &next[(chunk[i].start-t.first)>>shift]
+			positions[*slot] = uint32(c*chunkLength + i)
 			*slot++
 		}
 	}
-	from := uint32(0)
-	for _, to := range next {
-		if to-from > 1 {
-			slices.SortFunc(line.records[from:to], compareRecords)
+	return positions, next
+}
+
+// sortIntervals sorts a block whose intervals are in order already. Their ends count from offset.
+func (t *Trace) sortIntervals(block []record, offset uint32, ends []uint32) {
+	const fewRecords = 32 // which insertion sorts fastest
+	compare := func(a, b record) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.latency, b.latency), cmp.Compare(t.sizes[a.size], t.sizes[b.size]))
+	}
+	from := offset
+	for _, to := range ends {
+		if to-from > fewRecords {
+			slices.SortFunc(block[from-offset:to-offset], compare)
 		}
 		from = to
 	}
-	return line
-}
-
-func compareRecords(a, b record) int {
-	if a.start != b.start {
-		return cmp.Compare(a.start, b.start)
+	for i := 1; i < len(block); i++ {
+		if block[i].start > block[i-1].start {
+			continue
+		}
+		r, to := block[i], i
+		for ; to > 0 && (r.start < block[to-1].start || r.start == block[to-1].start && compare(r, block[to-1]) < 0); to-- {
+			block[to] = block[to-1]
+		}
+		block[to] = r
 	}
-	return cmp.Or(cmp.Compare(a.latency, b.latency), cmp.Compare(a.size, b.size), cmp.Compare(a.route, b.route))
-}
-
-// ranked sorts a copy of distinct items, and tells where each one went.
-func ranked[T any](items []T, compare func(a, b T) int) (sorted []T, rank []uint32) {
-	order := make([]uint32, len(items))
-	for i := range order {
-		order[i] = uint32(i)
-	}
-	slices.SortFunc(order, func(a, b uint32) int { return compare(items[a], items[b]) })
-	sorted, rank = make([]T, len(items)), make([]uint32, len(items))
-	for to, from := range order {
-		sorted[to], rank[from] = items[from], uint32(to)
-	}
-	return sorted, rank
 }
 
 // countsToOffsets turns the lengths of consecutive groups into where each begins.
@@ -86,65 +88,4 @@ func countsToOffsets(counts []uint32) {
 		counts[i] = total
 		total += count
 	}
-}
-
-// radixSort sorts values that are not negative, using spare, which is at least as long.
-func radixSort(values, spare []int64) {
-	const digitBits, digitMask, fewValues = 11, 1<<11 - 1, 256
-	if slices.IsSorted(values) {
-		return
-	}
-	if len(values) < fewValues {
-		slices.Sort(values)
-		return
-	}
-	from, to := values, spare[:len(values)]
-	for shift, largest := 0, slices.Max(values); largest>>shift > 0; shift += digitBits {
-		var next [digitMask + 1]uint32
-		for _, value := range from {
-			next[value>>shift&digitMask]++
-		}
-		countsToOffsets(next[:])
-		for _, value := range from {
-			slot := &next[value>>shift&digitMask]
-			to[*slot] = value
-			*slot++
-		}
-		from, to = to, from
-	}
-	copy(values, from)
-}
-
-// An agenda is a heap of records that are due at some time, the earliest at index 0.
-// It is written out because container/heap allocates on every push.
-type agenda []due
-
-type due struct {
-	at     int64
-	record *record
-}
-
-func (a *agenda) push(item due) {
-	heap := append(*a, item)
-	i := len(heap) - 1
-	for ; i > 0 && heap[(i-1)/2].at > item.at; i = (i - 1) / 2 {
-		heap[i] = heap[(i-1)/2]
-	}
-	heap[i], *a = item, heap
-}
-
-func (a *agenda) pop() due {
-	heap, n := *a, len(*a)-1
-	first, moved, i := heap[0], heap[n], 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
-		if child+1 < n && heap[child+1].at < heap[child].at {
-			child++
-		}
-		if heap[child].at >= moved.at {
-			break
-		}
-		heap[i] = heap[child]
-	}
-	heap[i], *a = moved, heap[:n]
-	return first
 }

@@ -53,6 +53,9 @@ type record struct {
 	size, route    uint32
 }
 
+// lastInstant is the last nanosecond that a transfer touches: with no latency, its start.
+func (r record) lastInstant() int64 { return r.start + max(r.latency, 1) - 1 }
+
 // chunkLength bounds one allocation, so that a growing trace is never copied whole.
 const chunkLength = 1 << 14
 
@@ -63,6 +66,9 @@ type Trace struct {
 	count      int
 	totalBytes int64
 
+	// The earliest start, the latest end, the last instant that a transfer touches, and the highest latency.
+	first, end, lastInstant, slowest int64
+
 	sizes    []int64
 	routes   []route
 	sizeIDs  map[int64]uint32
@@ -72,6 +78,14 @@ type Trace struct {
 
 // Len counts the transfers.
 func (t *Trace) Len() int { return t.count }
+
+// Extent gives the earliest start, the time from then to the latest end, and the highest latency.
+func (t *Trace) Extent() (start int64, span, slowest time.Duration) {
+	return t.first, time.Duration(t.end - t.first), time.Duration(t.slowest)
+}
+
+// length counts the nanoseconds from the first that a transfer touches to the last.
+func (t *Trace) length() int64 { return t.lastInstant - t.first + 1 }
 
 // Sizes lists the distinct sizes, ascending.
 func (t *Trace) Sizes() []int64 { return slices.Sorted(slices.Values(t.sizes)) }
@@ -118,6 +132,9 @@ func (t *Trace) Add(transfer Transfer) error {
 	if err != nil {
 		return err
 	}
+	if t.count == 0 {
+		t.first, t.end, t.lastInstant = transfer.Start, transfer.Start, transfer.Start
+	}
 	if !knownSize {
 		size = uint32(len(t.sizes))
 		t.sizes, t.sizeIDs[transfer.Bytes] = append(t.sizes, transfer.Bytes), size
@@ -126,7 +143,10 @@ func (t *Trace) Add(transfer Transfer) error {
 		t.chunks = append(t.chunks, make([]record, 0, min(t.count, chunkLength))) // the first grows as needed
 	}
 	last := &t.chunks[len(t.chunks)-1]
-	*last = append(*last, record{transfer.Start, int64(transfer.Latency), size, route})
+	r := record{transfer.Start, int64(transfer.Latency), size, route}
+	*last = append(*last, r)
+	t.first, t.end, t.lastInstant = min(t.first, r.start), max(t.end, r.start+r.latency), max(t.lastInstant, r.lastInstant())
+	t.slowest = max(t.slowest, r.latency)
 	t.count++
 	t.totalBytes += max(transfer.Bytes, 0)
 	return nil

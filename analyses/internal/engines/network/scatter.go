@@ -2,9 +2,7 @@ package network
 
 import (
 	"cmp"
-	"math"
 	"slices"
-	"time"
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
@@ -41,11 +39,8 @@ func (a *analysis) logLatency() bool { return a.ZeroLatency < a.Transfers }
 // sift gives the transfers to draw, slowest first. A trace may have too many to list for the chart, so they pass
 // through a sieve first. It does not use the Result, and so can run while that is computed.
 func (a *analysis) sift() (points []point) {
-	first, end, slowest := int64(math.MaxInt64), int64(math.MinInt64), time.Duration(0)
-	for t := range a.trace.All() {
-		first, end, slowest = min(first, t.Start), max(end, t.Start+int64(t.Latency)), max(slowest, t.Latency)
-	}
-	clock, most := a.clockFor(time.Duration(end-first)), zoomedPoints*(maxPoints/a.crowd)
+	first, span, slowest := a.trace.Extent()
+	clock, most := a.clockFor(span), zoomedPoints*(maxPoints/a.crowd)
 	eachPoint := func(visit func(band int, end, latency float64, pair ends)) {
 		for t := range a.trace.All() {
 			if t.Latency > 0 || slowest == 0 {
