@@ -58,9 +58,12 @@ func (t *Trace) byInterval() (positions, ends []uint32) {
 
 // sortIntervals sorts a block whose intervals are in order already. Their ends count from offset.
 func (t *Trace) sortIntervals(block []record, offset uint32, ends []uint32) {
-	const fewRecords = 32 // which insertion sorts fastest
+	const fewRecords = 128 // which insertion sorts fastest
 	compare := func(a, b record) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.latency, b.latency), cmp.Compare(t.sizes[a.size], t.sizes[b.size]))
+		if a.start != b.start {
+			return cmp.Compare(a.start, b.start)
+		}
+		return cmp.Or(cmp.Compare(a.latency, b.latency), cmp.Compare(t.sizes[a.size], t.sizes[b.size]))
 	}
 	from := offset
 	for _, to := range ends {

@@ -16,3 +16,9 @@ func EightDigits(word uint64) (value uint64, ok bool) {
 	word = (word*100 + word>>16) & 0x0000ffff0000ffff
 	return uint64(uint32(word*10000 + word>>32)), true
 }
+
+// FirstDigits reads the first one to eight bytes of a word, if all are digits. Unlike a loop, it takes the same steps for any count.
+func FirstDigits(word uint64, count int) (value uint64, ok bool) {
+	const zeros = '0' * 0x0101010101010101
+	return EightDigits((word^zeros)<<(uint(64-8*count)%64) ^ zeros)
+}

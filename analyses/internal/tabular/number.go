@@ -243,10 +243,8 @@ func parseFloat(cell []byte, m mark) (float64, verdict) {
 	return value, fine
 }
 
+// parseInt reads a whole number in any spelling.
 func parseInt(cell []byte, m mark) (int64, verdict) {
-	if whole, ok := plainInteger(cell); ok {
-		return whole, fine
-	}
 	value, outcome := parseFloat(cell, m)
 	if outcome != fine {
 		return 0, outcome
@@ -271,21 +269,20 @@ func plainInteger(cell []byte) (int64, bool) {
 	if len(cell) == 0 || len(cell) > decimal.MostDigits {
 		return 0, false
 	}
-	var value uint64
-	for ; len(cell) >= 8; cell = cell[8:] {
-		eight, ok := decimal.EightDigits(binary.LittleEndian.Uint64(cell))
-		if !ok {
-			return 0, false
-		}
+	if cap(cell) < 8 { // reading goes eight bytes at a time, which may pass the end of a short cell
+		cell = append(make([]byte, 0, 8), cell...)
+	}
+	lead := (len(cell)-1)%8 + 1
+	value, ok := decimal.FirstDigits(binary.LittleEndian.Uint64(cell[:8]), lead)
+	for cell = cell[lead:]; ok && len(cell) >= 8; cell = cell[8:] {
+		var eight uint64
+		eight, ok = decimal.EightDigits(binary.LittleEndian.Uint64(cell))
 		value = value*1e8 + eight
 	}
-	for _, c := range cell {
-		if c-'0' > 9 {
-			return 0, false
-		}
-		value = value*10 + uint64(c-'0')
+	if !ok || value > math.MaxInt64 {
+		return 0, false
 	}
-	return int64(value), value <= math.MaxInt64
+	return int64(value), true
 }
 
 // plainNumber is the fast path for a number such as 12, -12.5 or 1.25e-07 of up to 19 digits, rounded as strconv would.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 )
@@ -28,8 +29,13 @@ func TestFractionsRoundAsStrconvDoes(t *testing.T) {
 func TestLongIntegersAreExactAndHaveOnlyDigits(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 100_000 {
-		want := random.Int64() >> random.IntN(40)
+		want := random.Int64() >> random.IntN(63)
 		cell := strconv.AppendInt(nil, want, 10)
+		if random.IntN(2) == 0 {
+			cell = slices.Clip(cell)
+		} else {
+			cell = append(cell, "9,1234567"...)[:len(cell)] // as in a row, where other bytes follow
+		}
 		if got, ok := plainInteger(cell); got != want || !ok {
 			t.Fatalf("%s is read as %d", cell, got)
 		}

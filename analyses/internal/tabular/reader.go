@@ -214,6 +214,9 @@ func (r *Reader) Name(column int) []byte { return r.cells[column] }
 
 // Float gives a cell as a number, or NaN if it is missing. It may be infinite.
 func (r *Reader) Float(column int) (float64, error) {
+	if whole, ok := plainInteger(r.cells[column]); ok {
+		return float64(whole), nil
+	}
 	value, outcome := parseFloat(r.cells[column], r.mark(column))
 	if outcome == ambiguous && r.findMarks() {
 		return r.Float(column)
@@ -223,6 +226,9 @@ func (r *Reader) Float(column int) (float64, error) {
 
 // Int gives a cell as an exact whole number. Present is false if it is missing.
 func (r *Reader) Int(column int) (value int64, present bool, err error) {
+	if whole, ok := plainInteger(r.cells[column]); ok {
+		return whole, true, nil
+	}
 	value, outcome := parseInt(r.cells[column], r.mark(column))
 	if outcome == ambiguous && r.findMarks() {
 		return r.Int(column)

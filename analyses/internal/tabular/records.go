@@ -111,29 +111,45 @@ func (r *records) tooWide() error {
 func (r *records) splitPlain() bool {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	block, cells, start := r.block, r.cells[:0], 0
-	delimiters := ones * uint64(r.delimiter)
-	for word := 0; word+8 < len(block) && len(cells) <= MaxColumns; word += 8 {
-		eight := binary.LittleEndian.Uint64(block[word:])
+	delimiters, seen := ones*uint64(r.delimiter), uint64(0) // a top bit is seen if a cell may need trimming
+	for at := 0; at < len(block)-8; {
+		eight := binary.LittleEndian.Uint64(block[at : at+8])
 		others := eight ^ delimiters
-		// This marks each delimiter and each byte up to the quote, and sometimes the byte after one.
-		for marks := ((others-ones)&^others | (eight-ones*('"'+1))&^eight) & tops; marks != 0; marks &= marks - 1 {
-			switch at := word + bits.TrailingZeros64(marks)/8; block[at] {
-			case r.delimiter:
-				cells, start = append(cells, trim(block[start:at])), at+1
-			case '\n':
-				r.cells, r.block = append(cells, trim(block[start:at])), block[at+1:]
-				r.linesRead++
-				return true
-			case '\r':
-				if block[at+1] != '\n' {
-					return false
-				}
-			case '"':
-				return false
+		seen |= eight
+		// The lowest mark is at the first delimiter or byte up to the quote.
+		marks := ((others-ones)&^others | (eight-ones*('"'+1))&^eight) & tops
+		if marks == 0 {
+			at += 8
+			continue
+		}
+		end := at + bits.TrailingZeros64(marks)/8
+		at = end + 1
+		switch c := block[end]; {
+		case c == r.delimiter && len(cells) <= MaxColumns:
+			cells, start = append(cells, block[start:end]), at
+		case c == '\n' || c == '\r' && block[at] == '\n':
+			if c == '\r' {
+				at++
 			}
+			r.cells, r.block = append(cells, block[start:end]), block[at:]
+			r.linesRead++
+			if seen&tops != 0 {
+				r.trimCells()
+			}
+			return true
+		case c == '\r' || c == '"' || c == r.delimiter:
+			return false
+		default:
+			seen = tops
 		}
 	}
 	return false
+}
+
+func (r *records) trimCells() {
+	for i, cell := range r.cells {
+		r.cells[i] = trim(cell)
+	}
 }
 
 func (r *records) splitAny(line []byte) {

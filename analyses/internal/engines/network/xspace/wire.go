@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -105,8 +106,11 @@ func (w *wire) varint() uint64 {
 }
 
 func (w *wire) longVarint() uint64 {
-	if len(w.buffer)-w.next < binary.MaxVarintLen64 {
-		w.fill(binary.MaxVarintLen64) // the last number of a file may be shorter
+	if w.fill(binary.MaxVarintLen64) { // the last number of a file may be shorter
+		if value, n := wordVarint(binary.LittleEndian.Uint64(w.buffer[w.next:])); n <= 8 {
+			w.next += n
+			return value
+		}
 	}
 	value, n := protowire.ConsumeVarint(w.buffer[w.next:])
 	if n < 0 {
@@ -115,6 +119,15 @@ func (w *wire) longVarint() uint64 {
 	}
 	w.next += n
 	return value
+}
+
+// wordVarint reads the varint that eight bytes start with, in the same steps whatever its length. That is 9 if it is longer.
+func wordVarint(word uint64) (value uint64, length int) {
+	stops := ^word & 0x8080808080808080
+	word &= stops ^ (stops - 1)
+	word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+	word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+	return word&0x0fffffff | word>>32<<28, bits.TrailingZeros64(stops)/8 + 1
 }
 
 // enter reads the length of a field of a message, and gives the offset at which the field ends.

@@ -9,7 +9,6 @@ package xspace
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"slices"
@@ -208,33 +207,6 @@ func (r *reader) take(s stat) {
 	r.has[which], r.numbers[which] = true, number(s.field, s.value)
 	if which == bufferSizes {
 		r.buffers = r.appendText(r.buffers[:0], s)
-	}
-}
-
-// takePlainStats is a shortcut through the stats that follow, for as long as each is just an id
-// and a number, a reference or unused text, as nearly all are. They are most of the work on a large trace.
-func (r *reader) takePlainStats(end int64) {
-	const shortest = 6 // a tag and a byte for each of the stat, its id and its value
-	rest := r.buffered(end)
-	for len(rest) >= shortest && uint64(rest[0]) == 4<<3|delimited && rest[1] < 0x80 && uint64(rest[2]) == 1<<3|varint {
-		length := 2 + int(rest[1])
-		id, n := binary.Uvarint(rest[3:])
-		valueAt := 3 + n + 1
-		if n <= 0 || valueAt >= length || length > len(rest) {
-			return
-		}
-		field := uint64(rest[valueAt-1])
-		value, n := binary.Uvarint(rest[valueAt:length])
-		which, left := r.plane.which(id), uint64(length-valueAt-n)
-		isNumber := left == 0 && (field == signedValue || field == unsignedValue || field == referredValue)
-		isUnusedText := which < 0 && field == stringValue && value == left
-		if n <= 0 || which == bufferSizes || !isNumber && !isUnusedText {
-			return
-		}
-		if which >= 0 {
-			r.has[which], r.numbers[which] = true, number(field, value)
-		}
-		r.next, rest = r.next+length, rest[length:]
 	}
 }
 

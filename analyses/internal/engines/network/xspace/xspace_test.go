@@ -2,7 +2,9 @@ package xspace
 
 import (
 	"bytes"
+	"fmt"
 	"io"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,6 +146,35 @@ const twoBuffers = "sizes: s100001->200001d|$c0=1000, s3->4d|$c12=8"
 func newerFile(eventType, sizes string) string {
 	event := nested(4, atTenMicros, numberField(3, 2_000_000), statOf(4, transportLatencyUS, numberField(3, 5)), statOf(4, bufferSizes, sizes))
 	return planeOf(megascalePlane, nested(3, event), entry(4, 7, eventType), entry(5, 9, nested(2, twoBuffers)))
+}
+
+func TestIDsAndNumbersOfEveryLength(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	below := func(bits int) int64 { return random.Int64N(1 << random.IntN(bits+1)) }
+	for range 500 {
+		firstID := 1 + below(15)
+		values := []int64{below(62), below(8), below(8), below(8), below(30), below(62)}
+		var names, stats string
+		for which, value := range values {
+			id := numberField(1, firstID+int64(which))
+			names += entry(5, firstID+int64(which), nested(2, statNames[which]))
+			stats += nested(4, id, numberField(protowire.Number(3+random.IntN(2)), value))
+			unused := []string{numberField(4, below(62)), numberField(4, -1), nested(5, strings.Repeat("x", int(below(8)))), ""}
+			stats += nested(4, numberField(1, firstID+6+below(15)), unused[random.IntN(len(unused))])
+		}
+		endNS := below(52)
+		profile, err := read(t, nested(1, nested(2, hostPlane), nested(3, nested(4, numberField(1, 7), numberField(2, endNS*1000), stats)), receiveType, names))
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := model.Transfer{
+			Start: endNS - values[durationUS]*1000, Latency: time.Duration(values[durationUS]) * time.Microsecond, Bytes: values[payloadBytes],
+			Src: fmt.Sprint(values[0], "-", values[1]), Dst: fmt.Sprint(values[2], "-", values[3]),
+		}
+		if got := transfers(profile); !slices.Equal(got, []model.Transfer{want}) {
+			t.Fatalf("with ids from %d, got %v, want %v", firstID, got, want)
+		}
+	}
 }
 
 func TestNewerLayout(t *testing.T) {
