@@ -18,21 +18,32 @@ type hostEvent struct {
 
 type device struct{ slice, number int64 }
 
-func (d device) appendName(to []byte) []byte {
-	return strconv.AppendInt(append(strconv.AppendInt(to, d.slice, 10), '-'), d.number, 10)
+// deviceNames remembers the names that it gave last.
+type deviceNames [256]struct {
+	device
+	name string
+}
+
+func (n *deviceNames) of(d device) string {
+	known := &n[uint8(d.slice*17+d.number)]
+	if known.device != d || known.name == "" {
+		known.device, known.name = d, strconv.FormatInt(d.slice, 10)+"-"+strconv.FormatInt(d.number, 10)
+	}
+	return known.name
 }
 
 // errRefused stops the reading. The relay has the reason.
 var errRefused = errors.New("the trace refused a transfer")
 
 func newHostRelay(trace *model.Trace) *early.Relay[[]hostEvent] {
+	var names deviceNames
 	return early.NewRelay(func(events *[]hostEvent) error {
-		var src, dst [48]byte
-		for _, e := range *events {
-			err := trace.Add(model.Transfer{
-				Start: e.start, Latency: e.latency, Bytes: e.bytes, Src: string(e.src.appendName(src[:0])), Dst: string(e.dst.appendName(dst[:0])),
-			})
-			if err != nil {
+		var transfer model.Transfer // Go would build a literal elsewhere and copy it
+		for i := range *events {
+			e := &(*events)[i]
+			transfer.Start, transfer.Latency, transfer.Bytes = e.start, e.latency, e.bytes
+			transfer.Src, transfer.Dst = names.of(e.src), names.of(e.dst)
+			if err := trace.Add(transfer); err != nil {
 				return inEvent(e.offset, err)
 			}
 		}
