@@ -54,11 +54,13 @@ func newHostRelay(trace *model.Trace) *early.Relay[[]hostEvent] {
 
 func (r *reader) passHostEvent(offset, end int64) {
 	const batchEvents = 2048
-	timed, events := r.endingAt(end, durationUS), r.host.Filling
-	*events = append(*events, hostEvent{
-		offset, timed.Start, r.numbers[payloadBytes], timed.Latency,
-		device{r.numbers[sourceSlice], r.numbers[sourceDevice]}, device{r.numbers[destinationSlice], r.numbers[destinationDevice]},
-	})
+	events := r.host.Filling
+	*events = append(*events, hostEvent{})
+	e := &(*events)[len(*events)-1] // Go would build a literal elsewhere and copy it
+	e.offset, e.bytes, e.latency = offset, r.numbers[payloadBytes], r.latency(durationUS)
+	e.start = end - int64(e.latency)
+	e.src = device{r.numbers[sourceSlice], r.numbers[sourceDevice]}
+	e.dst = device{r.numbers[destinationSlice], r.numbers[destinationDevice]}
 	if len(*events) == batchEvents {
 		if r.host.Pass(); r.host.Filling == nil {
 			r.err = errRefused

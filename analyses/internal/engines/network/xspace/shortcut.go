@@ -48,3 +48,12 @@ func (r *reader) takePlainStats(end int64) {
 	}
 	r.next = at
 }
+
+// skipShortFields is a shortcut past the fields that follow, for as long as each has this tag and is below 128 bytes.
+func (w *wire) skipShortFields(tag byte, end int64) {
+	rest, at := w.buffered(end), 0
+	for at+2 <= len(rest) && rest[at] == tag && rest[at+1] < 0x80 && at+2+int(rest[at+1]) <= len(rest) {
+		at += 2 + int(rest[at+1])
+	}
+	w.next += at
+}

@@ -119,6 +119,7 @@ func (p *plane) surveyLine(w *wire, end int64) {
 		case 4<<3 | delimited:
 			hasEvents = true
 			w.skipTo(w.enter(end))
+			w.skipShortFields(byte(tag), end)
 		default:
 			w.skip(tag, end)
 		}

@@ -120,6 +120,11 @@ type reader struct {
 	profile  *Profile
 	host     *early.Relay[[]hostEvent]
 	receives map[uint64][]stat
+	last     struct {
+		id       uint64
+		defaults []stat
+		found    bool
+	}
 
 	// The stats of the current event.
 	has     [statCount]bool
@@ -146,15 +151,13 @@ func (r *reader) readPlane(clock int64) {
 }
 
 func (r *reader) readEvent(end, timestamp int64) {
-	var id uint64
 	var offsetPS, durationPS int64
-	from, timed := r.offset(), true
+	from, timed, typeID := r.offset(), true, uint64(0)
 	r.has, r.buffers = [statCount]bool{}, r.buffers[:0]
 	for ; r.within(end); r.takePlainStats(end) {
 		switch tag := r.varint(); tag {
 		case 1<<3 | varint:
-			id = r.varint()
-			if _, wanted := r.receives[id]; !wanted && r.offset() <= end {
+			if typeID = r.varint(); !r.isReceive(typeID) && r.offset() <= end {
 				r.skipTo(end)
 				return
 			}
@@ -171,11 +174,10 @@ func (r *reader) readEvent(end, timestamp int64) {
 			r.skip(tag, end)
 		}
 	}
-	defaults, wanted := r.receives[id]
-	if !wanted || r.err != nil {
+	if !r.isReceive(typeID) || r.err != nil {
 		return
 	}
-	for _, s := range defaults {
+	for _, s := range r.last.defaults {
 		if which := r.plane.which(s.id); which >= 0 && !r.has[which] {
 			r.take(s)
 		}
@@ -189,6 +191,19 @@ func (r *reader) readEvent(end, timestamp int64) {
 	default:
 		r.profile.Skipped++
 	}
+}
+
+// isReceive reports whether events of a type are transfers. If so, it becomes the last type.
+func (r *reader) isReceive(typeID uint64) bool {
+	return r.last.found && typeID == r.last.id || r.findReceive(typeID)
+}
+
+func (r *reader) findReceive(typeID uint64) bool {
+	defaults, found := r.receives[typeID]
+	if found {
+		r.last.id, r.last.defaults, r.last.found = typeID, defaults, true
+	}
+	return found
 }
 
 // inEvent adds to an error, if there is one, where its event starts.
@@ -219,10 +234,9 @@ func (r *reader) hasNumbers(first, last int) bool {
 	return true
 }
 
-// endingAt gives a transfer whose latency is in one of the event's stats.
-func (r *reader) endingAt(end int64, latencyStat int) model.Transfer {
-	latency := time.Duration(min(r.numbers[latencyStat], absurdLatencyUS)) * time.Microsecond
-	return model.Transfer{Start: end - int64(latency), Latency: latency}
+// latency reads one of the event's stats as a latency.
+func (r *reader) latency(which int) time.Duration {
+	return time.Duration(min(r.numbers[which], absurdLatencyUS)) * time.Microsecond
 }
 
 // addMegascaleTransfers adds one transfer for each s<src>-><dst>d|$c<chunk>=<bytes> of the event,
@@ -238,8 +252,8 @@ func (r *reader) addMegascaleTransfers(end int64) error {
 		if !hasSrc || !hasDst || !hasChunk || !hasSize {
 			continue
 		}
-		transfer := r.endingAt(end, transportLatencyUS)
-		transfer.Src, transfer.Dst = string(src), string(dst)
+		latency := r.latency(transportLatencyUS)
+		transfer := model.Transfer{Start: end - int64(latency), Latency: latency, Src: string(src), Dst: string(dst)}
 		var err error
 		if transfer.Bytes, err = strconv.ParseInt(string(size), 10, 64); err != nil {
 			return fmt.Errorf("the size in %s has %d digits", statNames[bufferSizes], len(size))
