@@ -82,7 +82,7 @@ func Analyse(trace *Trace, options Options) (*Result, error) {
 
 	places := result.list(trace)
 	result.Bands = make([]Band, len(options.Bands))
-	var latency sync.WaitGroup
+	var latency sync.WaitGroup // these views need no order in time, so another core can take them
 	latency.Go(func() {
 		result.tally(trace, places, options)
 		result.rankSuspects(result.measureLatency(trace, places, options.Bands))
