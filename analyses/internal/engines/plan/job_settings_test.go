@@ -36,6 +36,12 @@ func TestOverrides(t *testing.T) {
 		{"null granularity", nemoWith("model.activations_checkpoint_granularity=null"), "", "virtual_stages=2 recompute=none"},
 		{"null in only some runs", []string{"a.yaml", nemoPipeline, "a.sh", "for n in 2 null; do python main.py model.virtual_pipeline_model_parallel_size=$n; done"},
 			"", "!differs between the runs"},
+		{"null in a later file", []string{"a.yaml", nemoPipeline, "b.yaml", nemoJob + "  virtual_pipeline_model_parallel_size: null\n"}, "", "pp=2 virtual_stages=1 recompute=full"},
+		{"null in an earlier file", []string{"a.yaml", nemoJob + "  virtual_pipeline_model_parallel_size: null\n", "b.yaml", nemoPipeline}, "", "virtual_stages=2"},
+		{"null in a later file of Megatron's", []string{
+			"a.yaml", "num_layers: 4\nhidden_size: 512\nnum_attention_heads: 8\nseq_length: 128\nmicro_batch_size: 1\nrecompute_granularity: full",
+			"b.yaml", "args: {tensor_model_parallel_size: 2, recompute_granularity: ~}",
+		}, "nodes = 1", "tp=2 recompute=none"},
 		{"deletion", nemoWith("~training.model.num_query_groups"), "", "kv_heads=16"},
 		{"deletion of a section", nemoWith("~model.optim"), "", "zero=0"},
 		{"a section that is written again", nemoWith("~model.optim +model.optim.name=distributed_fused_adam"), "", "zero=1"},

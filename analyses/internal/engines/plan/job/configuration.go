@@ -21,16 +21,18 @@ func readConfiguration(kind fileKind, name string, text []byte) (part, error) {
 	if kind == tomlFile {
 		return readTitan(name, string(text))
 	}
-	entries, err := readYAML(shell.Place{File: name}, string(text), kind == jsonFile)
+	entries, nulls, err := readYAML(shell.Place{File: name}, string(text), kind == jsonFile)
 	if err != nil {
 		return part{}, err
 	}
-	read := part{settings: asNeMo(entries)}
-	if read.settings == nil {
-		read.settings = asDeepSpeed(entries)
-	}
-	if read.settings == nil {
-		read.settings = asMegatron(entries)
+	var read part
+	for _, as := range []func(settings) settings{asNeMo, asDeepSpeed, asMegatron} {
+		if read.settings = as(entries); read.settings != nil {
+			maps.Copy(nulls, entries) // alone, the nulls would not be recognised as this framework's
+			read.cleared = as(nulls)
+			maps.DeleteFunc(read.cleared, func(_ string, s setting) bool { return !s.isCleared() })
+			break
+		}
 	}
 	if read.settings == nil && entries.hasAny("model_type", "architectures") {
 		return part{}, diag.At(name, 0, "describes a model and not a job; name it with the key model")

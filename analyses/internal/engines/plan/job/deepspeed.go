@@ -30,7 +30,7 @@ func asDeepSpeed(entries settings) settings {
 
 // embeddedDeepSpeed reads a configuration that a script writes, or gives nil.
 func embeddedDeepSpeed(document shell.Text) settings {
-	entries, err := readYAML(document.Place, document.Words[0], true)
+	entries, _, err := readYAML(document.Place, document.Words[0], true)
 	if err != nil {
 		return nil // any other text
 	}

@@ -58,6 +58,12 @@ func (s settings) overlay(later settings) {
 	maps.Copy(s, later)
 }
 
+// clear removes the settings and sections that a later file sets to null.
+func (s settings) clear(nulls settings) {
+	s.overlay(nulls)
+	maps.DeleteFunc(s, func(name string, _ setting) bool { return nulls.hasAny(name) })
+}
+
 // settled follows references again and drops the cleared settings, as Hydra does after it has applied all overrides.
 func (s settings) settled() settings {
 	f := flattener{entries: settings{}}

@@ -35,7 +35,9 @@ type part struct {
 	// cautious is the same part, read with variables that the scripts do not set treated as unknown. It is nil if that
 	// changes nothing.
 	cautious settings
-	doubts   []string
+	// cleared holds the nulls of a configuration, which undo what earlier files set.
+	cleared settings
+	doubts  []string
 	// isPartial says that a file which is not read may replace any default.
 	isPartial bool
 	// isFinal says that these are all the arguments with which the job ran, as in a log.
@@ -193,6 +195,8 @@ func combine(name string, parts []part) (*Job, error) {
 			maps.DeleteFunc(cautious, isArgument)
 			doubts, isPartial = nil, false
 		}
+		all.clear(p.cleared)
+		cautious.clear(p.cleared)
 		all.overlay(p.settings)
 		isPartial = isPartial || p.isPartial
 		if doubts = append(doubts, p.doubts...); p.cautious == nil {

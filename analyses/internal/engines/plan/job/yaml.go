@@ -32,8 +32,8 @@ var (
 	calculation = regexp.MustCompile(`^\$\{(multiply|int_div|divide_floor|divide_ceil):\s*(\d+|\$\{[^{}]*\})\s*,\s*(.*?)\s*\}$`)
 )
 
-// readYAML gives each value of a YAML or JSON text by its dotted path. A null is left out.
-func readYAML(start shell.Place, text string, isJSON bool) (settings, error) {
+// readYAML gives each value of a YAML or JSON text by its dotted path, and the nulls apart from the others.
+func readYAML(start shell.Place, text string, isJSON bool) (values, nulls settings, err error) {
 	format := "YAML"
 	if isJSON {
 		format, text = "JSON", strings.ReplaceAll(jsonComment.ReplaceAllString(text, "$1"), "\t", " ")
@@ -45,14 +45,14 @@ func readYAML(start shell.Place, text string, isJSON bool) (settings, error) {
 			line, _ = strconv.Atoi(match[1]) // only digits
 			reason = match[2]
 		}
-		return nil, diag.At(start.File, line, "invalid %s: %s; correct it, or %s", format, reason, byHand)
+		return nil, nil, diag.At(start.File, line, "invalid %s: %s; correct it, or %s", format, reason, byHand)
 	}
-	f := flattener{entries: settings{}, start: start}
+	f := flattener{entries: settings{}, nulls: settings{}, start: start}
 	for _, root := range document.Content {
 		f.walk(root, "", "", root.Line, 0)
 	}
 	if f.visits > maxEntries {
-		return nil, diag.At(start.File, 0, "has more than %d entries, or nests them too deeply; name the job's own configuration", maxEntries)
+		return nil, nil, diag.At(start.File, 0, "has more than %d entries, or nests them too deeply; name the job's own configuration", maxEntries)
 	}
 	resolved := maps.Clone(f.entries)
 	for _, path := range slices.Sorted(maps.Keys(f.entries)) {
@@ -63,7 +63,7 @@ func readYAML(start shell.Place, text string, isJSON bool) (settings, error) {
 			}
 		}
 	}
-	return resolved, nil
+	return resolved, f.nulls, nil
 }
 
 // jsonComment matches the comments that DeepSpeed's parser allows.
@@ -71,6 +71,7 @@ var jsonComment = regexp.MustCompile(`(?m)(^|\s)//.*$`)
 
 type flattener struct {
 	entries settings
+	nulls   settings
 	start   shell.Place
 	visits  int
 	missed  bool // a reference named an entry that is not there
@@ -115,6 +116,8 @@ func (f *flattener) walk(node *yaml.Node, path, key string, line, depth int) {
 		s.values = []string{node.Value}
 		if f.entries[path] = s; node.Tag == "!!null" || node.Value == "None" {
 			delete(f.entries, path)
+			s.values = []string{null}
+			f.nulls[path] = s
 		}
 	}
 }
