@@ -196,7 +196,7 @@ func (h *Heading) readWords(unit Unit) {
 	case isMeasure:
 		h.Role, h.Better = Measure, h.direction(measure, unit)
 	case unit.Name != "" && (head.role != Setting || unit.Quantity != Memory) && unit.Name != "B":
-		h.Role = Measure
+		h.Role, h.Better = Measure, h.directionWithoutMeasure(unit)
 	case len(h.Words) == 1 && h.has("value", "result"):
 		h.Role = Measure
 	default:
@@ -210,7 +210,7 @@ func (h *Heading) readWords(unit Unit) {
 // direction weighs the words of a measure against its unit. In memory_bandwidth the last word
 // decides, and in "speed (s/it)" the unit.
 func (h *Heading) direction(first sense, unit Unit) Direction {
-	better := first.better
+	better, last := first.better, h.Words[len(h.Words)-1]
 	for i, word := range h.Words {
 		if word == per || word == "to" && i > 0 && senses[h.Words[i-1]].role == Measure { // time_to_accuracy
 			break
@@ -220,11 +220,13 @@ func (h *Heading) direction(first sense, unit Unit) Direction {
 		}
 	}
 	switch {
-	case h.has("saved", "saving", "savings", "reduction", "free", "available", "remaining", "headroom", "uptime") || h.has("between") && h.has("failures"):
+	case h.has("saved", "saving", "savings", "reduction", "free", "available", "remaining", "headroom", "uptime", "mtbf", "mttf"),
+		last == "capacity" && unit.Quantity == Memory, h.has("between") && h.has("failures"):
 		return Higher
-	case h.Words[len(h.Words)-1] == "drop":
+	case last == "drop":
 		return -better
-	case h.has("degradation", "penalty", "lost") || h.has("used") && unit.Quantity == Memory:
+	case h.has("degradation", "penalty", "lost"), h.has("used") && unit.Quantity == Memory,
+		len(h.Words) > 1 && senses[h.Words[len(h.Words)-2]].role == Measure && slices.Contains([]string{"loss", "overhead", "gap"}, last):
 		return Lower
 	case unit.Better != 0 && unit.Quantity != Memory:
 		return unit.Better
@@ -232,6 +234,25 @@ func (h *Heading) direction(first sense, unit Unit) Direction {
 		return 0
 	}
 	return better
+}
+
+// directionWithoutMeasure finds the words that override a unit, as in "dropped tokens/s". It is zero if the unit decides.
+func (h *Heading) directionWithoutMeasure(unit Unit) Direction {
+	words, isRate := h.Words, h.has("rate")
+	if isRate {
+		words = words[:slices.Index(words, "rate")]
+	}
+	if len(words) == 0 {
+		return 0
+	}
+	// Any other such word may name a variant, as in "token drop (tokens/s)".
+	switch last := words[len(words)-1]; {
+	case mishaps[last] && (isRate || last == "lost" || strings.HasSuffix(last, "ed")):
+		return Lower
+	case last == "capacity" && unit.Quantity == Memory:
+		return Higher
+	}
+	return 0
 }
 
 // Aspect gives the words that say which measure this is, such as "prefill time". It is empty for

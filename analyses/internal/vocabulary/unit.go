@@ -198,7 +198,7 @@ func compound(amount string, divisors []string) (Unit, bool) {
 		forResource = forResource || isResource(divisor.Quantity)
 	}
 	switch {
-	case isResource(spent), slices.Contains([]string{"errors", "failures", "misses"}, spent),
+	case isResource(spent), mishaps[spent] && (forResource || senses[spent].role == Measure),
 		(spent == Memory || spent == "allocs" || spent == "cycles") && !forResource:
 		unit.Better = Lower
 	case isRate || forResource:

@@ -50,6 +50,21 @@ func TestHeadings(t *testing.T) {
 	}
 }
 
+func TestWordsThatOverrideTheUnitsDirection(t *testing.T) {
+	for want, headings := range map[Direction]string{
+		Lower: "failure rate (1/h)|dropped tokens/s|retransmits per second|page faults/s|failed requests/s|SLO violations/s|drop rate (%)|" +
+			"bandwidth loss (GB/s)|MFU gap|retry latency (ms)|time to recover from failure (s)|capacity planning time (s)",
+		Higher: "MTBF (h)|mttf_hours|time to first failure (h)|memory capacity (GB)|KV cache capacity (GiB)|" +
+			"throughput during failure (tokens/s)|tokens/s with retries|token drop (tokens/s)|time to failure (s)|throughput under packet loss (GB/s)",
+	} {
+		for heading := range strings.SplitSeq(headings, "|") {
+			if got := Read(heading).Better; got != want {
+				t.Errorf("for %q, %q is better, want %q", heading, got, want)
+			}
+		}
+	}
+}
+
 func TestAUnitsNameReadsAsTheSameUnit(t *testing.T) {
 	for _, text := range []string{"us", "gbps", "GBps", "tps", "TFLOP/s", "MiB/s", "$/h", "tok/s/GPU", "×", "pct"} {
 		unit, ok := ParseUnit(text)

@@ -32,7 +32,7 @@ var senses = bySpelling(map[string]sense{
 	"loss perplexity ppl wer cer rmse mse mae fid nll kld bpb": {role: Measure, better: Lower, quality: true},
 	"ttft tpot itl tbt e2el cost price energy power overhead idle bubble rtf emissions " +
 		"allocs allocations miss misses errors failures cycles": {role: Measure, better: Lower},
-	"busbw algbw mfu hfu utilization utilisation util efficiency occupancy hit hits uptime mtbf success acceptance rtfx": {role: Measure, better: Higher},
+	"busbw algbw mfu hfu utilization utilisation util efficiency occupancy hit hits uptime mtbf mttf success acceptance rtfx": {role: Measure, better: Higher},
 	"accuracy acc score f1 recall bleu rouge auc top1 top5 reward quality elo miou psnr ssim ndcg mrr passrate winrate exactmatch " +
 		"mmlu gsm8k hellaswag humaneval winogrande truthfulqa gpqa ifeval bbh mbpp": {role: Measure, better: Higher, quality: true},
 
@@ -56,7 +56,7 @@ var senses = bySpelling(map[string]sense{
 // phrases gives the one word that two words stand for, where neither says enough alone.
 var phrases = bySpelling(map[string]string{
 	"top-1": "top1", "top-5": "top5", "pass-1 pass-5 pass-10 pass-k pass-rate": "passrate", "win-rate": "winrate", "exact-match": "exactmatch",
-	"p-value": "pvalue", "n-samples num-samples": "runs",
+	"p-value": "pvalue", "n-samples num-samples": "runs", "to-failure first-failure": "mttf",
 })
 
 func joinPhrases(words []string) []string {
@@ -71,6 +71,12 @@ func joinPhrases(words []string) []string {
 // aspects are words that narrow a measure without being one: the time of a phase, or a percentile.
 var aspects = bySpelling(map[string]bool{
 	"fwd forward bwd backward prefill decode compile startup load e2e p90 p95 p99 p999": true,
+})
+
+// mishaps are the words for what nobody wants more of, although a higher rate is better for most things.
+var mishaps = bySpelling(map[string]bool{
+	"errors failure failures failed fault faults miss misses crashes restarts ooms stalls timeouts violations preemptions evictions " +
+		"retries retransmits retransmissions drop drops dropped discards discarded rejected rejections aborted lost wasted": true,
 })
 
 // statistics are the words that say how repeats were summarised. The value is true for a bound, such as min or max.
