@@ -55,14 +55,19 @@ var kindWords = []struct {
 	words []string
 }{
 	{otherKind, strings.Fields("embedding_backward embedding_codegen nchwtonhwc nhwctonchw")},
-	{optimizer, strings.Fields("adam sgd adagrad rmsprop lambstage multi_tensor_apply optimizer")},
+	{elementwise, strings.Fields("subtensorop copyfunctor")},
+	{optimizer, strings.Fields("adam sgd adagrad rmsprop lambstage multi_tensor_apply multitensorapply triton_for_ optimizer")},
 	{elementwise, strings.Fields("elementwise triton_poi triton_red triton_per rmsnorm rms_norm layernorm layer_norm act_and_mul rotary")},
-	{attention, strings.Fields("flash_fwd flash_bwd flashattn flash:: fmha attention attn sdpa _mla mla_ batchprefill batchdecode")},
+	{attention, strings.Fields("flash_fwd flash_bwd flashattn flash:: fmha attention attn sdpa _mla mla_ batchprefill batchdecode " +
+		"bwd_kernel_dk_dv bwd_kernel_dq bwd_dkdv")},
 	{products, strings.Fields("gemm gemv matmul cijk_ nvjet xmma cublas splitk wgrad dgrad fprop scudnn convol conv_ conv2d conv3d winograd " +
-		"marlin triton_tem fused_moe_kernel tensorop bmm_ triton_mm")},
+		"marlin fused_moe_kernel mfma_moe fmoe_ _linear_kernel tensorop bmm_ triton_mm")},
 	{elementwise, strings.Fields("norm bn_fw bn_bw ln_fwd ln_bwd softmax gelu silu swiglu relu dropout _rope rope_ reduce_kernel rowwisemoments " +
-		"gammabeta catarray quant cast_ subtensorop")},
+		"gammabeta catarray quant cast_")},
 }
+
+// misleadingWords contain one of kindWords by accident.
+var misleadingWords = strings.NewReplacer("fbgemm", "", "hadamard", "")
 
 // A kindList is the built-in kinds and then the author's, which are tried first.
 type kindList struct {
@@ -127,10 +132,15 @@ func builtInKind(k kernel, short string) int {
 		return index
 	case k.Class == kineto.Communicates:
 		return otherCommunication
+	// A template of torch.compile is flex attention or a product, whichever other ops its name lists.
+	case strings.HasPrefix(k.Name, "triton_tem") && strings.Contains(k.Name, "flex_"):
+		return attention
+	case strings.HasPrefix(k.Name, "triton_tem"):
+		return products
 	}
 	// The arguments in the full name can mislead, so it is asked only if the short name says nothing.
 	for _, name := range []string{short, k.Name} {
-		name = strings.ReplaceAll(strings.ToLower(name), "fbgemm", "")
+		name = misleadingWords.Replace(strings.ToLower(name))
 		for _, rule := range kindWords {
 			if slices.ContainsFunc(rule.words, func(word string) bool { return strings.Contains(name, word) }) {
 				return rule.kind
