@@ -43,18 +43,16 @@ func (e *event) collective(kernel Event, index int) Collective {
 
 // Meetings lists the collectives that no rank can finish before all have started, for the
 // straggler test. The root of a broadcast, and a sender, wait for nobody and would look late.
+// So a SendRecv kernel counts only if the trace says that it runs a collective.
 func (t *Trace) Meetings() []straggler.Call {
 	var calls []straggler.Call
 	series := map[[4]string]string{}
-	hasNames, computing := false, t.computing()
-	for _, c := range t.Collectives {
-		hasNames = hasNames || c.Op != unknownOp
-	}
+	computing := t.computing()
 	for _, c := range t.Collectives {
 		switch c.LikelyOp {
 		case "allreduce", "allgather", "reducescatter", "alltoall", "barrier":
-		case SendRecv, unknownOp: // in a trace that names its collectives, these are a pipeline's
-			if hasNames {
+		case unknownOp: // in a trace that names its collectives, these are a pipeline's
+			if t.namesCollectives {
 				continue
 			}
 		default:

@@ -233,7 +233,7 @@ func (r *reader) keepGPUEvent() {
 	id := r.kernelID()
 	isCollective := e.category == gpuKernel && (t.Kernels[id].Class == Communicates || e.get(collectiveName) != nil)
 	start, length, ok := e.times()
-	if !ok {
+	if !ok || start == 0 && length == 0 { // CUPTI gives zeros for a time that it could not collect
 		if t.Skipped++; isCollective {
 			t.SkippedCollectives++
 		}

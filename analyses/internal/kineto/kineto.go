@@ -49,6 +49,8 @@ type Trace struct {
 	// GPU events that lack a time or a duration, and those of them that are collectives.
 	Skipped, SkippedCollectives int
 	Categories                  []string // of its events, sorted; complete only up to the first collective
+
+	namesCollectives bool // in kernels' arguments or in annotations
 }
 
 // An Event is a kernel, a copy or a memset on the GPU.

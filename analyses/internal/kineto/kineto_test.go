@@ -145,18 +145,35 @@ func TestClasses(t *testing.T) {
 }
 
 func TestLaunchGivesStepAndOperation(t *testing.T) {
-	event := func(category, name string, ts, dur, correlation int) string {
-		return fmt.Sprintf(`{"ph": "X", "cat": %q, "name": %q, "ts": %d, "dur": %d, "args": {"correlation": %d}}`, category, name, ts, dur, correlation)
-	}
 	trace, err := read(t, document(
-		event("gpu_user_annotation", "ProfilerStep#7", 150, 1, 0), event("user_annotation", "ProfilerStep#7", 0, 100, 0),
-		event("user_annotation", "ProfilerStep#8", 100, 100, 0), event("user_annotation", "nccl:broadcast", 10, 20, 0),
-		event("cuda_runtime", "cudaLaunchKernel", 20, 1, 5), event("kernel", "ncclDevKernel_Generic", 150, 9, 5), event("kernel", "gemm", 160, 9, 6)))
+		timed("gpu_user_annotation", "ProfilerStep#7", 150, 1, 0), timed("user_annotation", "ProfilerStep#7", 0, 100, 0),
+		timed("user_annotation", "ProfilerStep#8", 100, 100, 0), timed("user_annotation", "nccl:broadcast", 10, 20, 0),
+		timed("cuda_runtime", "cudaLaunchKernel", 20, 1, 5), timed("kernel", "ncclDevKernel_Generic", 150, 9, 5), timed("kernel", "gemm", 160, 9, 6)))
 	if err != nil {
 		t.Fatal(err)
 	}
 	if c := trace.Collectives[0]; c.Step != 0 || c.Op != "unknown" || c.LikelyOp != "broadcast" || trace.Meetings() != nil ||
 		trace.Events[1].Step != Unknown || trace.Steps[0] != (Step{7, 0, 100_000}) {
 		t.Errorf("got %+v", trace)
+	}
+}
+
+func timed(category, name string, ts, dur, correlation int) string {
+	return fmt.Sprintf(`{"ph": "X", "cat": %q, "name": %q, "ts": %d, "dur": %d, "args": {"correlation": %d}}`, category, name, ts, dur, correlation)
+}
+
+func TestPipelineSendsAreNotMeetings(t *testing.T) {
+	for _, c := range []struct {
+		annotation, kernel string
+		meetings           int
+	}{
+		{"nccl:coalesced", "ncclDevKernel_SendRecv", 0}, {"nccl:coalesced", "ncclDevKernel_Generic", 0}, {"forward", "ncclDevKernel_SendRecv", 0},
+		{"nccl:all_to_all", "ncclDevKernel_SendRecv", 1}, {"forward", "ncclDevKernel_Generic", 1},
+	} {
+		trace, err := read(t, document(
+			timed("user_annotation", c.annotation, 10, 20, 0), timed("cuda_runtime", "cudaLaunchKernel", 20, 1, 5), timed("kernel", c.kernel, 30, 9, 5)))
+		if err != nil || len(trace.Meetings()) != c.meetings {
+			t.Errorf("%+v: got %+v, %v", c, trace, err)
+		}
 	}
 }

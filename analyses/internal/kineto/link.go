@@ -44,6 +44,8 @@ func (r *reader) link() {
 	for i := range t.Events {
 		t.Events[i].Step = r.stepOf(t.Events[i])
 	}
+	t.dropUnusedStep()
+	t.namesCollectives = len(r.annotations) > 0 || slices.ContainsFunc(t.Collectives, func(c Collective) bool { return c.Op != unknownOp })
 	byName := map[int32]string{}
 	for i := range t.Collectives {
 		c := &t.Collectives[i]
@@ -57,6 +59,17 @@ func (r *reader) link() {
 			}
 			c.LikelyOp = byName[c.Kernel]
 		}
+	}
+}
+
+// dropUnusedStep removes the mark that the last prof.step() opens if the loop ends before the profiler's schedule does.
+// It is far shorter than a step, and launches nothing.
+func (t *Trace) dropUnusedStep() {
+	const timesShorter = 10
+	last := len(t.Steps) - 1
+	if last > 0 && t.Steps[last].Duration < t.Steps[last-1].Duration/timesShorter &&
+		!slices.ContainsFunc(t.Events, func(e Event) bool { return int(e.Step) == last }) {
+		t.Steps = t.Steps[:last]
 	}
 }
 

@@ -277,3 +277,20 @@ func BenchmarkAllViews(b *testing.B) {
 		r.View(nil)
 	}
 }
+
+func TestMarkAfterTheLastStepIsNotAStep(t *testing.T) {
+	events := []string{
+		span("user_annotation", "ProfilerStep#1", 0, 10, 0), span("user_annotation", "ProfilerStep#2", 10, 10.5, 0),
+		span("cuda_runtime", "cudaLaunchKernel", 1, 2, 1), span("kernel", "gemm", 2, 11, 1),
+	}
+	expect(t, enginetest.Run(t, Engine, everyOne, engine.Memory{"t": trace(events...)}), map[string]any{"steps": 1, "step_ms": 10.0})
+	events = append(events, span("cuda_runtime", "cudaGraphLaunch", 10, 10.25, 2), span("kernel", "gemm", 11, 20, 2))
+	expect(t, enginetest.Run(t, Engine, everyOne, engine.Memory{"t": trace(events...)}), map[string]any{"steps": 2})
+}
+
+func TestKernelWithZerosForItsTimeIsLeftOut(t *testing.T) {
+	r := enginetest.Run(t, Engine, everyOne, engine.Memory{"t": trace(span("kernel", "gemm", 2, 11, 1), `{"ph": "X", "cat": "kernel", "name": "gemm", "ts": 0, "dur": 0}`)})
+	if expect(t, r, map[string]any{"span_ms": 9.0}); !strings.Contains(fmt.Sprint(r.Notices), "Left out 1 GPU event") {
+		t.Error(r.Notices)
+	}
+}
