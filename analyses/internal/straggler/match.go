@@ -2,7 +2,7 @@
 //
 // A collective ends on all of its ranks at about the same moment, so the rank that comes last has
 // the shortest kernel. [Match] pairs up the kernels of each collective, and [Judge] compares their
-// durations. Neither compares times across ranks, since the clocks of hosts differ.
+// durations. Neither assumes that the clocks of hosts agree.
 package straggler
 
 import (
@@ -82,23 +82,28 @@ func linesUp(ranks map[int][]Call) bool {
 	return true
 }
 
-// appendMeetings matches the ranks that have the same number of calls.
+// appendMeetings matches the ranks that have the same number of calls, and can have made them together.
 func appendMeetings(meetings []Meeting, ranks map[int][]Call) []Meeting {
 	byCount := map[int][]int{}
 	for rank, calls := range ranks {
 		byCount[len(calls)] = append(byCount[len(calls)], rank)
 	}
 	for _, count := range slices.Sorted(maps.Keys(byCount)) {
-		members := byCount[count]
-		for n := 0; n < count && len(members) > 1; n++ {
-			meeting := make(Meeting, len(members))
-			for i, rank := range members {
-				call := ranks[rank][n]
-				meeting[i] = Part{rank, call.Step, call.Start, call.Duration, call.Hidden}
+		for _, members := range splitGroups(byCount[count], ranks) {
+			for n := 0; n < count && len(members) > 1; n++ {
+				meetings = append(meetings, meetingOf(members, ranks, n))
 			}
-			slices.SortFunc(meeting, func(a, b Part) int { return cmp.Or(cmp.Compare(a.Duration, b.Duration), cmp.Compare(a.Rank, b.Rank)) })
-			meetings = append(meetings, meeting)
 		}
 	}
 	return meetings
+}
+
+func meetingOf(members []int, ranks map[int][]Call, n int) Meeting {
+	meeting := make(Meeting, len(members))
+	for i, rank := range members {
+		call := ranks[rank][n]
+		meeting[i] = Part{rank, call.Step, call.Start, call.Duration, call.Hidden}
+	}
+	slices.SortFunc(meeting, func(a, b Part) int { return cmp.Or(cmp.Compare(a.Duration, b.Duration), cmp.Compare(a.Rank, b.Rank)) })
+	return meeting
 }
