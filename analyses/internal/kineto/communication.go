@@ -35,6 +35,8 @@ var (
 	generatedPrefixes = []string{"triton_poi_", "triton_red_", "triton_per_", "triton_tem_", "triton_for_"}
 	// collectiveWord must begin a word, which it does not in small_reduce.
 	collectiveWord = regexp.MustCompile(`(?:(?:^|[^A-Za-z])(?i:all)|All)(?i:_?(?:reduce|gather|to_?all))|(?i:reduce_?scatter)`)
+	// collectiveStems rule out most names much faster than collectiveWord does.
+	collectiveStems = []string{"reduce", "gather", "toall", "to_all"}
 	// localWords mark a kernel that computes beside its collective, or only arranges the data for it.
 	localWords = []string{"gemm", "matmul", "prepare", "permute"}
 )
@@ -49,7 +51,8 @@ func communicates(name string) bool {
 		return true
 	}
 	own := functionName(name)
-	return collectiveWord.MatchString(own) && !containsAny(strings.ToLower(own), localWords)
+	lower := strings.ToLower(own)
+	return containsAny(lower, collectiveStems) && !containsAny(lower, localWords) && collectiveWord.MatchString(own)
 }
 
 func exchangesTokens(lower string) bool {
