@@ -68,7 +68,7 @@ func (t *Trace) Meetings() []straggler.Call {
 		if series[key] == "" {
 			series[key] = strings.Join(key[:], "\x00")
 		}
-		call := straggler.Call{Series: series[key], Step: straggler.NoStep, Start: c.Start, Duration: c.Duration}
+		call := straggler.Call{Series: series[key], InNamedGroup: c.Group != "", Step: straggler.NoStep, Start: c.Start, Duration: c.Duration}
 		call.Hidden = computing.Within(Stretch{c.Start, c.Start + c.Duration})
 		if c.Step != Unknown {
 			call.Step = t.Steps[c.Step].Number

@@ -35,7 +35,7 @@ func TestKernelsThatOnlyMentionACollectiveCompute(t *testing.T) {
 }
 
 func TestKernelsThatCopy(t *testing.T) {
-	for _, name := range []string{"memcpy32_post", "memcpy128", "CopyHostToDevice"} {
+	for _, name := range []string{"CopyHostToDevice", "CopyDeviceToDevice.kd"} {
 		if got := newKernel(name, gpuKernel).Class; got != Copies {
 			t.Errorf("%s is of class %d", name, got)
 		}

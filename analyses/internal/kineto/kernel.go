@@ -33,10 +33,9 @@ func newKernel(name string, c category) Kernel {
 	return k
 }
 
-// copyKernels are how ROCm copies, and how a CUDA graph does.
+// copyKernels are how ROCm copies.
 var copyKernels = []string{
 	"MEMORY_COPY_HOST_TO_DEVICE", "MEMORY_COPY_DEVICE_TO_HOST", "MEMORY_COPY_DEVICE_TO_DEVICE",
 	"CopyHostToDevice", "CopyDeviceToHost", "CopyDeviceToDevice",
 	"__amd_rocclr_copyBuffer", "__amd_rocclr_copyBufferRect", "__amd_rocclr_copyBufferAligned", "__amd_rocclr_copyBufferRectAligned",
-	"memcpy32_post", "memcpy128",
 }

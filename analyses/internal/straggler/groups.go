@@ -6,11 +6,13 @@ import "slices"
 const clockDrift = 10_000
 
 // splitGroups separates ranks that only happen to make as many calls, such as the replicas of an inference server.
-// Their kernels do not name a process group, and the replica with the lightest load would look late.
+// Where kernels do not name their process group, the replica with the lightest load would look late.
 func splitGroups(members []int, calls map[int][]Call) (groups [][]int) {
 	slices.Sort(members)
 	for _, rank := range members {
-		at := slices.IndexFunc(groups, func(group []int) bool { return canMeet(calls[group[0]], calls[rank]) })
+		at := slices.IndexFunc(groups, func(group []int) bool {
+			return calls[rank][0].InNamedGroup || canMeet(calls[group[0]], calls[rank])
+		})
 		if at < 0 {
 			at, groups = len(groups), append(groups, nil)
 		}

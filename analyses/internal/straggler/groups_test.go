@@ -57,3 +57,16 @@ func TestSlowHostIsFoundWithoutNamedGroups(t *testing.T) {
 		t.Errorf("ranks %v are late", got)
 	}
 }
+
+func TestANamedGroupIsMatchedWhateverItsClocksDo(t *testing.T) {
+	calls := make([][]Call, 2)
+	for rank := range int64(2) {
+		for n := range int64(40) {
+			call := Call{InNamedGroup: true, Step: int(n / 10), Start: n * (10_000_000 + rank*4_000_000), Duration: 3_000_000 - rank*2_000_000}
+			calls[rank] = append(calls[rank], call)
+		}
+	}
+	if got := lateRanks(calls); !slices.Equal(got, []int{1}) {
+		t.Errorf("ranks %v are late", got)
+	}
+}

@@ -18,6 +18,7 @@ const NoStep = -1
 type Call struct {
 	// Series is the same for calls that all their ranks make in one order: a group and an operation.
 	Series          string
+	InNamedGroup    bool // so the ranks of the series are known to meet
 	Step            int
 	Start, Duration int64
 	Hidden          int64 // the part of it in which the GPU also computed

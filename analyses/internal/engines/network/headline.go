@@ -108,8 +108,9 @@ func (a *analysis) verdict() string {
 			cmp.Or(a.commonEndpoint(), a.slowBothWays()), prose.When(len(a.Collectives) > 0, waitingCaveat))
 	case len(a.Collectives) > 0:
 		most := slices.MaxFunc(a.Collectives, func(a, b model.Collective) int { return cmp.Compare(a.TimeUS, b.TimeUS) })
-		return fmt.Sprintf("Of the collectives, %s among %s takes the most time, at a bus bandwidth of %s.",
-			most.Op, units.Count(most.GroupSize, "rank"), units.Format(most.BusBandwidth(), "GB/s"))
+		return fmt.Sprintf("Of the collectives, %s among %s takes the most time, at a bus bandwidth of %s.%s",
+			most.Op, units.Count(most.GroupSize, "rank"), units.Format(most.BusBandwidth(), "GB/s"),
+			prose.When(most.Op == "send" || most.Op == "recv", " That time includes waiting for the other rank, so the link may be much faster."))
 	case len(a.comparedPairs()) > 0:
 		return fmt.Sprintf("No pair is slow for the sizes that it sends, and the slowest transfer takes %s.", formatTime(a.Latency.Max))
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/shardbook/shardbook/analyses/engine"
+	"github.com/shardbook/shardbook/analyses/internal/enginetest"
 	model "github.com/shardbook/shardbook/analyses/network"
 )
 
@@ -42,6 +44,16 @@ func TestKernels(t *testing.T) {
 		}
 		if got := slices.Collect(profile.exact.All()); !slices.Equal(got, []model.Transfer{want}) {
 			t.Errorf("%s\n got %v\nwant %v", event, got, want)
+		}
+	}
+}
+
+func TestTheBandwidthOfAReceiveComesWithACaveat(t *testing.T) {
+	for op, want := range map[string]bool{"recv": true, "allreduce": false} {
+		content := document(kernel("nccl", `"Collective name": "`+op+`", "In msg nelems": 4, "Out msg nelems": 4, "dtype": "Byte", "Group size": 2, "Src Rank": 1`))
+		summary := enginetest.Run(t, Engine, `data = "t"`, engine.Memory{"t": []byte(content)}).Summary
+		if !strings.Contains(summary, "bus bandwidth") || strings.Contains(summary, "includes waiting") != want {
+			t.Errorf("%s: %s", op, summary)
 		}
 	}
 }
