@@ -104,6 +104,12 @@ func (c *converter) newDestination(link markdown.Link, isHTML bool, at textPlace
 			return wayTo(d.newName, at) + suffix
 		}
 	}
+	// A browser ignores each ../ that would lead above the top of the host, so wikis have too many without noticing.
+	if output, ok := strings.CutPrefix(path.Join(c.basePath(), path.Dir(at.page.output), name), c.basePath()); ok && strings.HasPrefix(name, "../") {
+		if d := cmp.Or(c.byOutput[output], c.byOutput[path.Join(output, page.IndexFile)]); d != nil {
+			return wayTo(d.newName, at) + suffix
+		}
+	}
 	if to := c.outsideDestination(link, name, folders, at); to != "" {
 		return to + suffix
 	}

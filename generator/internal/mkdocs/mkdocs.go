@@ -53,6 +53,7 @@ type converter struct {
 	merged    []*document // pages that are now only a part of another
 	nav       []config.NavEntry
 	redirects param.Table
+	tagList   string // see findTagList
 }
 
 // Convert reads the wiki that has its settings in the file, or the folder, at path.
@@ -70,6 +71,7 @@ func Convert(path, newRoot string) (*Site, error) {
 	c.findFragments()
 	c.readAppended()
 	c.readNav()
+	c.tagList = c.findTagList()
 	c.readRedirects()
 	c.convertDocuments()
 	c.convertFragments()

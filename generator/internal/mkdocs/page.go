@@ -101,7 +101,7 @@ func (f *front) set(key, value string) {
 func (c *converter) convertPage(d *document) string {
 	f := readFront(d.text)
 	place := textPlace{path: d.path, firstLine: len(f.head) + 1, page: d}
-	f.body = c.convertText(f.body, place)
+	f.body = c.linkTagList(c.convertText(f.body, place), d)
 	c.dropRefusedKeys(&f, d)
 
 	line, _ := f.heading()
@@ -113,6 +113,8 @@ func (c *converter) convertPage(d *document) string {
 			f.set("title", strconv.Quote(cmp.Or(plainTitle(d.navTitle), titleOf(stem(d.name)))))
 		} else if name != d.name {
 			f.set("title", strconv.Quote(cmp.Or(plainTitle(d.navTitle), titleOf(path.Base(name)))))
+		} else if render(f.body).Title != "" { // a heading of a lower level, which must not name the home page
+			f.set("title", strconv.Quote(cmp.Or(plainTitle(d.navTitle), text(c.settings.Get("site_name")), "Home")))
 		}
 	}
 	if _, encrypts := c.plugin("encryptcontent"); encrypts && (f.Params["password"] != nil || f.Params["level"] != nil) {

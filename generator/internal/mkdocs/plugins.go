@@ -65,7 +65,7 @@ func (c *converter) convertShortLinks(lines []string) {
 }
 
 var (
-	apiBlock = regexp.MustCompile(`^(\s*)::: +([A-Za-z_][\w./:-]*)\s*$`)
+	apiBlock = regexp.MustCompile(`^(\s*)(#{1,6} +)?::: +([A-Za-z_][\w./:-]*)( \{#.*\})?\s*$`)
 	apiLink  = regexp.MustCompile(`\[([^\[\]]+)\]\[((?:[A-Za-z_]\w*\.)+\w+)?\]`)
 	apiName  = regexp.MustCompile(`^(?:[A-Za-z_]\w*\.)+\w+$`)
 )
@@ -88,9 +88,12 @@ func (c *converter) dropAPIReference(lines []string, at textPlace) {
 	}
 	eachProseLine(lines, func(i int) {
 		if block := apiBlock.FindStringSubmatch(lines[i]); block != nil {
-			drop(i, block[2])
-			lines[i] = block[1] + "*The API reference of `" + block[2] + "` is not part of this site.*"
-			for i++; i < len(lines) && strings.HasPrefix(lines[i], block[1]+"  "); i++ { // its options
+			indent, heading, name := block[1], block[2], "`"+block[3]+"`"
+			drop(i, block[3])
+			if lines[i] = indent + "*The API reference of " + name + " is not part of this site.*"; heading != "" {
+				lines[i] = indent + heading + name + block[4] + "\n\n" + lines[i]
+			}
+			for i++; i < len(lines) && strings.HasPrefix(lines[i], indent+"  "); i++ { // its options
 				lines[i] = ""
 			}
 			return

@@ -39,7 +39,7 @@ func (c *converter) theme() param.Table { return table(c.settings.Get("theme")) 
 
 // readRedirects keeps the addresses that MkDocs gave to pages, and those of the redirects plugin.
 func (c *converter) readRedirects() {
-	taken := map[string]bool{}
+	taken := map[string]bool{c.tagList: true}
 	for _, d := range c.ordered {
 		if output, _ := page.OutputOf(d.newName); d.isPage {
 			taken[page.Fold(output)] = true
