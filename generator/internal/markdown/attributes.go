@@ -166,7 +166,35 @@ func (r *renderer) listed(element string, list *attributeList) map[string]bool {
 	attributes := slices.DeleteFunc(slices.Clone(list.attributes), func(a html.Attribute) bool {
 		return !r.options.UnsafeHTML && strings.HasPrefix(a.Key, "data-")
 	})
+	if element == "img" && !r.options.UnsafeHTML {
+		attributes = withPlainWidth(attributes)
+	}
 	return r.htmlAttributes(element, attributes, list.Pos())
+}
+
+var plainWidth = lazily(`^width:(?:(\d+%)|(\d+)px)$`)
+
+// withPlainWidth takes an image's width out of its style, which is not allowed. The height follows from the width.
+func withPlainWidth(attributes []html.Attribute) []html.Attribute {
+	style := slices.IndexFunc(attributes, func(a html.Attribute) bool { return a.Key == "style" })
+	if style < 0 {
+		return attributes
+	}
+	width, hasOthers := "", false
+	for declaration := range strings.SplitSeq(strings.ReplaceAll(attributes[style].Val, " ", ""), ";") {
+		if parts := plainWidth().FindStringSubmatch(declaration); parts != nil {
+			width = parts[1] + parts[2]
+		} else if declaration != "" && !strings.HasPrefix(declaration, "height:") {
+			hasOthers = true
+		}
+	}
+	if width == "" {
+		return attributes
+	}
+	if !hasOthers {
+		attributes = slices.Delete(attributes, style, style+1)
+	}
+	return append(attributes, html.Attribute{Key: "width", Val: width})
 }
 
 // startElement writes a start tag that has only the attributes of a list, which may be nil.

@@ -51,6 +51,40 @@ func (p lateDefinitionParser) Open(parent ast.Node, reader text.Reader, pc parse
 	return p.BlockParser.Open(parent, reader, pc)
 }
 
+// A remark is a link definition that only hides a note, such as [//]: # (ask Ops (not before May)).
+var remarkLine = lazily(`^ *\[[^\]^]+\]: *(?:#|<>) +(?:\(.*[()].*\)|".*".*"|'.*'.*')\s*$`)
+
+// remarkParser hides a remark that has its own delimiter inside. CommonMark would publish it as text.
+type remarkParser struct{ indentedBody }
+
+func (remarkParser) Trigger() []byte             { return []byte{'['} }
+func (remarkParser) CanAcceptIndentedLine() bool { return false }
+
+func (remarkParser) Open(_ ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	if !bytes.Contains(line, []byte("]:")) || !remarkLine().Match(line) || !parsingOf(pc).followsPython() {
+		return nil, parser.NoChildren
+	}
+	reader.AdvanceToEOL()
+	return &group{}, parser.NoChildren
+}
+
+func (remarkParser) Continue(ast.Node, text.Reader, parser.Context) parser.State { return parser.Close }
+
+// underlineParser leaves --- below several lines to be a rule. CommonMark makes a heading of the whole paragraph.
+type underlineParser struct{ parser.BlockParser }
+
+func (p underlineParser) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	if above := pc.LastOpenedBlock().Node; ast.IsParagraph(above) && above.Lines().Len() > 1 {
+		rule, beforeLast := bytes.TrimSpace(line), above.Lines().At(above.Lines().Len()-2)
+		if len(rule) >= 3 && len(bytes.Trim(rule, "-")) == 0 && !linkDefinitionLine().Match(beforeLast.Value(reader.Source())) && parsingOf(pc).followsPython() {
+			return nil, parser.NoChildren
+		}
+	}
+	return p.BlockParser.Open(parent, reader, pc)
+}
+
 // overIndentParser reads as Markdown what CommonMark treats as code or as the rest of a paragraph. Python-Markdown
 // indents each level of a list by four spaces, whatever its marker, and lets a fence start at any depth.
 type overIndentParser struct{ indentedBody }

@@ -1,12 +1,15 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	emoji "github.com/yuin/goldmark-emoji/definition"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // A symbol is one of GitHub's emoji, such as :rocket:, or an icon of MkDocs Material, such as :material-check:.
@@ -116,12 +119,49 @@ func (r *renderer) symbol(node *symbol) {
 			return
 		}
 	}
-	// Without its icon, a link or a cell that has nothing else would be empty.
-	last := ast.Node(node)
-	if list := listAfter(node); list != nil {
-		last = list
-	}
-	if node.PreviousSibling() == nil && last.NextSibling() == nil {
+	// An icon beside text only decorates it. Icons that fill a link or a cell, or follow "Runs on:", are the content.
+	before, _ := r.besideIcons(node, ast.Node.PreviousSibling)
+	after, hasMore := r.besideIcons(node, ast.Node.NextSibling)
+	if after == nil && (before == nil || r.endsWithColon(before)) {
 		r.text([]byte(node.icon))
+		if hasMore {
+			r.text([]byte(","))
+		}
 	}
+}
+
+const maxIconRow = 60 // nodes
+
+// besideIcons gives the first node in a direction that is not an icon or a space, and tells whether it passed an icon.
+func (d *Document) besideIcons(node ast.Node, step func(ast.Node) ast.Node) (beside ast.Node, passedIcon bool) {
+	for range maxIconRow {
+		node = step(node)
+		switch node := node.(type) {
+		case *attributeList:
+			continue
+		case *symbol:
+			if node.icon != "" {
+				passedIcon = true
+				continue
+			}
+		case *ast.Text:
+			if util.IsBlank(d.textOf(node)) {
+				continue
+			}
+		}
+		break
+	}
+	return node, passedIcon
+}
+
+func (d *Document) endsWithColon(node ast.Node) bool {
+	for node.Kind() == ast.KindEmphasis && node.HasChildren() {
+		node = node.LastChild()
+	}
+	piece, isText := node.(*ast.Text)
+	if !isText {
+		return false
+	}
+	last, _ := utf8.DecodeLastRune(bytes.TrimSpace(d.textOf(piece)))
+	return last == ':' || last == '：'
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/util"
 )
 
 // An idSet hands out ids so that none repeats.
@@ -104,7 +105,7 @@ func (r *renderer) heading(node *ast.Heading) {
 
 	if node == r.headings[0] {
 		r.body.Title = heading.Text
-		if start == r.top && r.isTitle(heading) {
+		if (start == r.top || r.lateTitle == node) && r.isTitle(heading) {
 			r.body.TitleID = id
 			r.out, r.body.holes = r.out[:start], r.body.holes[:holes]
 			return
@@ -115,6 +116,41 @@ func (r *renderer) heading(node *ast.Heading) {
 	if heading.Text != "" {
 		r.body.Headings = append(r.body.Headings, heading)
 	}
+}
+
+// titleBelowBanner gives the heading of level 1 that has only images and rules above it, such as a logo and badges.
+// MkDocs adds no title to such a page, so the layout must not repeat it.
+func (d *Document) titleBelowBanner() ast.Node {
+	hasBanner := false
+	for node := d.root.FirstChild(); node != nil; node = node.NextSibling() {
+		if heading, ok := node.(*ast.Heading); ok && heading.Level == 1 && hasBanner {
+			return heading
+		}
+		if block, ok := node.(*ast.HTMLBlock); ok && block.HTMLBlockType == ast.HTMLBlockType2 { // a comment
+			continue
+		}
+		if hasBanner = node.Kind() == ast.KindThematicBreak || ast.IsParagraph(node) && d.hasOnlyImages(node); !hasBanner {
+			break
+		}
+	}
+	return nil
+}
+
+func (d *Document) hasOnlyImages(parent ast.Node) bool {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Image, *attributeList:
+		case *ast.Text:
+			if !util.IsBlank(d.textOf(node)) {
+				return false
+			}
+		default:
+			if node.Kind() != ast.KindLink || !d.hasOnlyImages(node) {
+				return false
+			}
+		}
+	}
+	return parent.HasChildren()
 }
 
 // isTitle tells whether the layout will show this opening heading in its own place.

@@ -21,6 +21,11 @@ type openHTML struct {
 	depth     int    // how many elements of that name are open
 	isLiteral bool   // it has an element or comment in which nothing is Markdown
 	last      []byte // line
+
+	// Blank lines may split one element into several blocks.
+	node       ast.Node
+	outerName  string
+	outerDepth int
 }
 
 var (
@@ -36,15 +41,26 @@ func (p htmlBlockParser) Open(parent ast.Node, reader text.Reader, pc parser.Con
 	}
 	node, state := p.BlockParser.Open(parent, reader, pc)
 	if node != nil {
-		block := &parsingOf(pc).html
-		*block = openHTML{isLiteral: node.(*ast.HTMLBlock).HTMLBlockType < ast.HTMLBlockType6}
-		if tag := firstTag().FindSubmatch(line); tag != nil {
-			block.name = strings.ToLower(string(tag[1]))
-		}
-		block.take(line)
+		parsingOf(pc).html.start(node.(*ast.HTMLBlock), parent.LastChild(), line)
 	}
 	return node, state
 }
+
+// start takes the first line of a block that follows above.
+func (h *openHTML) start(node *ast.HTMLBlock, above ast.Node, line []byte) {
+	next := openHTML{node: node, isLiteral: node.HTMLBlockType < ast.HTMLBlockType6}
+	if tag := firstTag().FindSubmatch(line); tag != nil {
+		next.name = strings.ToLower(string(tag[1]))
+	}
+	if next.outerName = next.name; h.isOpenAbove(above) {
+		next.outerName, next.outerDepth = h.outerName, h.outerDepth
+	}
+	*h = next
+	h.take(line)
+}
+
+// isOpenAbove tells whether above is this block, and leaves an element open.
+func (h *openHTML) isOpenAbove(above ast.Node) bool { return h.outerDepth > 0 && above == h.node }
 
 // startsProse recognises a line that is part of a paragraph in Python-Markdown: a comment with text after it, or a tag
 // such as <small> with text below it.
@@ -75,6 +91,9 @@ func (htmlBlockParser) Close(node ast.Node, reader text.Reader, pc parser.Contex
 }
 
 func (h *openHTML) take(line []byte) {
+	if h.outerName != "" {
+		h.outerDepth += depthChange(line, h.outerName)
+	}
 	if h.isLiteral = h.isLiteral || literalStart().Match(line); !h.isLiteral {
 		h.depth, h.last = h.depth+depthChange(line, h.name), bytes.TrimSpace(line)
 	}

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -24,7 +25,8 @@ type inlineMath struct {
 // A mathBlock is TeX on lines of its own, between $$ and $$.
 type mathBlock struct {
 	ast.BaseBlock
-	end    []byte // $$ or \]
+	end    []byte // $$, \] or \end{name}
+	begin  []byte // \begin{name}, which is a part of the formula as its end is
 	closed bool
 }
 
@@ -193,7 +195,11 @@ func (r *renderer) inlineMath(node *inlineMath) {
 }
 
 func (r *renderer) displayMath(node ast.Node) {
-	r.math(`<div class="math math-display">`, bytes.TrimSpace(node.Lines().Value(r.source)), "</div>\n")
+	tex := node.Lines().Value(r.source)
+	if block, ok := node.(*mathBlock); ok && block.begin != nil {
+		tex = slices.Concat(block.begin, tex, block.end)
+	}
+	r.math(`<div class="math math-display">`, bytes.TrimSpace(tex), "</div>\n")
 }
 
 func (r *renderer) math(opening string, tex []byte, closing string) {

@@ -41,3 +41,21 @@ func (bracketBlockParser) Trigger() []byte { return []byte{'\\'} }
 func (bracketBlockParser) Open(_ ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	return openMath(reader, pc, []byte(`\[`), []byte(`\]`), func(tex []byte) bool { return texSign().Match(tex) })
 }
+
+var environmentStart = lazily(`^ *(\\begin(\{[A-Za-z]+\*?\}))`)
+
+// environmentParser reads \begin{align} … \end{align} with no signs around it, as arithmatex does.
+type environmentParser struct{ bracketBlockParser }
+
+func (environmentParser) Open(_ ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := reader.PeekLine()
+	parts := environmentStart().FindSubmatch(line)
+	if parts == nil {
+		return nil, parser.NoChildren
+	}
+	node, state := openMath(reader, pc, parts[1], append([]byte(`\end`), parts[2]...), func([]byte) bool { return parsingOf(pc).followsPython() })
+	if node != nil {
+		node.(*mathBlock).begin = parts[1]
+	}
+	return node, state
+}

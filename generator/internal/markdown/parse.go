@@ -30,19 +30,22 @@ func newGrammar(moreInline ...util.PrioritizedValue) parser.Parser {
 			util.Prioritized(depthLimit{definitionParser{}}, 60),
 			util.Prioritized(depthLimit{elementParser{}}, 50),
 			util.Prioritized(abbreviationParser{}, 50),
-			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(underlineParser{parser.NewSetextHeadingParser()}, 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(depthLimit{parser.NewListParser()}, 300),
-			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(depthLimit{delimiterRowGuard{stepParser{parser.NewListParser()}}}, 300),
+			util.Prioritized(stepParser{parser.NewListItemParser()}, 400),
+			util.Prioritized(indentedHTMLParser{htmlBlockParser{parser.NewHTMLBlockParser()}}, 440),
 			util.Prioritized(overIndentParser{}, 450),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(parser.NewATXHeadingParser(), 600),
 			util.Prioritized(fenceParser{parser.NewFencedCodeBlockParser()}, 700),
 			util.Prioritized(mathBlockParser{}, 750),
 			util.Prioritized(bracketBlockParser{}, 750),
+			util.Prioritized(environmentParser{}, 750),
 			util.Prioritized(depthLimit{alertParser{parser.NewBlockquoteParser()}}, 800),
 			util.Prioritized(htmlBlockParser{parser.NewHTMLBlockParser()}, 900),
 			util.Prioritized(depthLimit{footnoteLimit{extension.NewFootnoteBlockParser()}}, 999),
+			util.Prioritized(remarkParser{}, 999),
 			util.Prioritized(lateDefinitionParser{parser.NewParagraphParser()}, 1000),
 			util.Prioritized(parser.NewParagraphParser(), 1000),
 		),
@@ -93,6 +96,7 @@ type Document struct {
 type pageWide struct {
 	named         map[string]ast.Node // the ids that the author chose, with their blocks
 	abbreviations map[string]string
+	lateTitle     ast.Node // see titleBelowBanner
 }
 
 // Parse reads a page's body, which must have LF line ends and stay unchanged until the last
@@ -129,10 +133,11 @@ type parsing struct {
 	limits
 	pageWide
 	dialect
-	directives   []string
-	openComments []openComment
-	html         openHTML
-	standIn      parser.Reference // answers the next label that the page does not define
+	directives     []string
+	openComments   []openComment
+	html           openHTML
+	unindentedStep *ast.ListItem    // see stepParser
+	standIn        parser.Reference // answers the next label that the page does not define
 }
 
 func parsingOf(pc parser.Context) *parsing { return pc.(*parsing) }
@@ -144,6 +149,9 @@ func (d *Document) parse(isMkDocs bool) *parsing {
 	}
 	found := &parsing{Context: parser.NewContext(), directives: d.options.Directives, dialect: dialect{isMkDocs: isMkDocs}}
 	d.root = g.Parse(text.NewReader(d.source), parser.WithContext(found))
+	if title := d.titleBelowBanner(); title != nil && found.followsPython() {
+		found.lateTitle = title
+	}
 	return found
 }
 

@@ -36,6 +36,25 @@ func (p tableParser) Transform(node *ast.Paragraph, reader text.Reader, pc parse
 	p.ParagraphTransformer.Transform(node, masked.(text.Reader), pc)
 }
 
+// delimiterRowGuard keeps the "- | -" below a table's header from starting a list.
+type delimiterRowGuard struct{ parser.BlockParser }
+
+func (p delimiterRowGuard) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if above := pc.LastOpenedBlock().Node; ast.IsParagraph(above) && above.Parent() == parent && above.Lines().Len() == 1 {
+		line, _ := reader.PeekLine()
+		header := above.Lines().At(0)
+		isRow := bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("- |")) && len(bytes.Trim(line, "-|: \t\n")) == 0
+		if isRow && countCells(line) > 1 && countCells(line) == countCells(header.Value(reader.Source())) && parsingOf(pc).followsPython() {
+			return nil, parser.NoChildren
+		}
+	}
+	return p.BlockParser.Open(parent, reader, pc)
+}
+
+func countCells(row []byte) int {
+	return bytes.Count(bytes.Trim(row, "| \t\n"), []byte("|")) - bytes.Count(row, []byte(`\|`)) + 1
+}
+
 // mayHaveDelimiterRow lets most paragraphs skip the search for a table. It also keeps goldmark from treating a line of
 // only hyphens as that row.
 func mayHaveDelimiterRow(lines *text.Segments, source []byte) bool {
@@ -54,14 +73,11 @@ func barsInCode(node *ast.Paragraph, source []byte) (offsets []int) {
 	if header := node.Lines().At(0); bytes.IndexByte(header.Value(source), '|') < 0 {
 		return nil
 	}
-	columns := 0
-	for i, segment := range segments(node.Lines()) {
+	delimiters := node.Lines().At(1)
+	columns := countCells(delimiters.Value(source))
+	for _, segment := range segments(node.Lines()) {
 		row := source[segment.Start:segment.Stop]
-		cells := bytes.Count(bytes.Trim(row, "| \t\n"), []byte("|")) - bytes.Count(row, []byte(`\|`)) + 1
-		if i == 1 {
-			columns = cells
-		}
-		if i < 2 || cells <= columns || bytes.Count(row, []byte("`"))%2 != 0 {
+		if countCells(row) <= columns || bytes.Count(row, []byte("`"))%2 != 0 {
 			continue
 		}
 		inCode := false
