@@ -117,9 +117,12 @@ func waitForFragment(page *browser.Page, fragment string) {
 	page.Wait(isSettled+` && location.hash === %s`, fragment)
 }
 
-// copied clicks a figure's button, and gives what that put on the clipboard.
+// copied clicks a figure's button, and gives what that put on the clipboard. The page calls write
+// if the engine has not answered yet, and writeText if it has.
 func copied(page *browser.Page, id, label string) string {
-	page.Do(`(window.copied = undefined, navigator.clipboard.writeText = async text => window.copied = text)`)
+	page.Do(`(window.copied = undefined,
+		navigator.clipboard.writeText = async text => window.copied = text,
+		navigator.clipboard.write = async ([item]) => window.copied = await (await item.getType("text/plain")).text())`)
 	press(page, id, label)
 	page.Wait(`window.copied`)
 	return browser.Eval[string](page, `window.copied`)
