@@ -125,19 +125,24 @@ const (
 // Assemble writes the finished HTML. href gives the URL for an entry of Links, not yet escaped
 // for HTML, or "" for an id that no page has; directive gives the HTML for an entry of Document.Fences.
 func (b *Body) Assemble(w *strings.Builder, href func(link int) string, directive func(fence int) string) {
-	w.Grow(len(b.html))
-	written := int32(0)
-	for _, h := range b.holes {
-		w.WriteString(b.html[written:h.offset])
-		written = h.offset
+	fillings, size := make([]string, len(b.holes)), len(b.html)
+	for i, h := range b.holes {
 		switch h.kind {
 		case linkHole:
-			w.WriteString(html.EscapeString(href(int(h.index))))
+			fillings[i] = html.EscapeString(href(int(h.index)))
 		case directiveHole:
-			w.WriteString(directive(int(h.index)))
+			fillings[i] = directive(int(h.index))
 		default:
-			w.WriteString(b.Links[h.index].bracket(h.kind, href(int(h.index))))
+			fillings[i] = b.Links[h.index].bracket(h.kind, href(int(h.index)))
 		}
+		size += len(fillings[i])
+	}
+	w.Grow(size)
+	written := int32(0)
+	for i, h := range b.holes {
+		w.WriteString(b.html[written:h.offset])
+		w.WriteString(fillings[i])
+		written = h.offset
 	}
 	w.WriteString(b.html[written:])
 }

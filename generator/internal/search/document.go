@@ -1,6 +1,8 @@
 package search
 
 import (
+	"bytes"
+	"encoding/json"
 	"strings"
 	"unicode/utf8"
 
@@ -93,8 +95,12 @@ func (e *entry) addText(documents []document) []File {
 		e.TextFiles, e.TextCounts = append(e.TextFiles, name), append(e.TextCounts, count)
 		list, count = list[:0], 0
 	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	for i := range documents {
-		data := encode(&documents[i])
+		encoded.Reset()
+		_ = encoder.Encode(&documents[i]) // strings and booleans always encode
+		data := bytes.TrimSuffix(encoded.Bytes(), []byte("\n"))
 		if count > 0 && len(list)+len(data) > maxTextFile {
 			flush()
 		}

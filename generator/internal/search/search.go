@@ -7,14 +7,17 @@
 package search
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/shardbook/shardbook/generator/internal/markdown"
+	"github.com/shardbook/shardbook/generator/internal/parallel"
 )
 
 // A Page is the searchable content of one page.
@@ -59,9 +62,11 @@ type entry struct {
 // Index gives the files of the index, sorted by path. Pages that rank equally keep their order.
 func Index(pages []Page) []File {
 	e := entry{Continued: []int{}, TermFiles: []string{}, FirstTerms: []string{}, TextFiles: []string{}, TextCounts: []int{}}
-	var documents []document
-	for i := range pages {
-		for part, d := range divide(&pages[i]) {
+	divided := make([][]document, len(pages))
+	_ = parallel.Each(context.Background(), len(pages), func(i int) { divided[i] = divide(&pages[i]) }) // which is never cancelled
+	documents := make([]document, 0, len(pages))
+	for _, parts := range divided {
+		for part, d := range parts {
 			if part > 0 {
 				e.Continued = append(e.Continued, len(documents))
 			}
@@ -70,10 +75,12 @@ func Index(pages []Page) []File {
 	}
 	e.Documents = len(documents)
 
+	// Inverting uses every core. Packing the terms uses one, so the text is packed at that time.
+	ranges := invert(documents, runtime.GOMAXPROCS(0))
 	var textFiles []File
 	var text sync.WaitGroup
 	text.Go(func() { textFiles = e.addText(documents) })
-	termFiles := e.addTerms(documents)
+	termFiles := e.addTerms(mergeAll(ranges))
 	text.Wait()
 
 	files := append(slices.Concat(termFiles, textFiles), script(entryName, encode(e)))

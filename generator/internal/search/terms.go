@@ -1,10 +1,12 @@
 package search
 
 import (
+	"context"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/shardbook/shardbook/generator/internal/parallel"
 )
 
 // maxTermFile is in bytes. Only a term that is larger by itself makes a larger file.
@@ -107,24 +109,28 @@ func appendNumber(text []byte, n int) []byte {
 
 const digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
-// invert gives the postings of each term in a range of the documents, sorted by term.
-// It divides the work among the given number of goroutines.
-func invert(documents []document, start, end, workers int) []*postings {
-	if workers > 1 {
-		middle := start + (end-start)*(workers/2)/workers
-		earlier := make(chan []*postings)
-		go func() { earlier <- invert(documents, start, middle, workers/2) }()
-		later := invert(documents, middle, end, workers-workers/2)
-		return merge(<-earlier, later)
-	}
-	v := inverter{terms: map[string]*postings{}}
-	for i := start; i < end; i++ {
-		v.add(i, &documents[i])
-	}
-	return slices.SortedFunc(maps.Values(v.terms), func(a, b *postings) int { return strings.Compare(a.term, b.term) })
+// invert divides the documents into so many ranges, and gives for each range the postings of its terms, sorted by term.
+func invert(documents []document, count int) [][]*postings {
+	ranges := make([][]*postings, count)
+	_ = parallel.Each(context.Background(), count, func(r int) { // which is never cancelled
+		v := inverter{terms: map[string]*postings{}}
+		for i := len(documents) * r / count; i < len(documents)*(r+1)/count; i++ {
+			v.add(i, &documents[i])
+		}
+		ranges[r] = slices.SortedFunc(maps.Values(v.terms), func(a, b *postings) int { return strings.Compare(a.term, b.term) })
+	})
+	return ranges
 }
 
-// merge joins the results of invert for two ranges. It modifies the earlier one's postings.
+// mergeAll joins the ranges that invert gives.
+func mergeAll(ranges [][]*postings) []*postings {
+	if len(ranges) == 1 {
+		return ranges[0]
+	}
+	return merge(mergeAll(ranges[:len(ranges)/2]), mergeAll(ranges[len(ranges)/2:]))
+}
+
+// merge joins two ranges that follow each other. It modifies the earlier one's postings.
 func merge(earlier, later []*postings) []*postings {
 	merged := make([]*postings, 0, len(earlier)+len(later))
 	for len(earlier) > 0 && len(later) > 0 {
@@ -142,14 +148,14 @@ func merge(earlier, later []*postings) []*postings {
 }
 
 // addTerms packs the vocabulary into term files, in order, and lists those in the entry.
-func (e *entry) addTerms(documents []document) []File {
+func (e *entry) addTerms(vocabulary []*postings) []File {
 	var files []File
 	var list, pair []byte
 	flush := func() {
 		name, file := listFile(list)
 		files, e.TermFiles, list = append(files, file), append(e.TermFiles, name), list[:0]
 	}
-	for _, p := range invert(documents, 0, len(documents), runtime.GOMAXPROCS(0)) {
+	for _, p := range vocabulary {
 		pair = append(appendTerm(append(pair[:0], ",["...), p.term), `,"`...)
 		pair = append(append(appendNumber(pair, p.first), p.encoded...), `"]`...)
 		if len(list) > 0 && len(list)+len(pair) > maxTermFile {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"hash/maphash"
 	"html/template"
+	"slices"
 	"strings"
 
 	"github.com/shardbook/shardbook/generator/figure"
@@ -55,6 +56,7 @@ func (s *Site) layout(n *node, link func(target) string) *theme.Page {
 		p.TitleID, p.Description, p.Summary, p.Draft, p.Params = body.TitleID, meta.Description, body.Summary, meta.Draft, meta.Params
 		p.EditURL = s.Config.EditURL(page.Escape(cmp.Or(n.page.Origin, n.page.Source)))
 		p.Content = template.HTML(n.content(link))
+		p.Outline = slices.Grow(p.Outline, len(body.Headings))
 		for _, heading := range body.Headings {
 			p.Outline = append(p.Outline, theme.Heading(heading))
 		}

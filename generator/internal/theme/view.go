@@ -2,6 +2,7 @@ package theme
 
 import (
 	"html/template"
+	"slices"
 	"strings"
 
 	"github.com/shardbook/shardbook/generator/internal/config"
@@ -32,11 +33,9 @@ func (v *view) LogoURL() string {
 
 // ShortOutline is the outline's top three levels, or nothing where it would not help.
 func (v *view) ShortOutline() []Heading {
-	var outline []Heading
-	for _, heading := range v.Outline {
-		if heading.Level <= 3 {
-			outline = append(outline, heading)
-		}
+	outline, isDeep := v.Outline, func(heading Heading) bool { return heading.Level > 3 }
+	if slices.ContainsFunc(outline, isDeep) {
+		outline = slices.DeleteFunc(slices.Clone(outline), isDeep)
 	}
 	if len(outline) < 2 || v.Kind == KindHome {
 		return nil
