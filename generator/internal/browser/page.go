@@ -231,6 +231,12 @@ func (p *Page) SetScheme(scheme string) {
 	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
 }
 
+// UsePrintStyles lays the page out as for paper, so that a test can measure it.
+func (p *Page) UsePrintStyles() {
+	p.t.Helper()
+	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"})
+}
+
 // DisableScripts stops the scripts of the pages visited from now on. Eval still works.
 func (p *Page) DisableScripts() {
 	p.t.Helper()

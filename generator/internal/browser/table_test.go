@@ -195,3 +195,24 @@ func TestRowsThatCannotBeFetchedAreReported(t *testing.T) {
 	page.Wait(`$(".sb-problem")?.textContent.startsWith("The rows could not be read")`)
 	page.TakeProblems()
 }
+
+func TestALongSentenceDoesNotBreakTheNamesBesideItOnPaper(t *testing.T) {
+	t.Parallel()
+	table := &report.Table{Columns: []report.Column{{Name: "key"}, {Name: "from"}}}
+	table.Add("sequence_parallel", strings.Repeat("a long reason ", 20))
+	page := openFigure(t, report.Block{Name: "job", Table: table})
+	page.Resize(700, 900)
+	page.UsePrintStyles()
+
+	lines := browser.Eval[int](page, `(() => {
+		const name = new Range();
+		name.selectNodeContents($("tbody td"));
+		return name.getClientRects().length;
+	})()`)
+	if lines != 1 {
+		t.Errorf("the name takes %d lines, want 1", lines)
+	}
+	if !browser.Eval[bool](page, `$(".sb-table table").getBoundingClientRect().right <= innerWidth`) {
+		t.Error("the table is wider than the paper")
+	}
+}
