@@ -13,9 +13,9 @@ func relayUpTo(failing int) (taken []int, err error) {
 			taken = append(taken, (*batch)[:at]...)
 			return errors.ErrUnsupported
 		}
-		taken, *batch = append(taken, *batch...), (*batch)[:0]
+		taken = append(taken, *batch...)
 		return nil
-	})
+	}, func(batch *[]int) { *batch = Emptied(*batch) })
 	for number := 0; number < 1000 && relay.Filling != nil; number++ {
 		if *relay.Filling = append(*relay.Filling, number); len(*relay.Filling) == 7 {
 			relay.Pass()

@@ -26,10 +26,12 @@ type batchRow struct {
 const batchRows = 2048
 
 func newAdder(trace *model.Trace, file string) adder {
-	return adder{early.NewRelay(func(b *batch) error { return b.moveTo(trace, file) })}
+	return adder{early.NewRelay(func(b *batch) error { return b.addTo(trace, file) }, (*batch).reset)}
 }
 
-func (b *batch) moveTo(trace *model.Trace, file string) error {
+func (b *batch) reset() { b.rows, b.names = early.Emptied(b.rows), early.Emptied(b.names) }
+
+func (b *batch) addTo(trace *model.Trace, file string) error {
 	names, from := b.names, 0 // the batch that the other core fills may share a cache line with b
 	for _, row := range b.rows {
 		err := trace.Add(model.Transfer{
@@ -41,7 +43,6 @@ func (b *batch) moveTo(trace *model.Trace, file string) error {
 		}
 		from = row.dstEnd
 	}
-	b.rows, b.names = b.rows[:0], b.names[:0]
 	return nil
 }
 

@@ -47,9 +47,8 @@ func newHostRelay(trace *model.Trace) *early.Relay[[]hostEvent] {
 				return inEvent(e.offset, err)
 			}
 		}
-		*events = (*events)[:0]
 		return nil
-	})
+	}, func(events *[]hostEvent) { *events = early.Emptied(*events) })
 }
 
 func (r *reader) passHostEvent(offset, end int64) {
