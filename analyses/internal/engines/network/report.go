@@ -180,9 +180,13 @@ func (a *analysis) show(r *report.Report, tabbed bool) {
 		return
 	}
 	sized := a.Throughput != nil
+	inFlight, throughput := early.Of(a.inFlightBlock), early.Of(a.throughputBlock)
+	if inFlight.Start(a.Transfers); sized {
+		throughput.Start(a.Transfers)
+	}
 	add("latency", true, a.latencyBlock)
-	add("in_flight", true, a.inFlightBlock)
-	add("throughput", sized, a.throughputBlock)
+	add("in_flight", true, inFlight)
+	add("throughput", sized, throughput)
 	add("collectives", len(a.Collectives) > 0, a.collectivesBlock)
 	add("suspects", len(a.Suspects) > 0, a.suspectsBlock)
 	add("pairs", len(a.Pairs) > 1, a.heatmapBlock)
