@@ -29,6 +29,12 @@ const (
 	maxLatency = 1e18
 )
 
+var (
+	errTooManyBytes     = errors.New("the sizes add up to more than 8 EiB")
+	errTooManyTransfers = fmt.Errorf("a trace holds at most %d transfers; split it", maxTransfers)
+	errTooManySizes     = fmt.Errorf("a trace holds at most %d distinct sizes; round them, or split it", maxDistinct)
+)
+
 // A Transfer is one message. It is open from Start up to, but not including, Start + Latency.
 type Transfer struct {
 	Start    int64 // in nanoseconds, from any origin that the whole trace shares
@@ -117,13 +123,13 @@ func (t *Trace) Add(transfer Transfer) error {
 	case transfer.Start > maxStart || transfer.Start < -maxStart:
 		return errors.New("the start is more than 125 years from zero; it must be in nanoseconds")
 	case transfer.Bytes > math.MaxInt64-t.totalBytes:
-		return errors.New("the sizes add up to more than 8 EiB")
+		return errTooManyBytes
 	case t.count == maxTransfers:
-		return fmt.Errorf("a trace holds at most %d transfers; split it", maxTransfers)
+		return errTooManyTransfers
 	}
 	size, knownSize := t.sizeIDs[transfer.Bytes]
 	if !knownSize && len(t.sizes) == maxDistinct {
-		return fmt.Errorf("a trace holds at most %d distinct sizes; round them, or split it", maxDistinct)
+		return errTooManySizes
 	}
 	if t.count == 0 {
 		t.sizeIDs, t.routeIDs = map[int64]uint32{}, map[string]uint32{}
@@ -136,8 +142,7 @@ func (t *Trace) Add(transfer Transfer) error {
 		t.first, t.end, t.lastInstant = transfer.Start, transfer.Start, transfer.Start
 	}
 	if !knownSize {
-		size = uint32(len(t.sizes))
-		t.sizes, t.sizeIDs[transfer.Bytes] = append(t.sizes, transfer.Bytes), size
+		size = t.addSize(transfer.Bytes)
 	}
 	if t.count%chunkLength == 0 {
 		t.chunks = append(t.chunks, make([]record, 0, min(t.count, chunkLength))) // the first grows as needed
@@ -150,6 +155,12 @@ func (t *Trace) Add(transfer Transfer) error {
 	t.count++
 	t.totalBytes += max(transfer.Bytes, 0)
 	return nil
+}
+
+func (t *Trace) addSize(bytes int64) uint32 {
+	id := uint32(len(t.sizes))
+	t.sizes, t.sizeIDs[bytes] = append(t.sizes, bytes), id
+	return id
 }
 
 func (t *Trace) routeID(transfer *Transfer) (uint32, error) {

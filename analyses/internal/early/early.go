@@ -1,4 +1,4 @@
-// Package early gives work to another core: a part of a report before anyone asks for it, or rows as they are read.
+// Package early gives work to another core: a part of a report before anyone asks for it, or every second part of a file.
 package early
 
 import (
@@ -17,9 +17,12 @@ func Of[T any](compute func() T) Work[T] { return sync.OnceValue(compute) }
 
 // Start begins the work in the background, if it is on many items and there is another core.
 func (w Work[T]) Start(items int) {
-	if items < leastItems || runtime.GOMAXPROCS(0) == 1 {
-		return
+	if items >= leastItems && runtime.GOMAXPROCS(0) > 1 {
+		w.inBackground()
 	}
+}
+
+func (w Work[T]) inBackground() {
 	go func() {
 		defer func() { _ = recover() }() // the caller that needs the result gets the panic
 		w()

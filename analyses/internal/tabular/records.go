@@ -67,15 +67,23 @@ func cutLine(block []byte) (line, rest []byte) {
 	return block, nil
 }
 
-func (r *records) nextLine() (line []byte, ok bool) {
+// hasLines reads the next block if this one is used up.
+func (r *records) hasLines() bool {
 	if len(r.block) == 0 {
 		if !r.blocks.Scan() {
 			if r.err = r.blocks.Err(); errors.Is(r.err, bufio.ErrTooLong) {
 				r.err = diag.At(r.file, r.linesRead+1, "this line is longer than %d MiB, the limit for a row", MaxRowBytes>>20)
 			}
-			return nil, false
+			return false
 		}
 		r.block = r.blocks.Bytes()
+	}
+	return true
+}
+
+func (r *records) nextLine() (line []byte, ok bool) {
+	if !r.hasLines() {
+		return nil, false
 	}
 	r.linesRead++
 	line, r.block = cutLine(r.block)

@@ -2,13 +2,13 @@ package network
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"strconv"
 	"time"
 
 	"github.com/shardbook/shardbook/analyses/engine"
 	"github.com/shardbook/shardbook/analyses/internal/dataset"
+	"github.com/shardbook/shardbook/analyses/internal/early"
 	"github.com/shardbook/shardbook/analyses/internal/tabular"
 	model "github.com/shardbook/shardbook/analyses/network"
 )
@@ -44,21 +44,56 @@ func readCSV(files engine.Files, name string, options csvOptions) (*profile, err
 	if err := rows.findUnits(headerLine); err != nil {
 		return nil, err
 	}
-	trace := newAdder(read.exact, name)
-	for more := true; more; more = err == nil && trace.Filling != nil && rows.Next() {
-		err = rows.addTo(trace)
-	}
-	if err = cmp.Or(trace.Finish(), err); err != nil {
+	if err := rows.readAll(read); err != nil {
 		return nil, err
 	}
 	for _, column := range rows.columns {
 		read.Columns = append(read.Columns, column.Use)
 	}
-	read.Summaries, read.Unused = rows.Summaries(), len(rows.Names())-len(csvColumns)
-	return read, rows.Err()
+	read.Unused = len(rows.Names()) - len(csvColumns)
+	return read, nil
 }
 
-func (r *csvReader) addTo(trace adder) error {
+// readAll reads the current row and all that follow, on two cores as far as it can.
+func (r *csvReader) readAll(read *profile) error {
+	first, second := r.newPart(), r.newPart()
+	if err := r.addTo(&first.trace); err != nil {
+		return err
+	}
+	if err := early.InTurns(first, second); err != nil {
+		return err
+	}
+	if err := r.addRestTo(&first.trace); err != nil {
+		return err
+	}
+	read.exact, read.Summaries = &first.trace, r.Summaries()+first.Summaries()+second.Summaries()
+	return read.exact.Join(&second.trace)
+}
+
+// A csvPart is an early.Worker.
+type csvPart struct {
+	*tabular.Part
+	rows  csvReader
+	trace model.Trace
+}
+
+func (r *csvReader) newPart() *csvPart {
+	part := r.NewPart()
+	return &csvPart{Part: part, rows: csvReader{part.Reader, r.columns}}
+}
+
+func (p *csvPart) Work() error { return p.rows.addRestTo(&p.trace) }
+
+func (r *csvReader) addRestTo(trace *model.Trace) error {
+	for r.Next() {
+		if err := r.addTo(trace); err != nil {
+			return err
+		}
+	}
+	return r.Err()
+}
+
+func (r *csvReader) addTo(trace *model.Trace) error {
 	start, hasStart, err := r.whole(&r.columns[startColumn])
 	if err != nil {
 		return err
@@ -90,7 +125,12 @@ func (r *csvReader) addTo(trace adder) error {
 	case !hasSize:
 		size = model.UnknownSize
 	}
-	trace.add(batchRow{start: start, latency: duration(latency, time.Duration(r.columns[latencyColumn].scale)), bytes: size, line: r.Line()}, src, dst)
+	var transfer model.Transfer // Go would build a literal elsewhere and copy it
+	transfer.Start, transfer.Latency, transfer.Bytes = start, duration(latency, time.Duration(r.columns[latencyColumn].scale)), size
+	transfer.Src, transfer.Dst = string(src), string(dst)
+	if err := trace.Add(transfer); err != nil {
+		return r.Errorf("%v", err)
+	}
 	return nil
 }
 

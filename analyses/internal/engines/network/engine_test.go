@@ -290,3 +290,20 @@ func FuzzEngine(f *testing.F) {
 		}
 	})
 }
+
+func TestALongCSVIsReadWholeAndNamesItsFirstBadLine(t *testing.T) {
+	const rows = 30_000 // more than one core takes at a time
+	many := strings.Repeat("0,1,1,a,b\n", rows)
+	file := header + many + "Total,,,,\n0,\"2\",1,\"a\nb\",c\n" + many
+	r := enginetest.Run(t, Engine, everyOne, one(file))
+	if got := encoded(t, r.View([]string{"reading"})); !strings.Contains(got, "60,001 transfers") || !strings.Contains(got, "1 left out") {
+		t.Errorf("the reading is %s", got)
+	}
+	for before := 1; before <= 3; before++ {
+		bad := header + strings.Repeat(many, before) + strings.Repeat("0,fast,1,a,b\n"+many, 2)
+		want := fmt.Sprintf(`t:%d: "fast"`, 2+before*rows)
+		if _, err := enginetest.Try(Engine, everyOne, one(bad)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

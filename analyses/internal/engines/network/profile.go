@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,14 +76,7 @@ func (p *profile) merge(other *profile) error {
 	p.EmptyXSpace = p.EmptyXSpace || other.EmptyXSpace
 	p.EmptyKineto = p.EmptyKineto || other.EmptyKineto
 	p.Planes, p.Categories = someOf(p.Planes, other.Planes), someOf(p.Categories, other.Categories)
-	if p.transfers() == 0 {
-		p.exact, p.stamped = other.exact, other.stamped
-		return nil
-	}
-	if err := copyTransfers(p.exact, other.exact, selection{}); err != nil {
-		return err
-	}
-	return copyTransfers(p.stamped, other.stamped, selection{})
+	return cmp.Or(p.exact.Join(other.exact), p.stamped.Join(other.stamped))
 }
 
 // someOf adds new names to a list, up to the length that suits a notice.

@@ -8,7 +8,6 @@ package xspace
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -18,7 +17,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/shardbook/shardbook/analyses/internal/early"
 	model "github.com/shardbook/shardbook/analyses/network"
 )
 
@@ -60,34 +58,32 @@ func Begins(head []byte) bool {
 
 // Read reads the file that open gives, which it calls once for each pass.
 func Read(open func() (io.ReadCloser, error)) (*Profile, error) {
-	pass := func(read func(*wire)) error {
-		file, err := open()
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		w := newWire(file)
-		read(w)
-		return w.err
-	}
-	profile := &Profile{}
-	var planes []*plane
-	if err := pass(func(w *wire) { planes, profile.Planes = survey(w) }); err != nil {
+	file, err := open()
+	if err != nil {
 		return nil, err
+	}
+	defer file.Close()
+	w := newWire(file)
+	planes, names := survey(w)
+	if w.err != nil {
+		return nil, w.err
 	}
 	clock := profileStart(planes)
 	planes = slices.DeleteFunc(planes, func(p *plane) bool { return len(p.receives()) == 0 })
 	if len(planes) == 0 {
-		return profile, nil
+		return &Profile{Planes: names}, nil
 	}
-	host := newHostRelay(&profile.Host)
-	err := pass(func(w *wire) {
-		for _, p := range planes {
-			r := reader{wire: w, plane: p, profile: profile, host: host}
-			r.readPlane(clock)
-		}
-	})
-	return profile, cmp.Or(host.Finish(), err)
+	again, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer again.Close()
+	profile, err := readEvents(newWire(again), planes, clock)
+	if err != nil {
+		return nil, err
+	}
+	profile.Planes = names
+	return profile, nil
 }
 
 // profileStart gives the wall clock at the start of the profile, or 0.
@@ -113,12 +109,11 @@ func (p *plane) receives() map[uint64][]stat {
 	return nil
 }
 
-// A reader is the second pass over one plane.
+// A reader turns events into transfers.
 type reader struct {
 	*wire
 	plane    *plane
-	profile  *Profile
-	host     *early.Relay[[]hostEvent]
+	profile  Profile
 	receives map[uint64][]stat
 	last     struct {
 		id       uint64
@@ -131,22 +126,22 @@ type reader struct {
 	numbers [statCount]int64
 	buffers []byte
 
+	names deviceNames
 	unzip *gzip.Reader
 }
 
-func (r *reader) readPlane(clock int64) {
-	r.receives = r.plane.receives()
-	for _, line := range r.plane.lines {
-		if line.timestamp < relativeBelow {
-			line.timestamp += clock
-		}
-		for r.skipTo(line.from); r.within(line.to); {
-			if tag := r.varint(); tag == 4<<3|delimited {
-				r.readEvent(r.enter(line.to), line.timestamp)
-			} else {
-				r.skip(tag, line.to)
-			}
-		}
+func (r *reader) enterPlane(p *plane) {
+	if p != r.plane {
+		r.plane, r.receives, r.last.found = p, p.receives(), false
+	}
+}
+
+// readField reads the next field of a line.
+func (r *reader) readField(end, timestamp int64) {
+	if tag := r.varint(); tag == 4<<3|delimited {
+		r.readEvent(r.enter(end), timestamp)
+	} else {
+		r.skip(tag, end)
 	}
 }
 
@@ -185,7 +180,7 @@ func (r *reader) readEvent(end, timestamp int64) {
 
 	switch at := timestamp + offsetPS/1000; {
 	case timed && r.plane.name == hostPlane && r.hasNumbers(sourceSlice, payloadBytes):
-		r.passHostEvent(from, at)
+		r.err = inEvent(from, r.addHostTransfer(at))
 	case timed && r.plane.name == megascalePlane && r.hasNumbers(transportLatencyUS, transportLatencyUS):
 		r.err = inEvent(from, r.addMegascaleTransfers(at+durationPS/1000))
 	default:

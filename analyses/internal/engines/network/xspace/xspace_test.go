@@ -266,3 +266,17 @@ func TestARefusedTransferNamesItsEventHoweverManyFollow(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryPartAndAnEventLargerThanTheBufferAreRead(t *testing.T) {
+	good, untimed := nested(4, atTenMicros, hostStats(4)), nested(4, atTenMicros, hostStats(4, durationUS))
+	huge := nested(4, atTenMicros, nested(9, strings.Repeat("x", 2*bufferSize)), hostStats(4))
+	each := 3 * bufferSize / len(good+untimed) / 2
+	many := strings.Repeat(good+untimed, each)
+	profile, err := read(t, planeOf(hostPlane, nested(3, many, huge, many), nested(3, huge), receiveType))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if all := transfers(profile); len(all) != 2*each+2 || profile.Skipped != 2*each || len(slices.Compact(all)) != 1 {
+		t.Errorf("got %d transfers and %d skipped, want %d equal ones and %d", len(all), profile.Skipped, 2*each+2, 2*each)
+	}
+}
