@@ -32,6 +32,9 @@ func runs(rows int) *report.Table {
 
 const firstCells = "tbody td:first-child"
 
+// A table reads its rows in the background when the reader first sorts or filters it.
+const rowsAreRead = `!$(".sb-table[aria-busy]")`
+
 func TestALongTableSortsAndPagesOverAllItsRows(t *testing.T) {
 	t.Parallel()
 	figureSite(t, report.Block{Name: "runs", Table: runs(2001)}).EachWay(t, func(t *testing.T, root string) {
@@ -108,6 +111,7 @@ func TestAFilteredTableDownloadsAllThatItShows(t *testing.T) {
 	}
 	page := openFigure(t, report.Block{Name: "short", Table: table}, report.Block{Name: "long", Table: runs(2500)})
 	page.Click("th[data-name=case] button")
+	page.Wait(rowsAreRead)
 	want(t, page.Texts(in("short", firstCells)), "1B", "1.25B", "1.5B", "900 rows", "100,000 rows Pareto", "1,000,000 rows", "v3.9", "v3.10")
 	for filter, rows := range map[string]string{
 		"pareto": "100,000 rows Pareto", "1000000": "1,000,000 rows", "score > 50 ROWS": "900 rows", "date<1970-01-02": "1,000,000 rows",
@@ -125,6 +129,7 @@ func TestAFilteredTableDownloadsAllThatItShows(t *testing.T) {
 		`A100,"100,000 rows",https://example.org/c,0.5,true,1970-01-02,true`, `A100,"1,000,000 rows",,0.25,false,1970-01-01,false`, "")
 
 	page.Fill(in("long", ".sb-filter input"), "time>=490")
+	page.Wait(rowsAreRead)
 	page.Click(`[aria-label="Last page"]`)
 	want(t, page.Texts(in("long", ".sb-pager > span")), "21–40 of 40 matching, of 2,500 rows")
 	page.CheckAccessibility()
