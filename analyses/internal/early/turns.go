@@ -13,7 +13,7 @@ type Worker interface {
 // InTurns lets two workers take parts in turn, and work on them at the same time. Which worker gets a part never depends
 // on timing, and the error is that of the earliest part that failed.
 //
-// No row passes from one core to the other. On some processors that costs as much time as a second core saves.
+// Each worker keeps its own rows. On some processors, passing rows to another core costs as much time as that core saves.
 func InTurns(first, second Worker) error {
 	var failure error // only the worker whose turn it is may use it
 	loop := func(w Worker, own <-chan struct{}, other chan<- struct{}) {
@@ -28,9 +28,6 @@ func InTurns(first, second Worker) error {
 	}
 	firstsTurn, secondsTurn := make(chan struct{}, 1), make(chan struct{}, 1)
 	firstsTurn <- struct{}{}
-	secondsLoop := Of(func() struct{} { loop(second, secondsTurn, firstsTurn); return struct{}{} })
-	secondsLoop.inBackground()
-	loop(first, firstsTurn, secondsTurn)
-	secondsLoop()
+	Together(func() { loop(second, secondsTurn, firstsTurn) }, func() { loop(first, firstsTurn, secondsTurn) })
 	return failure
 }

@@ -181,7 +181,8 @@ func (a *analysis) show(r *report.Report, tabbed bool) {
 	}
 	sized := a.Throughput != nil
 	inFlight, throughput := early.Of(a.inFlightBlock), early.Of(a.throughputBlock)
-	if inFlight.Start(a.Transfers); sized {
+	inFlight.Start(a.Transfers)
+	if sized {
 		throughput.Start(a.Transfers)
 	}
 	add("latency", true, a.latencyBlock)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shardbook/shardbook/analyses/chart"
 	"github.com/shardbook/shardbook/analyses/diag"
+	"github.com/shardbook/shardbook/analyses/internal/early"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
 	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/internal/prose"
@@ -220,7 +221,7 @@ func (a *analysis) metricBlocks() (blocks []report.Block) {
 	}
 	var later []report.Block
 	half := len(a.drawn) / 2
-	together(func() { blocks = draw(a.drawn[:half]) }, func() { later = draw(a.drawn[half:]) })
+	early.Together(func() { blocks = draw(a.drawn[:half]) }, func() { later = draw(a.drawn[half:]) })
 	blocks = append(blocks, later...)
 	for i := range blocks {
 		blocks[i].Half = len(blocks) > 1

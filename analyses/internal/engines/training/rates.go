@@ -3,6 +3,7 @@ package training
 import (
 	"math"
 
+	"github.com/shardbook/shardbook/analyses/internal/early"
 	"github.com/shardbook/shardbook/analyses/internal/engines/training/logs"
 	"github.com/shardbook/shardbook/analyses/internal/finite"
 	"github.com/shardbook/shardbook/analyses/param"
@@ -39,22 +40,9 @@ func conclude(p param.Set, run *logs.Run, loss *logs.Column, scratch *[]float64)
 		o.skipUntil = 0 // a restart may go back to before the log's first step
 	}
 	o.findRestarts(o.history)
-	together(func() { o.follow(o.history, o.skipUntil) }, func() { o.findRates(p, scratch) })
+	early.Together(func() { o.follow(o.history, o.skipUntil) }, func() { o.findRates(p, scratch) })
 	o.keep(o.peaks)
 	return o
-}
-
-// together runs two tasks at once. A panic of either reaches the caller.
-func together(first, second func()) {
-	cause := make(chan any, 1)
-	go func() {
-		defer func() { cause <- recover() }()
-		first()
-	}()
-	second()
-	if cause := <-cause; cause != nil {
-		panic(cause)
-	}
 }
 
 func (o *outcome) findRates(p param.Set, scratch *[]float64) {

@@ -11,7 +11,7 @@ import (
 )
 
 // readEvents is the second pass. Two readers take parts of the lines in turn.
-func readEvents(file *wire, planes []*plane, clock int64) (*Profile, error) {
+func (profile *Profile) readEvents(file *wire, planes []*plane, clock int64) error {
 	left := &unread{file: file}
 	for _, p := range planes {
 		for _, l := range p.lines {
@@ -23,11 +23,9 @@ func readEvents(file *wire, planes []*plane, clock int64) (*Profile, error) {
 	}
 	first, second := newPartReader(left), newPartReader(left)
 	if err := cmp.Or(early.InTurns(first, second), file.err); err != nil {
-		return nil, err
+		return err
 	}
-	all, more := &first.profile, &second.profile
-	all.Skipped += more.Skipped
-	return all, cmp.Or(all.Host.Join(&more.Host), all.Megascale.Join(&more.Megascale))
+	return cmp.Or(profile.join(&first.profile), profile.join(&second.profile))
 }
 
 // unread is what no reader has taken yet.

@@ -8,6 +8,7 @@ package xspace
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -58,32 +59,31 @@ func Begins(head []byte) bool {
 
 // Read reads the file that open gives, which it calls once for each pass.
 func Read(open func() (io.ReadCloser, error)) (*Profile, error) {
-	file, err := open()
-	if err != nil {
-		return nil, err
+	pass := func(read func(*wire) error) error {
+		file, err := open()
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return read(newWire(file))
 	}
-	defer file.Close()
-	w := newWire(file)
-	planes, names := survey(w)
-	if w.err != nil {
-		return nil, w.err
+	profile := &Profile{}
+	var planes []*plane
+	if err := pass(func(w *wire) error { planes, profile.Planes = survey(w); return w.err }); err != nil {
+		return nil, err
 	}
 	clock := profileStart(planes)
 	planes = slices.DeleteFunc(planes, func(p *plane) bool { return len(p.receives()) == 0 })
 	if len(planes) == 0 {
-		return &Profile{Planes: names}, nil
+		return profile, nil
 	}
-	again, err := open()
-	if err != nil {
-		return nil, err
-	}
-	defer again.Close()
-	profile, err := readEvents(newWire(again), planes, clock)
-	if err != nil {
-		return nil, err
-	}
-	profile.Planes = names
-	return profile, nil
+	return profile, pass(func(w *wire) error { return profile.readEvents(w, planes, clock) })
+}
+
+// join moves the transfers of another profile to this one.
+func (profile *Profile) join(other *Profile) error {
+	profile.Skipped += other.Skipped
+	return cmp.Or(profile.Host.Join(&other.Host), profile.Megascale.Join(&other.Megascale))
 }
 
 // profileStart gives the wall clock at the start of the profile, or 0.
